@@ -1,0 +1,150 @@
+package envs
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+)
+
+// Changes turns a model into a variant of itself. The zero value changes nothing.
+type Changes struct {
+	Discount      *float64
+	Horizon       *int      // 0 removes the horizon
+	Start         []float64 // one probability per state
+	EndAt         []int     // a step into one of these states ends the episode
+	EndOnReset    bool      // rows marked as resets end the episode
+	ObserveReward bool      // the reward becomes part of a POMDP's observation
+}
+
+// With returns the changed model, which shares what it can with this one.
+func (m *Model) With(changes Changes) (*Model, error) {
+	changed := *m.HidingRewards()
+	if changes.Discount != nil {
+		if err := checkDiscount(InvalidRequest, *changes.Discount); err != nil {
+			return nil, err
+		}
+		changed.Discount = *changes.Discount
+	}
+	if changes.Horizon != nil {
+		if err := checkHorizon(InvalidRequest, *changes.Horizon); err != nil {
+			return nil, err
+		}
+		changed.Horizon = *changes.Horizon
+	}
+	if changes.Start != nil {
+		if err := changed.setStart(InvalidRequest, changes.Start); err != nil {
+			return nil, err
+		}
+	}
+	repriced := changes.Discount != nil && len(m.arrivals) > 0
+	if repriced || len(changes.EndAt) > 0 || changes.EndOnReset {
+		if err := changed.rewriteTransitions(changes); err != nil {
+			return nil, err
+		}
+	}
+	if !m.IsMDP() && (changes.ObserveReward || m.ObservesReward()) {
+		return changed.sealed().observingRewards()
+	}
+	return changed.sealed(), nil
+}
+
+func (m *Model) rewriteTransitions(changes Changes) error {
+	ending := make([]bool, m.States.size)
+	for _, state := range changes.EndAt {
+		if _, err := m.States.Resolve("state", Ref{Index: state}); err != nil {
+			return err
+		}
+		ending[state] = true
+	}
+	if changes.EndOnReset && len(m.resetRows) == 0 {
+		return Errorf(InvalidRequest, "end_on_reset needs a model with reset rows, and this one has none: name the ending states with end_at")
+	}
+	m.transitions = slices.Clone(m.transitions)
+	m.endAt(ending)
+	if changes.EndOnReset {
+		for _, row := range m.resetRows {
+			for i := range m.row(int(row)) {
+				m.row(int(row))[i].link |= 1
+			}
+		}
+	}
+	m.priceArrivals()
+	m.summarise()
+	return nil
+}
+
+// IsReset reports whether an action was marked as restarting the process.
+func (m *Model) IsReset(state, action int) bool {
+	_, found := slices.BinarySearch(m.resetRows, int32(state*m.Actions.size+action))
+	return found
+}
+
+// paidObservation is an observation together with the reward that came with it.
+type paidObservation struct {
+	observation int
+	reward      float64
+}
+
+// paidSensor is a sensor together with the reward of the transition that uses it.
+type paidSensor struct {
+	sensor Sensor
+	reward float64
+}
+
+// observingRewards makes one observation of each pair of observation and reward
+// that can occur. A first observation is paired with reward 0.
+func (m *Model) observingRewards() (*Model, error) {
+	seeing := *m
+	seeing.hidingRewards = m
+	seeing.transitions, seeing.firstSensors = slices.Clone(m.transitions), slices.Clone(m.firstSensors)
+
+	var sources []paidSensor
+	renumbered, entries := map[paidSensor]Sensor{}, 0
+	renumber := func(source paidSensor) Sensor {
+		sensor, known := renumbered[source]
+		if !known {
+			sensor = Sensor(len(sources))
+			renumbered[source], sources = sensor, append(sources, source)
+			entries += len(m.sensors[source.sensor])
+		}
+		return sensor
+	}
+	for i, t := range m.transitions {
+		seeing.transitions[i].link = int32(renumber(paidSensor{t.Sensor(), t.Reward}))<<1 | t.link&1
+	}
+	for state, sensor := range m.firstSensors {
+		seeing.firstSensors[state] = renumber(paidSensor{sensor, 0})
+	}
+	if err := (Limits{}).CheckEntries(float64(entries)); err != nil {
+		return nil, err
+	}
+	seeing.Observations, seeing.sensors = m.pairWithRewards(sources)
+	return seeing.sealed(), nil
+}
+
+func (m *Model) pairWithRewards(sources []paidSensor) (Space, [][]Reading) {
+	indices := map[paidObservation]int{}
+	for _, source := range sources {
+		for _, r := range m.sensors[source.sensor] {
+			indices[paidObservation{r.Observation, source.reward + r.Reward}] = 0
+		}
+	}
+	pairs := slices.SortedFunc(maps.Keys(indices), func(x, y paidObservation) int {
+		return cmp.Or(x.observation-y.observation, cmp.Compare(x.reward, y.reward))
+	})
+	for i, pair := range pairs {
+		indices[pair] = i
+	}
+	sensors := make([][]Reading, len(sources))
+	for i, source := range sources {
+		for _, r := range m.sensors[source.sensor] {
+			r.Observation = indices[paidObservation{r.Observation, source.reward + r.Reward}]
+			sensors[i] = append(sensors[i], r)
+		}
+		slices.SortStableFunc(sensors[i], func(x, y Reading) int { return x.Observation - y.Observation })
+	}
+	return Generated(len(pairs), func(i int) string {
+		return m.Observations.Name(pairs[i].observation) + "|" + strconv.FormatFloat(pairs[i].reward+0, 'g', -1, 64)
+	}), sensors
+}

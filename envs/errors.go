@@ -1,0 +1,71 @@
+package envs
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Code is the stable name of a kind of failure that a user can cause and mend.
+type Code string
+
+// The kinds of failure that models, episodes and planners report.
+const (
+	InvalidModel          Code = "invalid_model"
+	InvalidRequest        Code = "invalid_request"
+	InvalidAction         Code = "invalid_action"
+	ImpossibleObservation Code = "impossible_observation"
+	NeedsReset            Code = "needs_reset"
+	NotFound              Code = "not_found"
+	Unsolvable            Code = "unsolvable"
+	LimitExceeded         Code = "limit_exceeded"
+)
+
+// Error is a failure whose message is fit to show to the user who caused it.
+type Error struct {
+	Code    Code
+	Message string
+	Line    int // in the user's file, counted from 1; 0 where there is none
+}
+
+func (e *Error) Error() string {
+	if e.Line > 0 {
+		return fmt.Sprintf("line %d: %s", e.Line, e.Message)
+	}
+	return e.Message
+}
+
+// Errorf makes an [Error] with no line.
+func Errorf(code Code, format string, args ...any) error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// CodeOf returns the code of the [Error] in err's chain, or "" if there is none.
+func CodeOf(err error) Code {
+	if known, ok := errors.AsType[*Error](err); ok {
+		return known.Code
+	}
+	return ""
+}
+
+// Suggest returns ` (did you mean "x"?)` if one of the known words is close to
+// the given one, and otherwise nothing.
+func Suggest(word string, known []string) string {
+	const longestWord = 100 // edit distance is quadratic
+	if len(word) > longestWord {
+		return ""
+	}
+	nearest, limit := "", len(word)/3+2
+	for _, candidate := range known {
+		distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate))
+		if distance < limit && distance < len(word) {
+			nearest, limit = candidate, distance
+		}
+	}
+	if nearest == "" {
+		return ""
+	}
+	return fmt.Sprintf(" (did you mean %q?)", nearest)
+}

@@ -1,0 +1,67 @@
+package envs
+
+import "math"
+
+const (
+	// An endless discounted episode is cut where a step's weight falls to this.
+	negligibleWeight = 1e-6
+	// An endless undiscounted episode is cut after this many steps.
+	undiscountedMaxSteps = 100_000
+)
+
+// MaxSteps is the step on which an episode is truncated.
+func (m *Model) MaxSteps() int {
+	switch {
+	case m.Horizon > 0:
+		return m.Horizon
+	case m.Discount < 1:
+		steps := math.Ceil(math.Log(negligibleWeight) / math.Log(m.Discount))
+		return int(min(max(steps, 1), math.MaxInt32))
+	}
+	return undiscountedMaxSteps
+}
+
+// Remaining is the number of steps of the objective that are left after some
+// have been taken, or 0 if the problem is endless.
+func (m *Model) Remaining(taken int) int { return max(m.Horizon-taken, 0) }
+
+// Weight is the sum of discount^t over the given number of steps; 0 means all.
+func (m *Model) Weight(steps int) float64 {
+	switch {
+	case steps == 0:
+		return 1 / (1 - m.Discount)
+	case m.Discount == 1:
+		return float64(steps)
+	}
+	return -math.Expm1(float64(steps)*math.Log(m.Discount)) / (1 - m.Discount)
+}
+
+// CheckObjective refuses a model whose objective is undefined on its face. An
+// endless MDP at discount 1 passes: only a planner can tell if it is bounded.
+func (m *Model) CheckObjective() error {
+	switch {
+	case !m.HasDiscount():
+		return Errorf(Unsolvable, "the model gives no discount: set one (--discount)")
+	case m.Discount == 1 && m.Horizon == 0 && !m.IsMDP():
+		return Errorf(Unsolvable,
+			"a POMDP at discount 1 has no optimum to compute: set a horizon (--horizon) or a discount below 1 (--discount)")
+	}
+	return nil
+}
+
+func checkDiscount(code Code, discount float64) error {
+	if !(discount >= 0 && discount <= 1) {
+		return Errorf(code, "the discount must lie between 0 and 1, found %v", discount)
+	}
+	return nil
+}
+
+func checkHorizon(code Code, horizon int) error {
+	switch {
+	case horizon < 0:
+		return Errorf(code, "the horizon must be at least 1, found %d", horizon)
+	case horizon > MaxHorizon:
+		return Errorf(LimitExceeded, "a horizon of %d exceeds the limit of %d (--horizon)", horizon, MaxHorizon)
+	}
+	return nil
+}
