@@ -1,0 +1,95 @@
+// Package policy holds what planners are given and what they return: options,
+// solutions, the kinds of policy, and the files in which policies are kept.
+package policy
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+)
+
+// The defaults of [Options].
+const (
+	DefaultPrecision = 1e-6
+	DefaultMemory    = 900 << 20
+)
+
+// Options tunes a planner. The zero value works; the time-out is the context's.
+type Options struct {
+	Precision float64      // stop once upper - lower at the start is this small
+	Memory    int64        // bytes that the planner may hold, beside the model
+	Workers   int          // goroutines that the planner may keep busy
+	Trace     bool         // an MDP planner records every sweep or round
+	Progress  func(Bounds) // called, from one goroutine at a time, as the bounds move
+}
+
+// WithDefaults fills in the fields that are zero.
+func (o Options) WithDefaults() Options {
+	o.Precision = cmp.Or(o.Precision, DefaultPrecision)
+	o.Memory = cmp.Or(o.Memory, DefaultMemory)
+	o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
+	if o.Progress == nil {
+		o.Progress = func(Bounds) {}
+	}
+	return o
+}
+
+// Bounds is an interval that holds a value.
+type Bounds struct {
+	Lower float64 `json:"lower"`
+	Upper float64 `json:"upper"`
+}
+
+// Gap is the width of the interval.
+func (b Bounds) Gap() float64 { return b.Upper - b.Lower }
+
+// StopReason says why a planner returned.
+type StopReason string
+
+// The reasons for which a planner returns.
+const (
+	Converged   StopReason = "converged"
+	Timeout     StopReason = "timeout"
+	Cancelled   StopReason = "cancelled"
+	MemoryLimit StopReason = "memory_limit"
+	Rounding    StopReason = "rounding" // the precision is finer than floats can certify
+)
+
+// Interrupted is the reason for a stop that a finished context caused.
+func Interrupted(ctx context.Context) StopReason {
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return Cancelled
+	}
+	return Timeout
+}
+
+// Solution is a policy with an interval: the policy earns at least Lower from the
+// start, and no policy earns more than Upper, whatever the reason for the stop.
+type Solution struct {
+	Planner string `json:"planner"`
+	Bounds
+	Converged  bool       `json:"converged"`
+	StopReason StopReason `json:"stop_reason"`
+	Seconds    float64    `json:"seconds"`
+	Iterations int        `json:"iterations" doc:"Sweeps, rounds, exact updates or trials"`
+	Vectors    int        `json:"vectors" doc:"Alpha vectors of the first step; 0 for an MDP"`
+
+	Policy Policy `json:"-"`
+}
+
+// Policy is a way of acting. Its kinds are the types of this package that
+// implement it, and callers tell them apart with a type switch.
+type Policy interface {
+	// Kind names the kind, as policy files do.
+	Kind() string
+}
+
+// stageIndex finds the stage for a number of remaining steps, among stages kept
+// for 1, 2, … steps. The last serves every larger number, and 0, which means endless.
+func stageIndex(stages, remaining int) int {
+	if remaining == 0 || remaining > stages {
+		return stages - 1
+	}
+	return remaining - 1
+}
