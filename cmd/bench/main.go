@@ -1,0 +1,92 @@
+// Command bench measures beliefgym beside its peers and prints Markdown tables.
+//
+//	go run ./cmd/bench [flags] [suite ...]
+//
+// Run it from a clone, on an idle machine. Peers are found on PATH, and public
+// model files in the folder that BELIEFGYM_MODELS names.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+)
+
+// suite is one table, or a few, of measurements.
+type suite struct {
+	name      string
+	title     string
+	run       func(context.Context, *bench) error
+	onRequest bool // too long to run unless named
+}
+
+func suites() []suite {
+	return []suite{}
+}
+
+func main() {
+	only := flag.String("only", "", "run only the cases whose name holds this text")
+	flag.Usage = usage
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := run(ctx, flag.Args(), *only)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func usage() {
+	fmt.Fprintln(os.Stderr, "usage: bench [flags] [suite ...]\n\nSuites:")
+	for _, s := range suites() {
+		fmt.Fprintf(os.Stderr, "  %-10s %s\n", s.name, s.title)
+	}
+	fmt.Fprintln(os.Stderr, "\nFlags:")
+	flag.PrintDefaults()
+}
+
+func run(ctx context.Context, names []string, only string) error {
+	chosen, err := choose(names)
+	if err != nil {
+		return err
+	}
+	b, err := newBench(ctx, only)
+	if err != nil {
+		return err
+	}
+	defer b.close()
+	fmt.Printf("%s/%s, %d cores, %s\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
+	var failures []error
+	for _, s := range chosen {
+		fmt.Printf("\n### %s\n", s.title)
+		switch err := s.run(ctx, b); {
+		case errors.Is(err, errAbsent):
+			fmt.Printf("\nNot measured: %v.\n", err)
+		case err != nil:
+			failures = append(failures, fmt.Errorf("%s: %w", s.name, err))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func choose(names []string) ([]suite, error) {
+	all := suites()
+	if len(names) == 0 {
+		return slices.DeleteFunc(all, func(s suite) bool { return s.onRequest }), nil
+	}
+	var chosen []suite
+	for _, name := range names {
+		i := slices.IndexFunc(all, func(s suite) bool { return s.name == name })
+		if i < 0 {
+			return nil, fmt.Errorf("there is no suite %q: -help lists them", name)
+		}
+		chosen = append(chosen, all[i])
+	}
+	return chosen, nil
+}
