@@ -1,0 +1,118 @@
+package chart
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+)
+
+// span is the range of the data along one axis.
+type span struct{ least, most float64 }
+
+func emptySpan() span { return span{math.Inf(1), math.Inf(-1)} }
+
+func (s *span) hold(values ...float64) {
+	s.least, s.most = min(s.least, slices.Min(values)), max(s.most, slices.Max(values))
+}
+
+// spans gives the ranges of the points' positions and of their values.
+func (p Panel) spans() (along, across span) {
+	along, across = emptySpan(), emptySpan()
+	for _, series := range p.Series {
+		for _, point := range series.Points {
+			if series.Mark != Level {
+				along.hold(point.At)
+			}
+			if series.Mark != Shadow {
+				across.hold(point.Value, point.Low, point.High)
+			}
+		}
+	}
+	return along, across
+}
+
+// padded leaves air around the data, and gives an empty or flat range some width.
+func (s span) padded() span {
+	const air, flat = 0.05, 1e-9
+	if s.least > s.most {
+		return span{0, 1}
+	}
+	margin, size := air*(s.most-s.least), max(-s.least, s.most)
+	if margin <= flat*size || size < flat {
+		margin = max(air*size, 0.5)
+	}
+	return span{s.least - margin, s.most + margin}
+}
+
+func (t theme) setAxis(axis *plot.Axis, a Axis, data span, nameWidth vg.Length) {
+	axis.Label.TextStyle.Font, axis.Label.TextStyle.Color = t.text(labelSize).Font, t.ink
+	axis.Label.Text, axis.Label.Padding = fit(t.text(labelSize), a.Label, 2.4*vg.Inch), 4
+	axis.Tick.Label.Font, axis.Tick.Label.Color = t.text(tickSize).Font, t.ink
+	axis.LineStyle, axis.Tick.LineStyle = solid(t.muted, hairline), solid(t.muted, hairline)
+	axis.Tick.Length, axis.Padding = 3, 0
+
+	var ticks []plot.Tick
+	switch {
+	case a.Names != nil:
+		data = span{-0.6, float64(len(a.Names)) - 0.4}
+		for i, name := range a.Names {
+			ticks = append(ticks, plot.Tick{Value: float64(i), Label: fit(axis.Tick.Label, name, nameWidth)})
+		}
+	case a.Log && data.least > 0 && data.most > 10*data.least:
+		exponents := span{math.Log10(data.least), math.Log10(data.most)}.padded()
+		data, axis.Scale = span{math.Pow(10, exponents.least), math.Pow(10, exponents.most)}, plot.LogScale{}
+		for _, exponent := range roundValues(exponents, true) {
+			power := math.Pow10(int(exponent))
+			ticks = append(ticks, plot.Tick{Value: power, Label: strconv.FormatFloat(power, 'g', -1, 64)})
+		}
+	default:
+		if a.Zero {
+			data.hold(0)
+		}
+		data = data.padded()
+		for _, value := range roundValues(data, a.Whole) {
+			ticks = append(ticks, plot.Tick{Value: value, Label: tickLabel(value, data)})
+		}
+	}
+	axis.Min, axis.Max, axis.Tick.Marker = data.least, data.most, plot.ConstantTicks(ticks)
+}
+
+// roundValues lists up to seven multiples of 1, 2 or 5 times a power of ten.
+func roundValues(s span, whole bool) []float64 {
+	const mostGaps = 6.5
+	least := (s.most - s.least) / mostGaps
+	step := math.Pow(10, math.Floor(math.Log10(least)))
+	for _, factor := range []float64{1, 2, 5, 10} {
+		if factor*step >= least {
+			step *= factor
+			break
+		}
+	}
+	if whole {
+		step = max(step, 1)
+	}
+	var values []float64
+	for i := math.Ceil(s.least / step); i*step <= s.most; i++ {
+		values = append(values, i*step)
+	}
+	return values
+}
+
+func tickLabel(value float64, s span) string {
+	const digits = 12 // enough for any tick, and too few to show rounding
+	suffix := ""
+	switch width := s.most - s.least; {
+	case value == 0:
+		return "0"
+	case width >= 3e9:
+		value, suffix = value/1e9, "G"
+	case width >= 3e6:
+		value, suffix = value/1e6, "M"
+	case width >= 3e4:
+		value, suffix = value/1e3, "k"
+	}
+	return strconv.FormatFloat(value, 'g', digits, 64) + suffix
+}

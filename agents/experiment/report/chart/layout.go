@@ -1,0 +1,146 @@
+package chart
+
+import (
+	"cmp"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// The page's measures. A grid is as wide as a two-column paper's text.
+const (
+	loneWidth  = 5.2 * vg.Inch
+	gridWidth  = 7 * vg.Inch
+	margin     = 8
+	gutter     = 16
+	legendLine = 14
+	keyWidth   = 22
+	keyGap     = 4
+)
+
+// layout is a figure measured and ready to draw.
+type layout struct {
+	theme
+	width, height vg.Length
+	plots         [][]*plot.Plot // by row and column; the last row may end in nils
+	legend        [][]Series     // by line
+}
+
+func (f Figure) layout() layout {
+	l := layout{theme: themeFor(f.Dark), width: gridWidth}
+	columns := min(cmp.Or(f.Columns, 2), len(f.Panels))
+	if columns == 1 {
+		l.width = loneWidth
+	}
+	panelWidth, panelHeight := l.width/vg.Length(columns), vg.Length(0)
+	for row := range slices.Chunk(f.Panels, columns) {
+		plots := make([]*plot.Plot, columns)
+		for i, panel := range row {
+			plots[i] = l.plot(panel, panelWidth)
+			panelHeight = max(panelHeight, panel.height(panelWidth, len(f.Panels)))
+		}
+		l.plots = append(l.plots, plots)
+	}
+	l.wrapLegend(f.Panels)
+	l.height = l.legendHeight() + vg.Length(len(l.plots))*(panelHeight+gutter) + 2*margin - gutter
+	return l
+}
+
+func (p Panel) height(width vg.Length, panels int) vg.Length {
+	const frame, perName = 48, 17
+	switch {
+	case p.Y.Names != nil:
+		return frame + perName*vg.Length(len(p.Y.Names))
+	case panels > 1:
+		return min(0.72*width, 2.3*vg.Inch)
+	}
+	return 0.58 * width
+}
+
+func (t theme) plot(panel Panel, width vg.Length) *plot.Plot {
+	panel.Series = slices.Clone(panel.Series)
+	for i, s := range panel.Series {
+		panel.Series[i].Points = slices.DeleteFunc(slices.Clone(s.Points), func(p Point) bool { return !p.finite() })
+	}
+	p := plot.New()
+	p.BackgroundColor = nil
+	p.Title.TextStyle.Font, p.Title.TextStyle.Color = t.text(titleSize).Font, t.ink
+	p.Title.Text, p.Title.Padding = fit(p.Title.TextStyle, panel.Title, width-2*gutter), 5
+
+	grid := &plotter.Grid{Horizontal: solid(t.grid, hairline)}
+	x, y := panel.spans()
+	sideways := panel.Y.Names != nil
+	if sideways {
+		x, y, grid.Vertical, grid.Horizontal = y, x, grid.Horizontal, grid.Vertical
+		p.Y.Scale = plot.InvertedScale{Normalizer: plot.LinearScale{}}
+	}
+	t.setAxis(&p.X, panel.X, x, 0.75*width/vg.Length(max(len(panel.X.Names), 1)))
+	t.setAxis(&p.Y, panel.Y, y, 0.4*width)
+	p.Add(grid, painter{theme: t, series: panel.Series, sideways: sideways})
+	return p
+}
+
+// wrapLegend lists each name once, in lines that fit the page.
+func (l *layout) wrapLegend(panels []Panel) {
+	listed, room := map[string]bool{"": true}, vg.Length(0)
+	for _, panel := range panels {
+		for _, s := range panel.Series {
+			if listed[s.Name] {
+				continue
+			}
+			listed[s.Name], s.Name = true, fit(l.text(labelSize), s.Name, 0.8*l.width)
+			if room < l.entryWidth(s) {
+				l.legend, room = append(l.legend, nil), l.width-2*margin
+			}
+			l.legend[len(l.legend)-1] = append(l.legend[len(l.legend)-1], s)
+			room -= l.entryWidth(s)
+		}
+	}
+}
+
+func (l layout) entryWidth(s Series) vg.Length {
+	return keyWidth + keyGap + l.text(labelSize).Width(s.Name) + gutter
+}
+
+func (l layout) legendHeight() vg.Length {
+	if len(l.legend) == 0 {
+		return 0
+	}
+	return vg.Length(len(l.legend))*legendLine + margin
+}
+
+func (l layout) draw(canvas vg.CanvasSizer) {
+	page := draw.New(canvas)
+	page.SetColor(l.paper)
+	page.Fill(page.Path())
+	tiles := draw.Tiles{
+		Rows: len(l.plots), Cols: len(l.plots[0]), PadX: gutter, PadY: gutter,
+		PadLeft: margin, PadRight: margin, PadTop: margin, PadBottom: margin + l.legendHeight(),
+	}
+	for i, row := range plot.Align(l.plots, tiles, page) {
+		for j, cell := range row {
+			if p := l.plots[i][j]; p != nil {
+				p.Draw(cell)
+			}
+		}
+	}
+	for i, line := range slices.Backward(l.legend) {
+		l.drawLegendLine(page, line, margin+vg.Length(len(l.legend)-1-i)*legendLine-2)
+	}
+}
+
+func (l layout) drawLegendLine(page draw.Canvas, line []Series, bottom vg.Length) {
+	left := (l.width + gutter) / 2
+	for _, s := range line {
+		left -= l.entryWidth(s) / 2
+	}
+	for _, s := range line {
+		cell := vg.Rectangle{Min: vg.Point{X: left, Y: bottom}, Max: vg.Point{X: left + keyWidth, Y: bottom + legendLine - 2}}
+		l.key(draw.Canvas{Canvas: page.Canvas, Rectangle: cell}, s)
+		page.FillText(l.text(labelSize), vg.Point{X: cell.Max.X + keyGap, Y: bottom + 1}, s.Name)
+		left += l.entryWidth(s)
+	}
+}

@@ -1,0 +1,3 @@
+// Package report presents results: an experiment as tables, per-episode CSV and
+// figures, and a solve's bounds as a figure.
+package report
