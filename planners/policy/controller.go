@@ -1,5 +1,11 @@
 package policy
 
+import (
+	"strconv"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
 // NoNode stands in a controller for an observation that cannot follow.
 const NoNode = -1
 
@@ -7,14 +13,33 @@ const NoNode = -1
 // observation decides the next node.
 type Controller struct {
 	Nodes []Node
-	Start int // NoNode stands for whichever node is best at the first belief
+	// Start[o] is the first node when reset shows o, numbered as in [envs.Model.Shown].
+	// Nil stands for whichever node is best at the first belief.
+	Start []int
 }
 
 // Node is one memory state of a [Controller].
 type Node struct {
+	Name   string // optional
 	Action int
-	Next   []int // by observation
+	Next   []int // by observation; in an MDP, by state
 }
 
 // Kind is "controller".
 func (*Controller) Kind() string { return "controller" }
+
+// NodeName is the name of a node, or its index if it has none.
+func (c *Controller) NodeName(node int) string {
+	if name := c.Nodes[node].Name; name != "" {
+		return name
+	}
+	return strconv.Itoa(node)
+}
+
+// stepObservations is what a step can show, which leaves out the start symbol.
+func stepObservations(m *envs.Model) envs.Space {
+	if m.IsMDP() {
+		return m.States
+	}
+	return m.Observations
+}

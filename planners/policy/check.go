@@ -1,0 +1,82 @@
+package policy
+
+import (
+	"math"
+	"slices"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// consecutiveBlocks splits the states into runs of equal length.
+func consecutiveBlocks(blocks, states int) [][]int32 {
+	all := make([]int32, states)
+	for state := range all {
+		all[state] = int32(state)
+	}
+	return slices.Collect(slices.Chunk(all, states/blocks))
+}
+
+// checkedVectors makes a policy of vectors that came from a file.
+func checkedVectors(m *envs.Model, blocks [][]int32, stages [][][]Vector) (Policy, error) {
+	if len(stages) == 0 {
+		return nil, invalid("the policy has no vectors")
+	}
+	if err := checkBlocks(m, blocks); err != nil {
+		return nil, err
+	}
+	for k, stage := range stages {
+		for block, vectors := range stage {
+			for i, vector := range vectors {
+				if err := checkVector(m, blocks[block], vector); err != nil {
+					return nil, within(err, "stage %d, block %d, vector %d", k, block, i)
+				}
+			}
+		}
+	}
+	v := NewVectors(m.States.Len(), blocks, stages)
+	for _, start := range m.Starts() {
+		if _, _, ok := v.Best(start.Belief, m.Remaining(0)); !ok {
+			return nil, invalid("the policy has no vector for a start in state %q: it was made for another start or another model",
+				m.States.Name(start.Belief.MostLikely()))
+		}
+	}
+	return v, nil
+}
+
+func checkBlocks(m *envs.Model, blocks [][]int32) error {
+	taken := make([]bool, m.States.Len())
+	for block, states := range blocks {
+		if !slices.IsSorted(states) {
+			return invalid("block %d must list its states in rising order", block)
+		}
+		for _, state := range states {
+			if _, err := m.States.Resolve("state", envs.Ref{Index: int(state)}); err != nil {
+				return within(err, "block %d", block)
+			}
+			if taken[state] {
+				return invalid("state %q is listed twice in the blocks", m.States.Name(int(state)))
+			}
+			taken[state] = true
+		}
+	}
+	return nil
+}
+
+func checkVector(m *envs.Model, states []int32, vector Vector) error {
+	if _, err := m.Actions.Resolve("action", envs.Ref{Index: vector.Action}); err != nil {
+		return err
+	}
+	if len(vector.Values) != len(states) {
+		return invalid("the vector has %d values, but the model needs %d", len(vector.Values), len(states))
+	}
+	for i, value := range vector.Values {
+		if math.IsNaN(value) || math.IsInf(value, 0) {
+			return invalid("the vector holds %v", value)
+		}
+		if m.Masked() && !m.Offers(int(states[i]), vector.Action) {
+			return envs.Errorf(envs.InvalidAction, "action %q is not offered in state %q",
+				m.Actions.Name(vector.Action), m.States.Name(int(states[i])))
+		}
+	}
+	return nil
+}

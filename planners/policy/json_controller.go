@@ -1,0 +1,127 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+type nodeDocument struct {
+	Name   string         `json:"name,omitzero"`
+	Action jsontext.Value `json:"action"`
+	Next   jsontext.Value `json:"next"`
+}
+
+func (d *document) setController(c *Controller) (err error) {
+	type writtenNode struct {
+		Name   string `json:"name,omitzero"`
+		Action int    `json:"action"`
+		Next   []*int `json:"next"`
+	}
+	nodes := make([]writtenNode, len(c.Nodes))
+	for i, node := range c.Nodes {
+		nodes[i] = writtenNode{node.Name, node.Action, nullable(node.Next)}
+	}
+	if d.Nodes, err = json.Marshal(nodes); err != nil {
+		return err
+	}
+	if d.StartAtBest = c.Start == nil; !d.StartAtBest {
+		d.Start, err = json.Marshal(nullable(c.Start))
+	}
+	return err
+}
+
+// nullable makes [NoNode] a JSON null.
+func nullable(nodes []int) []*int {
+	pointers := make([]*int, len(nodes))
+	for i := range nodes {
+		if nodes[i] != NoNode {
+			pointers[i] = &nodes[i]
+		}
+	}
+	return pointers
+}
+
+func (d *document) controller(m *envs.Model) (Policy, error) {
+	written, err := readNodes(d.Nodes)
+	if err != nil {
+		return nil, err
+	}
+	if err := (envs.Limits{}).CheckEntries(float64(len(written)) * float64(m.Shown().Len())); err != nil {
+		return nil, within(err, "the controller's nodes times the model's observations")
+	}
+	c, seen := &Controller{Nodes: make([]Node, len(written))}, map[string]bool{}
+	for i, node := range written {
+		if c.Nodes[i].Name = node.Name; seen[c.NodeName(i)] {
+			return nil, invalid("two nodes are named %q", c.NodeName(i))
+		}
+		seen[c.NodeName(i)] = true
+	}
+	nodes := envs.Generated(len(written), c.NodeName)
+	for i, node := range written {
+		if node.Action == nil {
+			return nil, invalid("node %q has no action", c.NodeName(i))
+		}
+		if c.Nodes[i].Action, err = resolve(node.Action, m.Actions, "action"); err == nil {
+			c.Nodes[i].Next, err = readLinks(node.Next, stepObservations(m), nodes)
+		}
+		if err != nil {
+			return nil, within(err, "node %q", c.NodeName(i))
+		}
+	}
+	switch {
+	case d.StartAtBest && d.Start != nil:
+		return nil, invalid(`a controller takes "start" or "start_at_best", not both`)
+	case d.Start != nil:
+		if c.Start, err = readLinks(d.Start, m.Shown(), nodes); err != nil {
+			return nil, within(err, "start")
+		}
+	case !d.StartAtBest:
+		c.Start = make([]int, m.Shown().Len())
+	}
+	return c, nil
+}
+
+// readNodes reads a list of nodes, or an object that has their names as its keys.
+func readNodes(raw jsontext.Value) (nodes []nodeDocument, err error) {
+	err = eachElement(raw, func(key string, entry jsontext.Value) error {
+		var node nodeDocument
+		if err := json.Unmarshal(entry, &node, json.RejectUnknownMembers(true)); err != nil {
+			_, cause := explainJSON(err)
+			return within(cause, "node %s", envs.Ref{Name: key, Index: len(nodes)})
+		}
+		node.Name = cmp.Or(key, node.Name)
+		nodes = append(nodes, node)
+		return nil
+	})
+	if err == nil && len(nodes) == 0 {
+		err = invalid("the controller has no nodes")
+	}
+	return nodes, err
+}
+
+// readLinks reads a node for each observation, or a single node that serves them all.
+func readLinks(raw jsontext.Value, observations, nodes envs.Space) ([]int, error) {
+	links, rest := slices.Repeat([]int{NoNode}, observations.Len()), raw
+	var err error
+	if isCollection(raw) {
+		rest, err = eachEntry(raw, observations, "observation", func(observation int, entry jsontext.Value) (err error) {
+			links[observation], err = resolve(entry, nodes, "node")
+			return err
+		})
+	}
+	if err != nil || rest == nil || rest.Kind() == 'n' {
+		return links, err
+	}
+	fallback, err := resolve(rest, nodes, "node")
+	for observation, node := range links {
+		if node == NoNode {
+			links[observation] = fallback
+		}
+	}
+	return links, err
+}

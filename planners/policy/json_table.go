@@ -1,0 +1,222 @@
+package policy
+
+import (
+	"math"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+func (d *document) setTable(t *Table) (err error) {
+	stages := make([]jsontext.Value, len(t.Stages))
+	for k, actions := range t.Stages {
+		if stages[k], err = json.Marshal(actions); err != nil {
+			return err
+		}
+	}
+	if len(stages) == 1 {
+		d.States = stages[0]
+	} else {
+		d.Stages = stages
+	}
+	return nil
+}
+
+func (d *document) setReactive(r *Reactive) (err error) {
+	if r.OnState {
+		d.States, err = json.Marshal(r.Probs)
+	} else {
+		d.Observations, err = json.Marshal(r.Probs)
+	}
+	return err
+}
+
+// memoryless reads a [Table] if the entries are single actions by state, and
+// otherwise a [Reactive] policy.
+func (d *document) memoryless(m *envs.Model) (Policy, error) {
+	onState, raw := d.States != nil, d.States
+	if !onState {
+		raw = d.Observations
+	}
+	choices, err := newChoiceReader(m, onState).read(raw)
+	if err != nil {
+		return nil, err
+	}
+	if onState && d.Kind != "reactive" && len(choices.mixed) == 0 {
+		return &Table{Stages: [][]int32{choices.actions}}, nil
+	}
+	probs := make([][]float64, len(choices.actions))
+	for i, action := range choices.actions {
+		if probs[i] = choices.mixed[i]; probs[i] == nil {
+			probs[i] = make([]float64, m.Actions.Len())
+			probs[i][action] = 1
+		}
+	}
+	return &Reactive{Probs: probs, OnState: onState}, nil
+}
+
+func (d *document) stagedTable(m *envs.Model) (Policy, error) {
+	if len(d.Stages) == 0 {
+		return nil, invalid("the table has no stages")
+	}
+	reader, table := newChoiceReader(m, true), &Table{}
+	for k, raw := range d.Stages {
+		choices, err := reader.read(raw)
+		if err == nil && len(choices.mixed) > 0 {
+			err = invalid("a table with stages takes single actions, not probabilities")
+		}
+		if err != nil {
+			return nil, within(err, "stage %d", k)
+		}
+		table.Stages = append(table.Stages, choices.actions)
+	}
+	return table, nil
+}
+
+// choices is what a table does on each thing that it sees.
+type choices struct {
+	actions []int32
+	mixed   map[int][]float64 // the entries that are probabilities
+}
+
+// choiceReader reads tables that are indexed by state or by observation.
+type choiceReader struct {
+	model  *envs.Model
+	space  envs.Space
+	kind   string
+	needed []bool // found when first asked for
+}
+
+func newChoiceReader(m *envs.Model, onState bool) *choiceReader {
+	if onState || m.IsMDP() {
+		return &choiceReader{model: m, space: m.States, kind: "state"}
+	}
+	return &choiceReader{model: m, space: m.Shown(), kind: "observation"}
+}
+
+func (r *choiceReader) read(raw jsontext.Value) (choices, error) {
+	const missing = -1
+	c := choices{actions: slices.Repeat([]int32{missing}, r.space.Len()), mixed: map[int][]float64{}}
+	set := func(i int, entry jsontext.Value) error { return r.set(c, i, entry) }
+	rest, err := eachEntry(raw, r.space, r.kind, set)
+	if err != nil {
+		return c, err
+	}
+	for i, action := range c.actions {
+		switch {
+		case action != missing:
+		case !r.isNeeded(i):
+			for c.actions[i] = 0; !r.offers(i, int(c.actions[i])); {
+				c.actions[i]++
+			}
+		case rest == nil:
+			return c, invalid("the policy has no action for %s %q: give one, or one for %q, which serves all the rest",
+				r.kind, r.space.Name(i), wildcard)
+		default:
+			if err := set(i, rest); err != nil {
+				return c, within(err, "%q, for %s %q", wildcard, r.kind, r.space.Name(i))
+			}
+		}
+	}
+	return c, nil
+}
+
+func (r *choiceReader) set(c choices, i int, entry jsontext.Value) error {
+	if !isCollection(entry) {
+		action, err := resolve(entry, r.model.Actions, "action")
+		if err != nil {
+			return err
+		}
+		c.actions[i] = int32(action)
+		return r.checkOffered(i, action)
+	}
+	probs, err := readProbabilities(entry, r.model.Actions)
+	for action, p := range probs {
+		if p > 0 && err == nil {
+			c.actions[i], err = int32(action), r.checkOffered(i, action)
+		}
+	}
+	c.mixed[i] = probs
+	return err
+}
+
+// offers is always true in a POMDP. Only an MDP has a mask, and it shows its state.
+func (r *choiceReader) offers(i, action int) bool {
+	return !r.model.Masked() || r.model.Offers(i, action)
+}
+
+func (r *choiceReader) checkOffered(i, action int) error {
+	if !r.offers(i, action) {
+		return envs.Errorf(envs.InvalidAction, "action %q is not offered there", r.model.Actions.Name(action))
+	}
+	return nil
+}
+
+// isNeeded reports whether an agent could ever have to act on seeing i.
+func (r *choiceReader) isNeeded(i int) bool {
+	if r.needed == nil {
+		states, shown := reachable(r.model)
+		if r.needed = shown; r.kind == "state" {
+			r.needed = states
+		}
+	}
+	return r.needed[i]
+}
+
+// reachable marks the states and observations that can occur while an episode goes on.
+func reachable(m *envs.Model) (states, shown []bool) {
+	states, shown = make([]bool, m.States.Len()), make([]bool, m.Shown().Len())
+	for _, start := range m.Starts() {
+		shown[start.Observation] = true
+	}
+	queue := slices.Clone(m.Start().States)
+	for _, state := range queue {
+		states[state] = true
+	}
+	for i := 0; i < len(queue); i++ {
+		for action := range m.Actions.Len() {
+			for _, t := range m.Transitions(int(queue[i]), action) {
+				if t.Terminated() {
+					continue
+				}
+				if !states[t.Next] {
+					states[t.Next], queue = true, append(queue, t.Next)
+				}
+				if !m.IsMDP() {
+					for _, r := range m.Readings(t.Sensor()) {
+						shown[r.Observation] = true
+					}
+				}
+			}
+		}
+	}
+	return states, shown
+}
+
+func readProbabilities(raw jsontext.Value, actions envs.Space) ([]float64, error) {
+	const additionTolerance = 1e-13 // a sum this near 1 is left alone, so that saving changes no bit
+	probs, sum := make([]float64, actions.Len()), 0.0
+	rest, err := eachEntry(raw, actions, "action", func(action int, entry jsontext.Value) error {
+		if json.Unmarshal(entry, &probs[action]) != nil || probs[action] < 0 {
+			return invalid("expected a probability, found %.40q", string(entry))
+		}
+		sum += probs[action]
+		return nil
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case rest != nil:
+		return nil, invalid("%q cannot stand for an action", wildcard)
+	case !envs.SumsToOne(sum):
+		return nil, invalid("the actions' probabilities sum to %.9g, not 1", sum)
+	case math.Abs(sum-1) > additionTolerance:
+		for action := range probs {
+			probs[action] /= sum
+		}
+	}
+	return probs, nil
+}

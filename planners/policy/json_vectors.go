@@ -1,0 +1,95 @@
+package policy
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// A policy with more numbers than this is packed, which halves its size and is
+// read many times faster. A smaller one stays legible.
+const mostLegibleNumbers = 20_000
+
+// vectorSet is the vectors of one block at one stage, with Values or Packed.
+type vectorSet struct {
+	Actions []int       `json:"actions"`
+	Values  [][]float64 `json:"values,omitzero"`
+	Packed  []byte      `json:"packed,omitzero"` // little-endian float64s, one vector after another
+}
+
+func (d *document) setVectors(v *Vectors) {
+	numbers := 0
+	for _, stage := range v.Stages {
+		for block, vectors := range stage {
+			numbers += len(vectors) * len(v.Blocks[block])
+		}
+	}
+	d.Blocks, d.Vectors = v.Blocks, make([][]vectorSet, len(v.Stages))
+	for k, stage := range v.Stages {
+		for _, vectors := range stage {
+			d.Vectors[k] = append(d.Vectors[k], newVectorSet(vectors, numbers > mostLegibleNumbers))
+		}
+	}
+}
+
+func newVectorSet(vectors []Vector, pack bool) (set vectorSet) {
+	if pack && len(vectors) > 0 {
+		set.Packed = make([]byte, 0, 8*len(vectors)*len(vectors[0].Values))
+	}
+	for _, vector := range vectors {
+		set.Actions = append(set.Actions, vector.Action)
+		if !pack {
+			set.Values = append(set.Values, vector.Values)
+			continue
+		}
+		for _, value := range vector.Values {
+			set.Packed = binary.LittleEndian.AppendUint64(set.Packed, math.Float64bits(value))
+		}
+	}
+	return set
+}
+
+func (d *document) vectors(m *envs.Model) (Policy, error) {
+	blocks := d.Blocks
+	if blocks == nil {
+		blocks = consecutiveBlocks(1, m.States.Len())
+	}
+	stages := make([][][]Vector, len(d.Vectors))
+	for k, sets := range d.Vectors {
+		if len(sets) != len(blocks) {
+			return nil, invalid("stage %d has %d sets of vectors, but there are %d blocks", k, len(sets), len(blocks))
+		}
+		for block, set := range sets {
+			vectors, err := set.unpack(len(blocks[block]))
+			if err != nil {
+				return nil, within(err, "stage %d, block %d", k, block)
+			}
+			stages[k] = append(stages[k], vectors)
+		}
+	}
+	return checkedVectors(m, blocks, stages)
+}
+
+func (s vectorSet) unpack(width int) ([]Vector, error) {
+	rows := s.Values
+	if len(s.Packed) > 0 {
+		if rows != nil || len(s.Packed) != 8*width*len(s.Actions) {
+			return nil, invalid(`"packed" must stand alone and hold %d numbers for each of the %d actions`, width, len(s.Actions))
+		}
+		numbers := make([]float64, len(s.Packed)/8)
+		for i := range numbers {
+			numbers[i] = math.Float64frombits(binary.LittleEndian.Uint64(s.Packed[8*i:]))
+		}
+		rows = slices.Collect(slices.Chunk(numbers, width))
+	}
+	if len(rows) != len(s.Actions) {
+		return nil, invalid("there are %d actions but %d vectors", len(s.Actions), len(rows))
+	}
+	var vectors []Vector
+	for i, values := range rows {
+		vectors = append(vectors, Vector{Action: s.Actions[i], Values: values})
+	}
+	return vectors, nil
+}
