@@ -1,0 +1,107 @@
+package catalog
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// board is a rectangular map with one character for each cell, numbered row by row.
+type board struct {
+	rows, columns int
+	tiles         []byte
+}
+
+const (
+	wallTile  = '#'
+	floorTile = '.'
+	agentTile = '@'
+)
+
+// direction is a move of one cell.
+type direction struct{ down, right int }
+
+var (
+	north = direction{down: -1}
+	south = direction{down: 1}
+	east  = direction{right: 1}
+	west  = direction{right: -1}
+)
+
+// filledBoard makes a board of one tile, unless it has more cells than a model may have states.
+func filledBoard(rows, columns int, tile byte, limits envs.Limits) (board, error) {
+	if err := limits.CheckCount("cells", float64(rows)*float64(columns)); err != nil {
+		return board{}, err
+	}
+	return board{rows, columns, []byte(strings.Repeat(string(tile), rows*columns))}, nil
+}
+
+func (b board) cell(row, column int) int { return row*b.columns + column }
+
+// cellName holds no comma or colon, which separate names on a command line.
+func (b board) cellName(cell int) string {
+	return fmt.Sprintf("r%dc%d", cell/b.columns, cell%b.columns)
+}
+
+// move returns the cell that a move reaches: the same one if a wall or the edge is in the way.
+func (b board) move(cell int, d direction) int {
+	row, column := cell/b.columns+d.down, cell%b.columns+d.right
+	if row < 0 || row >= b.rows || column < 0 || column >= b.columns || b.tiles[b.cell(row, column)] == wallTile {
+		return cell
+	}
+	return b.cell(row, column)
+}
+
+// openCells lists the cells that are not walls, and gives each cell's place in that list.
+func (b board) openCells() (cells, places []int) {
+	places = make([]int, len(b.tiles))
+	for cell, tile := range b.tiles {
+		if places[cell] = len(cells); tile != wallTile {
+			cells = append(cells, cell)
+		}
+	}
+	return cells, places
+}
+
+// draw shows the board with the agent on a cell, over any other marks.
+func (b board) draw(agent int, marks map[int]byte) string {
+	picture := make([]byte, 0, len(b.tiles)+b.rows)
+	for cell, tile := range b.tiles {
+		if cell == agent {
+			tile = agentTile
+		} else if mark, marked := marks[cell]; marked {
+			tile = mark
+		}
+		if picture = append(picture, tile); (cell+1)%b.columns == 0 {
+			picture = append(picture, '\n')
+		}
+	}
+	return string(picture)
+}
+
+// layout labels each cell with its tile, leaving the plain tile blank.
+func (b board) layout(plain byte, cell func(state int) int) *envs.Layout {
+	tiles, labels := string(b.tiles), make([]string, len(b.tiles))
+	for i := range labels {
+		if tiles[i] != plain {
+			labels[i] = tiles[i : i+1]
+		}
+	}
+	return &envs.Layout{Rows: b.rows, Columns: b.columns, Labels: labels, Cell: cell}
+}
+
+// uniformStart gives equal chances to the states that qualify.
+func uniformStart(states int, qualifies func(state int) bool) []float64 {
+	probs, count := make([]float64, states), 0.0
+	for state := range probs {
+		if qualifies(state) {
+			probs[state] = 1
+			count++
+		}
+	}
+	for state := range probs {
+		probs[state] /= count
+	}
+	return probs
+}

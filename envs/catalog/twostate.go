@@ -1,0 +1,42 @@
+package catalog
+
+import "github.com/beliefgym/beliefgym/envs"
+
+func twoState() Env {
+	return Env{
+		Name:    "two-state",
+		Summary: "The smallest POMDP: unreliable actions and a weak sensor",
+		Description: "A step pays 1 if it leaves state 1, and nothing if it leaves state 0. The agent tries to stay or to switch, " +
+			"and a weak sensor then names the new state. Since every action may fail, no run of evidence makes the belief certain.",
+		Params: []Param{
+			probability("reliability", 0.9, "chance that an action does what it says"),
+			probability("accuracy", 0.6, "chance that the sensor names the new state"),
+		},
+		build: buildTwoState,
+	}
+}
+
+func buildTwoState(args arguments, limits envs.Limits) (*envs.Model, error) {
+	b := envs.NewBuilder(envs.Spec{
+		States:       envs.Numbered(2),
+		Actions:      envs.Named("stay", "switch"),
+		Observations: envs.Numbered(2),
+		Discount:     0.95,
+		Render:       pictures("[0] 1 ", " 0 [1]"),
+	}, limits)
+	reliability := args.number("reliability")
+	for state := range 2 {
+		for action, intended := range []int{state, 1 - state} {
+			for next := range 2 {
+				prob := 1 - reliability
+				if next == intended {
+					prob = reliability
+				}
+				b.Add(state, action, envs.Outcome{
+					Next: next, Prob: prob, Reward: float64(state), Sensor: noisyBit(b, next, args.number("accuracy")),
+				})
+			}
+		}
+	}
+	return b.Build()
+}

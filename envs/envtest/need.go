@@ -1,0 +1,29 @@
+package envtest
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// The outside things that tests may need, as BELIEFGYM_REQUIRE names them.
+const (
+	Models   = "models"   // the folder named by BELIEFGYM_MODELS
+	Postgres = "postgres" // PostgreSQL's server programs
+	Chromium = "chromium"
+	Python   = "python" // the interpreter named by BELIEFGYM_PYTHON, with the client's test extra
+)
+
+// Need skips the test unless something was found. If the comma-separated list in
+// BELIEFGYM_REQUIRE names that thing it fails instead, so CI cannot pass by skipping.
+func Need(tb testing.TB, what string, found bool) {
+	tb.Helper()
+	switch {
+	case found:
+	case slices.Contains(strings.Split(os.Getenv("BELIEFGYM_REQUIRE"), ","), what):
+		tb.Fatalf("%s was not found, but BELIEFGYM_REQUIRE lists it", what)
+	default:
+		tb.Skipf("this test needs %s, which was not found", what)
+	}
+}
