@@ -1,0 +1,126 @@
+package envs
+
+import "slices"
+
+// Clone returns a batch that replays this one exactly. It is not recorded.
+func (b *Batch) Clone() Batch { return RestoreBatch(b.rules, b.Snapshot()) }
+
+// Reseed gives slot i the stream of seed + i, and leaves any experiment.
+func (b *Batch) Reseed(seed uint64) {
+	for i := range b.slots {
+		b.slots[i].episode.Random = NewRandom(seed + uint64(i))
+	}
+	if b.ledger != nil {
+		b.ledger.experiment = nil
+	}
+}
+
+// Resample reseeds the batch and draws each state anew from its belief, so that
+// nothing that follows depends on what was hidden.
+func (b *Batch) Resample(seed uint64) {
+	b.Reseed(seed)
+	for i := range b.slots {
+		slot := &b.slots[i]
+		// A stream apart, since an unstarted slot must still replay seed + i.
+		random := NewRandom(seed+uint64(i), 0, 0, 0)
+		slot.episode.state, slot.FinalState = int32(b.Belief(i).Draw(&random)), 0
+	}
+}
+
+// BatchSnapshot is all that a batch holds apart from its rules and its recorder,
+// as plain data. Snapshots are stored, so its fields keep their names and meanings.
+type BatchSnapshot struct {
+	Slots      []SlotSnapshot
+	Trails     []TrailSnapshot
+	Tallies    []Tally
+	Experiment *Experiment
+}
+
+// SlotSnapshot is a [Slot] as plain data.
+type SlotSnapshot struct {
+	Random                                    Random
+	State, Steps                              int32
+	Observation, FinalObservation, FinalState int32
+	Reward                                    float64
+	Running, Terminated, Truncated            bool
+}
+
+// TrailSnapshot is what has been seen of a POMDP's episode, as plain data.
+type TrailSnapshot struct {
+	First          int32
+	History        []byte
+	Current, Final BeliefSnapshot
+}
+
+// BeliefSnapshot is a [Belief] as plain data, with the probabilities that are too
+// faint for a float.
+type BeliefSnapshot struct {
+	States    []int32
+	Probs     []float64
+	Mantissas []float64
+	Levels    []int
+}
+
+// Snapshot copies the batch.
+func (b *Batch) Snapshot() BatchSnapshot {
+	saved := BatchSnapshot{Slots: make([]SlotSnapshot, len(b.slots))}
+	for i, s := range b.slots {
+		saved.Slots[i] = SlotSnapshot{
+			Random: s.episode.Random, State: s.episode.state, Steps: s.episode.steps, Running: s.episode.running,
+			Observation: s.Observation, FinalObservation: s.FinalObservation, FinalState: s.FinalState,
+			Reward: s.Reward, Terminated: s.Terminated, Truncated: s.Truncated,
+		}
+	}
+	for _, t := range b.trails {
+		trail := TrailSnapshot{First: t.first, History: slices.Clone(t.history)}
+		if t.beliefs != nil {
+			trail.Current, trail.Final = t.beliefs.current.snapshot(), t.beliefs.final.snapshot()
+		}
+		saved.Trails = append(saved.Trails, trail)
+	}
+	if b.ledger != nil {
+		saved.Tallies = slices.Clone(b.ledger.tallies)
+		if b.ledger.experiment != nil {
+			saved.Experiment = new(*b.ledger.experiment)
+		}
+	}
+	return saved
+}
+
+// RestoreBatch is the inverse of [Batch.Snapshot], for a model with the same hash
+// as the one that was played. The batch takes over the snapshot's memory.
+func RestoreBatch(rules *Rules, saved BatchSnapshot) Batch {
+	b := Batch{rules: rules, slots: make([]Slot, len(saved.Slots))}
+	for i, s := range saved.Slots {
+		episode := NewEpisode(rules.Model, s.Random)
+		episode.state, episode.steps, episode.running = s.State, s.Steps, s.Running
+		b.slots[i] = Slot{episode, s.Reward, s.Observation, s.FinalObservation, s.FinalState, s.Terminated, s.Truncated}
+	}
+	for _, t := range saved.Trails {
+		restored := trail{first: t.First, history: t.History}
+		if len(t.Current.States) > 0 {
+			restored.beliefs = &foldedBeliefs{t.Current.restore(), t.Final.restore()}
+		}
+		b.trails = append(b.trails, restored)
+	}
+	if saved.Tallies != nil {
+		b.ledger = &ledger{model: rules.Model, tallies: saved.Tallies, experiment: saved.Experiment}
+	}
+	return b
+}
+
+func (b Belief) snapshot() BeliefSnapshot {
+	saved := BeliefSnapshot{States: slices.Clone(b.States), Probs: slices.Clone(b.Probs)}
+	for _, p := range b.faint {
+		saved.Mantissas, saved.Levels = append(saved.Mantissas, p.mantissa), append(saved.Levels, p.level)
+	}
+	return saved
+}
+
+func (saved BeliefSnapshot) restore() Belief {
+	b := Belief{States: saved.States, Probs: saved.Probs}
+	for i, mantissa := range saved.Mantissas {
+		b.faint = append(b.faint, wideProb{mantissa, saved.Levels[i]})
+	}
+	return b
+}
