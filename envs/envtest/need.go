@@ -21,9 +21,14 @@ func Need(tb testing.TB, what string, found bool) {
 	tb.Helper()
 	switch {
 	case found:
-	case slices.Contains(strings.Split(os.Getenv("BELIEFGYM_REQUIRE"), ","), what):
+	case Required(what):
 		tb.Fatalf("%s was not found, but BELIEFGYM_REQUIRE lists it", what)
 	default:
 		tb.Skipf("this test needs %s, which was not found", what)
 	}
+}
+
+// Required reports whether BELIEFGYM_REQUIRE names a thing.
+func Required(what string) bool {
+	return slices.Contains(strings.Split(os.Getenv("BELIEFGYM_REQUIRE"), ","), what)
 }

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// output prints a command's result for people or, with --json, for scripts.
+type output struct {
+	cmd  *cobra.Command
+	json bool
+}
+
+func addOutputFlag(cmd *cobra.Command) *output {
+	o := &output{cmd: cmd}
+	cmd.Flags().BoolVar(&o.json, "json", false, "print JSON instead of a table")
+	return o
+}
+
+// print writes the result as JSON, or else has forPeople write it.
+func (o *output) print(result any, forPeople func(w io.Writer) error) error {
+	if !o.json {
+		return forPeople(o.cmd.OutOrStdout())
+	}
+	encoder := json.NewEncoder(o.cmd.OutOrStdout())
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(result)
+}
+
+// table aligns rows of cells, and keeps users' text in them from controlling the terminal.
+type table struct{ writer *tabwriter.Writer }
+
+func newTable(w io.Writer) table { return table{tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)} }
+
+// row adds one line; with no cells it is blank, and the columns after it are aligned anew.
+func (t table) row(cells ...any) {
+	texts := make([]string, len(cells))
+	for i, cell := range cells {
+		texts[i] = envs.Printable(fmt.Sprint(cell))
+	}
+	fmt.Fprintln(t.writer, strings.Join(texts, "\t"))
+}
+
+func (t table) flush() error { return t.writer.Flush() }
+
+// warn tells the user of something odd that did not stop the command.
+func warn(cmd *cobra.Command, warnings ...string) {
+	for _, warning := range warnings {
+		cmd.PrintErrln("warning:", envs.Printable(warning))
+	}
+}
+
+// showsProgress reports whether a command's standard error is a terminal.
+func showsProgress(cmd *cobra.Command) bool {
+	file, ok := cmd.ErrOrStderr().(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
