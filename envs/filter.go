@@ -1,9 +1,6 @@
 package envs
 
-import (
-	"math/bits"
-	"slices"
-)
+import "slices"
 
 // Filter updates beliefs by Bayes' rule: predict, weight, normalise. It holds
 // scratch space for one goroutine, and allocates nothing once beliefs have grown.
@@ -12,7 +9,7 @@ type Filter struct {
 	likelihood []float64 // of the observation in hand, by sensor
 	mass       []float64 // by next state
 	wideMass   []wideProb
-	reached    []uint64 // a bit for each next state
+	reached    stateSet
 	next       Belief
 }
 
@@ -38,7 +35,7 @@ func NewFilter(model *Model) *Filter {
 		model:      model,
 		likelihood: make([]float64, max(len(model.sensors), 1)),
 		mass:       make([]float64, model.States.size),
-		reached:    make([]uint64, model.States.size/64+1),
+		reached:    newStateSet(model.States.size),
 	}
 }
 
@@ -133,7 +130,7 @@ func (f *Filter) advance(b *Belief, action int, step Step) bool {
 			t := &transitions[j]
 			if likelihood := f.explains(t, step); likelihood > 0 {
 				f.mass[t.Next] += b.Probs[i] * t.Prob * likelihood
-				f.reached[t.Next>>6] |= 1 << (t.Next & 63)
+				f.reached.add(t.Next)
 			}
 		}
 	}
@@ -164,7 +161,7 @@ func (f *Filter) advanceWide(b *Belief, action int, step Step) {
 			t := &transitions[j]
 			if joint := prior.times(t.Prob).times(f.explains(t, step)); joint.mantissa > 0 {
 				f.wideMass[t.Next], total = f.wideMass[t.Next].plus(joint), total.plus(joint)
-				f.reached[t.Next>>6] |= 1 << (t.Next & 63)
+				f.reached.add(t.Next)
 			}
 		}
 	}
@@ -182,18 +179,11 @@ func (f *Filter) advanceWide(b *Belief, action int, step Step) {
 // collectReached starts f.next with the states marked as reached, and unmarks them.
 func (f *Filter) collectReached() {
 	f.next.clear()
-	for i, word := range f.reached {
-		if word == 0 {
-			continue
-		}
-		for ; word != 0; word &= word - 1 {
-			f.next.States = append(f.next.States, int32(i<<6+bits.TrailingZeros64(word)))
-		}
-		f.reached[i] = 0
-	}
+	f.next.States = f.reached.drain(f.next.States)
 }
 
-func normalise(probs []float64) {
+// normalise divides probabilities by their sum, which it returns.
+func normalise(probs []float64) float64 {
 	total := 0.0
 	for _, p := range probs {
 		total += p
@@ -201,6 +191,7 @@ func normalise(probs []float64) {
 	for i := range probs {
 		probs[i] /= total
 	}
+	return total
 }
 
 func (f *Filter) impossible(b Belief, action int, step Step) error {
