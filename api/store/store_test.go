@@ -1,0 +1,286 @@
+package store_test
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/beliefgym/beliefgym/api/store"
+	"github.com/beliefgym/beliefgym/api/store/storetest"
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantError(t *testing.T, err error, code envs.Code, text string) {
+	t.Helper()
+	if envs.CodeOf(err) != code || !strings.Contains(err.Error(), text) {
+		t.Fatalf("got %q (%v), want %q with %q", envs.CodeOf(err), err, code, text)
+	}
+	if strings.Contains(err.Error(), storetest.Password) || strings.Contains(err.Error(), "\n") {
+		t.Fatalf("the error holds the password or several lines: %v", err)
+	}
+}
+
+func put(t *testing.T, s *store.Store, name, text string) store.Content {
+	t.Helper()
+	file := store.NewContent([]byte(text))
+	_, err := s.PutModel(t.Context(), name, file, []byte("about "+name))
+	check(t, err)
+	return file
+}
+
+func stored(t *testing.T, s *store.Store, file store.Content) bool {
+	t.Helper()
+	got, err := s.Content(t.Context(), file.Hash)
+	if envs.CodeOf(err) == envs.NotFound {
+		return false
+	}
+	check(t, err)
+	if !bytes.Equal(got.Data, file.Data) {
+		t.Fatal("the stored file differs")
+	}
+	return true
+}
+
+func execute(t *testing.T, s *store.Store, statement string) {
+	t.Helper()
+	check(t, s.Write(t.Context(), func(tx *store.Tx) error {
+		ctx, raw := tx.SQL()
+		_, err := raw.ExecContext(ctx, statement)
+		return err
+	}))
+}
+
+func TestStore(t *testing.T) {
+	t.Parallel()
+	storetest.OnEach(t, func(t *testing.T, newDatabase storetest.NewDatabase) {
+		for name, test := range map[string]func(*testing.T, string){
+			"models are shared and survive":      testModels,
+			"files go with their last holder":    testCollection,
+			"a large file is kept exactly":       testLargeFile,
+			"servers take only their instances":  testInstances,
+			"many open and write at once":        testConcurrentUse,
+			"a newer version's tables are alien": testNewerVersion,
+		} {
+			t.Run(name, func(t *testing.T) { test(t, newDatabase(t)) })
+		}
+	})
+}
+
+func testModels(t *testing.T, location string) {
+	ctx, first, second := t.Context(), storetest.Open(t, location), storetest.Open(t, location)
+	for _, wantCreated := range []bool{true, false} {
+		created, err := first.PutModel(ctx, "é'; --", store.NewContent([]byte("123")), nil)
+		if check(t, err); created != wantCreated {
+			t.Fatalf("created = %v", created)
+		}
+	}
+	file := put(t, first, "a", "\xff\x00 not text")
+	check(t, first.Close())
+
+	models, err := second.Models(ctx)
+	if check(t, err); len(models) != 2 || models[0].Hash != file.Hash || string(models[0].Summary) != "about a" {
+		t.Fatalf("models = %+v", models)
+	}
+	got, err := second.ModelFile(ctx, "é'; --")
+	if check(t, err); string(got.Data) != "123" {
+		t.Fatalf("file = %q", got.Data)
+	}
+	check(t, second.DeleteModel(ctx, "a"))
+	wantError(t, second.DeleteModel(ctx, "a"), envs.NotFound, `"a"`)
+	_, err = second.Model(ctx, "a")
+	wantError(t, err, envs.NotFound, `"a"`)
+}
+
+func testCollection(t *testing.T, location string) {
+	s := storetest.Open(t, location)
+	old := put(t, s, "a", "old")
+	put(t, s, "b", "old")
+	put(t, s, "a", "new")
+	if !stored(t, s, old) {
+		t.Fatal("a file that b names was collected")
+	}
+	check(t, s.DeleteModel(t.Context(), "b"))
+	if stored(t, s, old) {
+		t.Fatal("a file that nothing names was kept")
+	}
+}
+
+func testLargeFile(t *testing.T, location string) {
+	data := make([]byte, 9<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
+	s := storetest.Open(t, location)
+	if !stored(t, s, put(t, s, "large", string(data))) {
+		t.Fatal("not stored")
+	}
+}
+
+func testInstances(t *testing.T, location string) {
+	ctx, s := t.Context(), storetest.Open(t, location)
+	file := put(t, s, "m", "deleted while an instance plays it")
+	check(t, s.DeleteModel(ctx, "m"))
+	saved := []store.Instance{{ID: "000", State: []byte{0}, Model: file}}
+	for i := 1; i < 120; i++ {
+		saved = append(saved, store.Instance{ID: fmt.Sprintf("%03d", i), State: []byte{byte(i)}})
+	}
+	check(t, s.SaveInstances(ctx, "one", saved))
+	check(t, s.SaveInstances(ctx, "two", saved[:1]))
+
+	for _, want := range []struct {
+		server    string
+		instances []store.Instance
+	}{{"one", saved}, {"one", saved[:0]}, {"two", saved[:1]}} {
+		got, err := s.TakeInstances(ctx, want.server)
+		slices.SortFunc(got, func(a, b store.Instance) int { return strings.Compare(a.ID, b.ID) })
+		if check(t, err); !reflect.DeepEqual(got, want.instances) {
+			t.Fatalf("server %s took %v", want.server, got)
+		}
+	}
+	if stored(t, s, file) {
+		t.Fatal("the file outlived its instances")
+	}
+}
+
+// Each process keeps dropping and regaining a file that the others use too.
+func testConcurrentUse(t *testing.T, location string) {
+	var group errgroup.Group
+	for process := range 4 {
+		group.Go(func() error {
+			s, err := store.Open(t.Context(), location)
+			if err != nil {
+				return err
+			}
+			defer func() { _ = s.Close() }()
+			name := fmt.Sprint(process)
+			for round := range 10 {
+				file := store.NewContent([]byte{byte(round % 2)})
+				if _, err := s.PutModel(t.Context(), name, file, nil); err != nil {
+					return err
+				}
+				if got, err := s.ModelFile(t.Context(), name); err != nil || !bytes.Equal(got.Data, file.Data) {
+					return fmt.Errorf("read back %v: %w", got.Data, err)
+				}
+			}
+			return nil
+		})
+	}
+	check(t, group.Wait())
+}
+
+func testNewerVersion(t *testing.T, location string) {
+	execute(t, storetest.Open(t, location), `INSERT INTO beliefgym_versions (version_id, is_applied) VALUES (9999, true)`)
+	_, err := store.Open(t.Context(), location)
+	wantError(t, err, store.Unavailable, "newer beliefgym")
+}
+
+func TestOddPathsNameTheFileAsWritten(t *testing.T) {
+	for _, name := range []string{"what?mode=memory.db", "50% #1 é/a%20b.db", ":memory:", "file:x.db"} {
+		t.Chdir(t.TempDir())
+		s := storetest.Open(t, name)
+		put(t, s, "m", "text")
+		check(t, s.Close())
+		if data, err := os.ReadFile(name); err != nil || !bytes.Contains(data, []byte("about m")) {
+			t.Errorf("%s does not hold the model (%v)", name, err)
+		}
+	}
+}
+
+func TestDefaultPathIsInTheDataFolder(t *testing.T) {
+	folder := t.TempDir()
+	t.Setenv("XDG_DATA_HOME", folder)
+	if got := storetest.Open(t, "").String(); got != filepath.Join(folder, "beliefgym", "beliefgym.db") {
+		t.Fatal(got)
+	}
+}
+
+func TestBadLocationsAreRefusedWithoutTheirPassword(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, location := range []string{
+		"postgress://u:PW@127.0.0.1/db", "postgres:/u:PW@127.0.0.1/db", "host=127.0.0.1 password=PW",
+		"postgres://u:PW@127.0.0.1:port/db", "postgres://u:PW@127.0.0.1/db?sslmode=nonsense",
+		"postgres://127.0.0.1:1/PW@127.0.0.1/db", "postgres://u:PW%zz@127.0.0.1/db",
+	} {
+		_, err := store.Open(t.Context(), strings.ReplaceAll(location, "PW", storetest.Password))
+		wantError(t, err, envs.InvalidRequest, "--db")
+	}
+}
+
+func TestOtherFilesAreLeftAlone(t *testing.T) {
+	path, text := storetest.NewFile(t), strings.Repeat("discount: 0.95\n", 100)
+	check(t, os.WriteFile(path, []byte(text), 0o600))
+	_, err := store.Open(t.Context(), path)
+	wantError(t, err, store.Unavailable, "not a database")
+	if after, _ := os.ReadFile(path); string(after) != text {
+		t.Fatal("the file was changed")
+	}
+	_, err = store.Open(t.Context(), t.TempDir())
+	wantError(t, err, store.Unavailable, "is a folder")
+}
+
+func TestFullDiskKeepsTheOldModel(t *testing.T) {
+	s := storetest.Open(t, storetest.NewFile(t))
+	old := put(t, s, "m", "old")
+	execute(t, s, `PRAGMA max_page_count = 100`) // SQLite then fails as it does on a full disk
+	_, err := s.PutModel(t.Context(), "m", store.NewContent(make([]byte, 1<<20)), nil)
+	wantError(t, err, store.Full, "is full")
+	if got, err := s.Model(t.Context(), "m"); err != nil || got.Hash != old.Hash || !stored(t, s, old) {
+		t.Fatalf("the old model is gone: %v", err)
+	}
+}
+
+func TestDeletedFileIsReported(t *testing.T) {
+	path := storetest.NewFile(t)
+	s := storetest.Open(t, path)
+	check(t, os.Remove(path))
+	_, err := s.PutModel(t.Context(), "m", store.NewContent([]byte("text")), nil)
+	wantError(t, err, store.Unavailable, "deleted")
+}
+
+func TestLostPostgresIsReportedAndFoundAgain(t *testing.T) {
+	t.Parallel()
+	postgres := storetest.StartPostgres(t)
+	location := postgres.NewDatabase(t)
+	s := storetest.Open(t, location)
+	file := put(t, s, "m", "text")
+
+	postgres.Stop()
+	for range 3 { // both a broken connection and a refused one
+		_, err := s.Models(t.Context())
+		wantError(t, err, store.Unavailable, "127.0.0.1")
+	}
+	_, err := store.Open(t.Context(), location)
+	wantError(t, err, store.Unavailable, "refused")
+
+	check(t, postgres.Start(t.Context()))
+	if !stored(t, s, file) {
+		t.Fatal("the file was lost")
+	}
+}
+
+func TestCancellationIsNotADatabaseFailure(t *testing.T) {
+	s := storetest.Open(t, storetest.NewFile(t))
+	ctx, cancel := context.WithCancel(t.Context())
+	err := s.Write(ctx, func(*store.Tx) error {
+		cancel()
+		return sql.ErrTxDone
+	})
+	if envs.CodeOf(err) != "" || err == nil {
+		t.Fatal(err)
+	}
+}
