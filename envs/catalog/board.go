@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/beliefgym/beliefgym/envs"
@@ -29,12 +30,59 @@ var (
 	west  = direction{right: -1}
 )
 
+// slip is a way in which a move can go, with its chance.
+type slip struct {
+	direction
+	prob float64
+}
+
+// slips lists a move between its two neighbours in a ring of directions, in
+// Gymnasium's order. The builder drops those that have no chance.
+func slips(ring [4]direction, intended int, ahead, aside float64) [3]slip {
+	return [3]slip{{ring[(intended+3)%4], aside}, {ring[intended], ahead}, {ring[(intended+1)%4], aside}}
+}
+
 // filledBoard makes a board of one tile, unless it has more cells than a model may have states.
 func filledBoard(rows, columns int, tile byte, limits envs.Limits) (board, error) {
 	if err := limits.CheckCount("cells", float64(rows)*float64(columns)); err != nil {
 		return board{}, err
 	}
 	return board{rows, columns, []byte(strings.Repeat(string(tile), rows*columns))}, nil
+}
+
+// readBoard checks that rows form a rectangle of known tiles.
+func readBoard(rows []string, known string) (board, error) {
+	b := board{rows: len(rows), columns: len(rows[0])}
+	for i, row := range rows {
+		for column, tile := range row {
+			if !strings.ContainsRune(known, tile) {
+				return board{}, envs.Errorf(envs.InvalidRequest,
+					"row %d of the map has %q in column %d: the tiles are %q", i+1, tile, column+1, known)
+			}
+		}
+		if len(row) != b.columns || row == "" {
+			return board{}, envs.Errorf(envs.InvalidRequest,
+				"the map must be a rectangle, but row %d has %d tiles and row 1 has %d", i+1, len(row), b.columns)
+		}
+		b.tiles = append(b.tiles, row...)
+	}
+	return b, nil
+}
+
+// drawnBoard is a board that is written in the source.
+func drawnBoard(rows ...string) board {
+	return board{rows: len(rows), columns: len(rows[0]), tiles: []byte(strings.Join(rows, ""))}
+}
+
+func (b board) has(tile byte) bool { return slices.Contains(b.tiles, tile) }
+
+// cellSpec starts the spec of an MDP whose states are the cells.
+func (b board) cellSpec(plain byte) envs.Spec {
+	return envs.Spec{
+		States: envs.Generated(len(b.tiles), b.cellName),
+		Render: func(cell int) string { return b.draw(cell, nil) },
+		Layout: b.layout(plain, func(cell int) int { return cell }),
+	}
 }
 
 func (b board) cell(row, column int) int { return row*b.columns + column }

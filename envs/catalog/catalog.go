@@ -19,10 +19,11 @@ type Env struct {
 	build func(args arguments, limits envs.Limits) (*envs.Model, error)
 }
 
-// All lists the built-in environments, the smallest first.
+// All lists the built-in environments.
 func All() []Env {
 	return []Env{
-		twoState(), fourState(), lookBeforeYouLeap(), tiger(), heavenHell(),
+		twoState(), fourState(), lookBeforeYouLeap(), tiger(), heavenHell(), grid(),
+		frozenLake(), cliffWalking(), taxi(), tMaze(), riverSwim(), rockSample(), garnet(),
 	}
 }
 

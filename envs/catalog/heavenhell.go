@@ -17,60 +17,45 @@ func heavenHell() Env {
 	}
 }
 
-// buildHeavenHell numbers its states by heaven's side and then by place, an open cell of the T.
 func buildHeavenHell(args arguments, limits envs.Limits) (*envs.Model, error) {
 	length, arm := args.integer("length"), args.integer("arm")
-	world, err := filledBoard(length+1, 2*arm+1, wallTile, limits)
+	maze, err := filledBoard(length+1, 2*arm+1, wallTile, limits)
 	if err != nil {
 		return nil, err
 	}
-	for cell := range world.tiles {
-		if cell < world.columns || cell%world.columns == arm {
-			world.tiles[cell] = floorTile
+	for cell := range maze.tiles {
+		if cell < maze.columns || cell%maze.columns == arm {
+			maze.tiles[cell] = floorTile
 		}
 	}
 	junction, ends := arm, [2]int{0, 2 * arm}
-	world.tiles[ends[0]], world.tiles[ends[1]], world.tiles[world.cell(length, arm)] = '?', '?', 'i'
-	cells, placeOf := world.openCells()
-	places, sign := len(cells), len(cells)-1
-	sides := [2]string{"left", "right"}
+	maze.tiles[ends[0]], maze.tiles[ends[1]], maze.tiles[maze.cell(length, arm)] = '?', '?', 'i'
+	world := newSidedWorld(maze, ends)
 
-	b := envs.NewBuilder(envs.Spec{
-		States: envs.Generated(2*places, func(state int) string {
-			return world.cellName(cells[state%places]) + "-heaven-" + sides[state/places]
-		}),
-		Actions: envs.Named("north", "south", "east", "west"),
-		Observations: envs.Generated(places+1, func(observation int) string {
-			if observation >= sign {
-				return "sign-" + sides[observation-sign]
-			}
-			return world.cellName(cells[observation])
-		}),
-		Discount: 0.95,
-		Render: func(state int) string {
-			return world.draw(cells[state%places], map[int]byte{ends[state/places]: '+', ends[1-state/places]: '-'})
-		},
-		Layout: world.layout(floorTile, func(state int) int { return cells[state%places] }),
-	}, limits)
-	if err := b.Reserve(2 * places * 4); err != nil {
+	// Each open cell is an observation, but for the last, which is the sign and makes two.
+	sign := len(world.cells) - 1
+	spec := world.spec("heaven-left", "heaven-right")
+	spec.Discount = 0.95
+	spec.Observations = envs.Generated(sign+2, func(observation int) string {
+		if observation >= sign {
+			return [2]string{"sign-left", "sign-right"}[observation-sign]
+		}
+		return maze.cellName(world.cells[observation])
+	})
+	b := envs.NewBuilder(spec, limits)
+	if err := b.Reserve(world.states() * 4); err != nil {
 		return nil, err
 	}
-	for state := range 2 * places {
-		side, cell := state/places, cells[state%places]
-		rewards := map[int]float64{ends[side]: 1, ends[1-side]: -1}
-		for action, d := range []direction{north, south, east, west} {
-			next, reward := cell, 0.0
-			if rewards[cell] == 0 {
-				next = world.move(cell, d)
-				reward = rewards[next]
-			}
-			seen := placeOf[next]
-			if seen == sign {
-				seen += side
-			}
-			b.Add(state, action, envs.Outcome{Next: side*places + placeOf[next], Prob: 1, Reward: reward, Sensor: exactly(b, seen)})
+	sensors := make([]envs.Sensor, world.states())
+	for state := range sensors {
+		side, cell := world.split(state)
+		seen := world.places[cell]
+		if seen == sign {
+			seen += side
 		}
+		sensors[state] = exactly(b, seen)
 	}
-	b.Start(uniformStart(2*places, func(state int) bool { return cells[state%places] == junction }))
+	world.addMoves(b, sensors, sidedRewards{right: 1, wrong: -1})
+	b.Start(world.startAt(junction))
 	return b.Build()
 }

@@ -58,9 +58,12 @@ func boolean(name string, byDefault bool, description string) Param {
 	return Param{Name: name, Type: Boolean, Default: byDefault, Description: description}
 }
 
-// arguments holds a checked value, of its default's Go type, for each parameter.
+func seed(description string) Param { return integer("seed", 0, 0, 1<<53-1, description) }
+
+// arguments holds a checked value for each parameter that has a default or was given.
 type arguments map[string]any
 
+func (a arguments) has(name string) bool          { return a[name] != nil }
 func (a arguments) number(name string) float64    { return argument[float64](a, name) }
 func (a arguments) integer(name string) int       { return argument[int](a, name) }
 func (a arguments) boolean(name string) bool      { return argument[bool](a, name) }
@@ -105,7 +108,7 @@ func (e Env) bind(given map[string]any) (arguments, error) {
 // asText lets one parser serve both JSON values and command lines.
 func asText(value any) string {
 	if text, ok := value.(string); ok {
-		return strings.TrimSpace(text)
+		return text
 	}
 	if encoded, err := json.Marshal(value); err == nil {
 		return string(encoded)
@@ -132,7 +135,10 @@ func (p Param) Accepts() string {
 }
 
 func (p Param) parse(text string) (value any, ok bool) {
-	switch p.Type {
+	if p.Type == Rows {
+		return parseRows(text)
+	}
+	switch text = strings.TrimSpace(text); p.Type {
 	case Number:
 		return p.parseNumber(text)
 	case Integer:
@@ -143,10 +149,8 @@ func (p Param) parse(text string) (value any, ok bool) {
 		return truth, err == nil
 	case Choice:
 		return text, slices.Contains(p.Choices, text)
-	case Numbers:
-		return p.parseNumbers(text)
 	default:
-		return parseRows(text)
+		return p.parseNumbers(text)
 	}
 }
 
@@ -166,16 +170,19 @@ func (p Param) parseNumbers(text string) (numbers []float64, ok bool) {
 	return numbers, true
 }
 
+// parseRows keeps the spaces of a map that is drawn line by line, since they may be tiles.
 func parseRows(text string) (rows []string, ok bool) {
-	if strings.HasPrefix(text, "[") {
+	if strings.HasPrefix(strings.TrimSpace(text), "[") {
 		err := json.Unmarshal([]byte(text), &rows)
 		return rows, err == nil && len(rows) > 0
 	}
 	text = strings.ReplaceAll(text, `\n`, "\n") // as a shell passes it on
-	for row := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("/,;|\r\n", r) }) {
-		if row = strings.TrimSpace(row); row != "" {
-			rows = append(rows, row)
-		}
+	if rows = strings.FieldsFunc(text, func(r rune) bool { return r == '\r' || r == '\n' }); len(rows) != 1 {
+		return rows, len(rows) > 0
+	}
+	rows = strings.FieldsFunc(rows[0], func(r rune) bool { return strings.ContainsRune("/,;|", r) })
+	for i := range rows {
+		rows[i] = strings.TrimSpace(rows[i])
 	}
 	return rows, len(rows) > 0
 }

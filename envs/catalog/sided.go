@@ -1,0 +1,67 @@
+package catalog
+
+import "github.com/beliefgym/beliefgym/envs"
+
+// sidedWorld is a maze with two ends, of which a hidden side says which is the
+// right one. States are numbered by side and then by open cell.
+type sidedWorld struct {
+	board
+	ends          [2]int // by side
+	cells, places []int  // the open cells, and each cell's place among them
+}
+
+// sidedRewards are paid for reaching either end, and for a move that goes nowhere.
+type sidedRewards struct{ right, wrong, blocked float64 }
+
+func newSidedWorld(maze board, ends [2]int) sidedWorld {
+	cells, places := maze.openCells()
+	return sidedWorld{maze, ends, cells, places}
+}
+
+func (w sidedWorld) states() int { return 2 * len(w.cells) }
+
+func (w sidedWorld) split(state int) (side, cell int) {
+	return state / len(w.cells), w.cells[state%len(w.cells)]
+}
+
+func (w sidedWorld) spec(sideNames ...string) envs.Spec {
+	return envs.Spec{
+		States: envs.Generated(w.states(), func(state int) string {
+			side, cell := w.split(state)
+			return w.cellName(cell) + "-" + sideNames[side]
+		}),
+		Actions: envs.Named("north", "south", "east", "west"),
+		Render: func(state int) string {
+			side, cell := w.split(state)
+			return w.draw(cell, map[int]byte{w.ends[side]: '+', w.ends[1-side]: '-'})
+		},
+		Layout: w.layout(floorTile, func(state int) int { return w.cells[state%len(w.cells)] }),
+	}
+}
+
+// addMoves adds sure moves, which show the sensor of the state reached. The ends absorb.
+func (w sidedWorld) addMoves(b *envs.Builder, sensors []envs.Sensor, rewards sidedRewards) {
+	for state := range w.states() {
+		side, cell := w.split(state)
+		for action, d := range [4]direction{north, south, east, west} {
+			reached, reward := w.move(cell, d), 0.0
+			switch {
+			case cell == w.ends[0] || cell == w.ends[1]:
+				reached = cell
+			case reached == w.ends[side]:
+				reward = rewards.right
+			case reached == w.ends[1-side]:
+				reward = rewards.wrong
+			case reached == cell:
+				reward = rewards.blocked
+			}
+			next := side*len(w.cells) + w.places[reached]
+			b.Add(state, action, envs.Outcome{Next: next, Prob: 1, Reward: reward, Sensor: sensors[next]})
+		}
+	}
+}
+
+// startAt starts on one cell, with either side equally likely.
+func (w sidedWorld) startAt(cell int) []float64 {
+	return uniformStart(w.states(), func(state int) bool { return state%len(w.cells) == w.places[cell] })
+}
