@@ -74,7 +74,7 @@ func freePort(ctx context.Context) (int, error) {
 }
 
 func (p *Postgres) command(program string, args ...string) (*exec.Cmd, error) {
-	cmd := exec.CommandContext(context.Background(), filepath.Join(programs(), program), append(args, "-D", p.folder)...) //nolint:gosec // our own arguments
+	cmd := exec.CommandContext(context.Background(), filepath.Join(programs(), program), append(args, "-D", p.folder)...)
 	cmd.Dir = p.folder
 	return cmd, dropRoot(cmd, p.folder)
 }
