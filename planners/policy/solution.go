@@ -75,7 +75,9 @@ type Solution struct {
 	Iterations int        `json:"iterations" doc:"Sweeps, rounds, exact updates or trials"`
 	Vectors    int        `json:"vectors" doc:"Alpha vectors of the first step; 0 for an MDP"`
 
-	Policy Policy `json:"-"`
+	Policy Policy  `json:"-"`
+	Values *Values `json:"-"` // from MDP planners only
+	Trace  *Trace  `json:"-"` // from MDP planners, if the options ask for it
 }
 
 // Policy is a way of acting. Its kinds are the types of this package that

@@ -14,3 +14,6 @@ func (*Table) Kind() string { return "table" }
 func (t *Table) Action(state, remaining int) int {
 	return int(t.Stages[stageIndex(len(t.Stages), remaining)][state])
 }
+
+// Bytes is the memory that the table holds.
+func (t *Table) Bytes() int64 { return stageBytes(t.Stages, 4) }

@@ -1,0 +1,161 @@
+package planners
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"time"
+
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// DefaultBaselineTimeout is the time that all of a baseline's figures share.
+const DefaultBaselineTimeout = Duration(10 * time.Second)
+
+// Baseline is what an agent in a model is measured against.
+type Baseline struct {
+	Optimal              Optimum `json:"optimal" doc:"The best for an agent that plans on observations alone"`
+	OptimalSeeingRewards Optimum `json:"optimal_seeing_rewards" doc:"The best for an agent that also learns from its rewards, as any client can"`
+
+	FullyObserved *float64 `json:"fully_observed" doc:"The best for an agent that sees the state; null if time ran out first"`
+	Random        *float64 `json:"random" doc:"The value of drawing evenly among the actions on offer; null if time ran out first, or if it has no finite value"`
+
+	FullyObservedBounds policy.Bounds  `json:"fully_observed_bounds" doc:"Holds fully_observed, even when that is null"`
+	RandomBounds        *policy.Bounds `json:"random_bounds,omitempty" doc:"Holds random, even when that is null; absent if no finite bounds are known"`
+}
+
+// Optimum is an interval that holds the best value.
+type Optimum struct {
+	policy.Bounds
+	Converged  bool              `json:"converged"`
+	StopReason policy.StopReason `json:"stop_reason"`
+}
+
+// Baselines finds a model's baseline. Its solves share the time-out, which by
+// default is [DefaultBaselineTimeout]. The figures are the same whether or not the
+// model observes its rewards.
+func Baselines(ctx context.Context, solve Solver, m *envs.Model, timeout Duration) (*Baseline, error) {
+	m = m.HidingRewards()
+	if err := cmp.Or(m.CheckObjective(), Settings{Timeout: timeout}.Check()); err != nil {
+		return nil, err
+	}
+	budget := &sharedBudget{solver: solve, whole: cmp.Or(timeout, DefaultBaselineTimeout), left: budgetParts}
+	share := 0.25 // plenty for an MDP, beside the solves over beliefs
+	if m.IsMDP() {
+		share = 0.75
+	}
+	seen, err := budget.solve(ctx, m, SeeingAgent, share)
+	if err != nil {
+		return nil, err
+	}
+	baseline := &Baseline{
+		Optimal: optimumOf(seen), OptimalSeeingRewards: optimumOf(seen),
+		FullyObserved: figureOf(seen), FullyObservedBounds: seen.Bounds,
+	}
+	if m.IsMDP() {
+		share = 1
+	}
+	switch random, err := budget.solve(ctx, m, RandomAgent, share); {
+	case err == nil:
+		baseline.Random, baseline.RandomBounds = figureOf(random), &random.Bounds
+	case envs.CodeOf(err) != envs.Unsolvable:
+		return nil, err
+	}
+	if !m.IsMDP() {
+		if err := baseline.solveOverBeliefs(ctx, budget, m); err != nil {
+			return nil, err
+		}
+	}
+	return baseline, nil
+}
+
+func (b *Baseline) solveOverBeliefs(ctx context.Context, budget *sharedBudget, m *envs.Model) error {
+	twice, share := rewardsCanTell(m), 1.0
+	if twice {
+		share = 0.5
+	}
+	hiding, err := budget.solve(ctx, m, BestAgent, share)
+	if err != nil {
+		return err
+	}
+	seeing := hiding
+	if twice {
+		if m, err = m.With(envs.Changes{ObserveReward: true}); err != nil {
+			return err
+		}
+		if seeing, err = budget.solve(ctx, m, BestAgent, 1); err != nil {
+			return err
+		}
+	}
+	b.Optimal, b.OptimalSeeingRewards = optimumOf(hiding), optimumOf(seeing)
+	// Seeing more is never worth less, so each solve bounds the others.
+	b.OptimalSeeingRewards.narrow(b.Optimal.Lower, b.FullyObservedBounds.Upper)
+	b.Optimal.narrow(math.Inf(-1), b.OptimalSeeingRewards.Upper)
+	return nil
+}
+
+func optimumOf(s *policy.Solution) Optimum { return Optimum{s.Bounds, s.Converged, s.StopReason} }
+
+// narrow never lets the ends cross, as rounding could make them.
+func (o *Optimum) narrow(lower, upper float64) {
+	o.Lower = max(o.Lower, min(lower, o.Upper))
+	o.Upper = min(o.Upper, max(upper, o.Lower))
+}
+
+// figureOf is the value as one number, if it is known as well as it can be.
+func figureOf(s *policy.Solution) *float64 {
+	middle := (s.Lower + s.Upper) / 2
+	if s.Converged || s.StopReason == policy.Rounding && s.Gap() <= policy.DefaultPrecision*math.Abs(middle) {
+		return &middle
+	}
+	return nil
+}
+
+// rewardsCanTell is false if the action and the observation fix the reward of every
+// step after which the episode goes on.
+func rewardsCanTell(m *envs.Model) bool {
+	type source struct {
+		sensor envs.Sensor
+		reward float64
+	}
+	for action := range m.Actions.Len() {
+		checked, paid := map[source]bool{}, map[int]float64{}
+		for state := range m.States.Len() {
+			for _, t := range m.Transitions(state, action) {
+				if t.Terminated() || checked[source{t.Sensor(), t.Reward}] {
+					continue
+				}
+				checked[source{t.Sensor(), t.Reward}] = true
+				for _, r := range m.Readings(t.Sensor()) {
+					if earlier, seen := paid[r.Observation]; seen && earlier != t.Reward+r.Reward {
+						return true
+					}
+					paid[r.Observation] = t.Reward + r.Reward
+				}
+			}
+		}
+	}
+	return false
+}
+
+// budgetParts is how finely a shared budget is divided.
+const budgetParts = 64
+
+// sharedBudget hands out time in whole parts, and charges each solve the time that
+// it records. Asking again therefore asks a cache the very same questions.
+type sharedBudget struct {
+	solver Solver
+	whole  Duration
+	left   int // parts
+}
+
+// solve spends up to a share of what is left.
+func (b *sharedBudget) solve(ctx context.Context, m *envs.Model, subject Subject, share float64) (*policy.Solution, error) {
+	part, parts := max(b.whole/budgetParts, 1), max(int(share*float64(b.left)), 1)
+	solution, err := b.solver(ctx, m, Settings{Subject: subject, Timeout: part * Duration(parts)})
+	if err == nil {
+		b.left -= min(parts, 1+int(solution.Seconds/part.Seconds()))
+	}
+	return solution, err
+}

@@ -1,0 +1,227 @@
+package planners
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"sync"
+
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// The defaults of [CacheOptions].
+const (
+	DefaultCacheBytes = 512 << 20
+	DefaultMaxSolves  = 4
+	DefaultSolveQueue = 256
+	DefaultMaxTimeout = 10 * DefaultTimeout
+)
+
+// CacheOptions bounds what a [Cache] may use. The zero value works.
+//
+// A cache keeps at most Solves × Workers goroutines busy. A server whose GOMAXPROCS
+// is higher than that always has a thread free for its requests.
+type CacheOptions struct {
+	Bytes      int64    // of solutions kept
+	Solves     int      // that run at once
+	Queue      int      // solves that may wait for their turn; more are refused
+	Workers    int      // goroutines for each solve; by default one a core
+	Memory     int64    // bytes for each solve
+	MaxTimeout Duration // a longer time-out is refused
+
+	// Solved, if set, hears of each solve that ran. It has a solution or an error.
+	Solved func(*policy.Solution, error)
+	// Solve does the work; by default it is [Solve].
+	Solve Solver
+}
+
+// CacheStats is a reading of a [Cache], for metrics.
+type CacheStats struct {
+	Hits, Joins, Misses int64 // calls answered from memory, by another's solve, and by their own
+	Running, Queued     int   // solves
+	Solutions           int
+	Bytes               int64
+}
+
+// Cache remembers solutions by the content of their model, and runs identical
+// concurrent solves once. It is safe for concurrent use.
+type Cache struct {
+	options CacheOptions
+	turns   chan struct{} // holds a token for each running solve
+
+	mutex   sync.Mutex
+	shelf   shelf
+	flights map[flightKey]*flight
+	stats   CacheStats
+}
+
+// question is all that decides a solution, but for the time allowed.
+type question struct {
+	model     string
+	planner   string
+	precision float64
+	subject   Subject
+	trace     bool
+}
+
+type flightKey struct {
+	question
+	budget Duration
+}
+
+// flight is a solve that is queued or running.
+type flight struct {
+	key     flightKey
+	waiters int
+	cancel  context.CancelFunc
+
+	done     chan struct{} // closed once the fields below are set
+	solution *policy.Solution
+	err      error
+}
+
+// NewCache returns an empty cache.
+func NewCache(o CacheOptions) *Cache {
+	o.Solves = cmp.Or(o.Solves, DefaultMaxSolves)
+	o.Queue = cmp.Or(o.Queue, DefaultSolveQueue)
+	o.Workers = cmp.Or(o.Workers, min(runtime.NumCPU(), runtime.GOMAXPROCS(0)))
+	o.MaxTimeout = cmp.Or(o.MaxTimeout, DefaultMaxTimeout)
+	if o.Solve == nil {
+		o.Solve = Solve
+	}
+	return &Cache{
+		options: o, turns: make(chan struct{}, o.Solves),
+		shelf: newShelf(cmp.Or(o.Bytes, DefaultCacheBytes)), flights: map[flightKey]*flight{},
+	}
+}
+
+// Solve is a [Solver]. A solution that was cut short answers only calls whose
+// time-out is no longer than its own. The time-out starts when the solve does, and
+// the cache's options replace the settings' Memory, Workers and Progress.
+//
+// When ctx ends, the solve goes on for as long as anyone else waits for it, and this
+// call returns ctx's error. The last to leave stops it, and gets the bounds reached.
+func (c *Cache) Solve(ctx context.Context, m *envs.Model, s Settings) (*policy.Solution, error) {
+	s.Timeout = cmp.Or(s.Timeout, min(DefaultTimeout, c.options.MaxTimeout))
+	if err := cmp.Or(s.CheckFor(m), c.CheckTimeout(s.Timeout)); err != nil {
+		return nil, err
+	}
+	s = s.withDefaults()
+	s.Memory, s.Workers, s.Progress = c.options.Memory, c.options.Workers, nil
+	solution, f, err := c.find(ctx, flightKey{questionOf(m, s), s.Timeout}, m, s)
+	if f == nil {
+		return solution, err
+	}
+	select {
+	case <-f.done:
+	case <-ctx.Done():
+		if !c.leave(f) {
+			return nil, ctx.Err()
+		}
+		<-f.done
+	}
+	return f.solution, f.err
+}
+
+// CheckTimeout refuses a time-out past the cache's limit.
+func (c *Cache) CheckTimeout(timeout Duration) error {
+	if timeout > c.options.MaxTimeout {
+		return envs.Errorf(envs.LimitExceeded, "a time-out of %v exceeds the limit of %v (--max-timeout)", timeout, c.options.MaxTimeout)
+	}
+	return nil
+}
+
+// Stats reads the cache's counters.
+func (c *Cache) Stats() CacheStats {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	stats := c.stats
+	stats.Running = len(c.turns)
+	stats.Queued = max(len(c.flights)-stats.Running, 0)
+	stats.Solutions, stats.Bytes = len(c.shelf.places), c.shelf.bytes
+	return stats
+}
+
+func questionOf(m *envs.Model, s Settings) question {
+	if m.IsMDP() && s.Subject == SeeingAgent {
+		s.Subject = BestAgent
+	}
+	return question{m.Hash(), s.Planner, s.Precision, s.Subject, s.Trace}
+}
+
+// find returns a kept solution, or else a flight to wait for.
+func (c *Cache) find(ctx context.Context, key flightKey, m *envs.Model, s Settings) (*policy.Solution, *flight, error) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if solution := c.shelf.get(key.question, key.budget); solution != nil {
+		c.stats.Hits++
+		return solution, nil, nil
+	}
+	if f := c.flights[key]; f != nil {
+		c.stats.Joins++
+		f.waiters++
+		return nil, f, nil
+	}
+	if len(c.flights) >= c.options.Solves+c.options.Queue {
+		return nil, nil, envs.Errorf(envs.LimitExceeded,
+			"%d solves are already waiting, which is the limit (--max-queued-solves): try again later", c.options.Queue)
+	}
+	c.stats.Misses++
+	shared, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	f := &flight{key: key, waiters: 1, cancel: cancel, done: make(chan struct{})}
+	c.flights[key] = f
+	go c.fly(shared, f, m, s)
+	return nil, f, nil
+}
+
+// leave gives up on a flight, and reports whether that stopped it.
+func (c *Cache) leave(f *flight) bool {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if f.waiters--; f.waiters == 0 {
+		c.retire(f)
+	}
+	return f.waiters == 0
+}
+
+// retire stops a flight, so that no one else joins it.
+func (c *Cache) retire(f *flight) {
+	f.cancel()
+	if c.flights[f.key] == f {
+		delete(c.flights, f.key)
+	}
+}
+
+func (c *Cache) fly(ctx context.Context, f *flight, m *envs.Model, s Settings) {
+	defer close(f.done)
+	select {
+	case c.turns <- struct{}{}:
+		f.solution, f.err = c.solveSafely(ctx, m, s)
+		<-c.turns
+		if c.options.Solved != nil {
+			c.options.Solved(f.solution, f.err)
+		}
+	case <-ctx.Done():
+		f.err = ctx.Err()
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.retire(f)
+	if f.err == nil && f.solution.StopReason != policy.Cancelled {
+		c.shelf.put(f.key.question, f.key.budget, f.solution)
+	}
+}
+
+// solveSafely keeps a planner's fault from ending the process, since no caller can
+// recover from a panic on the cache's own goroutine.
+func (c *Cache) solveSafely(ctx context.Context, m *envs.Model, s Settings) (solution *policy.Solution, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			solution, err = nil, fmt.Errorf("the planner failed: %v\n%s", fault, debug.Stack())
+		}
+	}()
+	return c.options.Solve(ctx, m, s)
+}

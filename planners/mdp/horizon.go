@@ -1,0 +1,178 @@
+package mdp
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// induction is the state of backward induction after some stages.
+type induction struct {
+	*planner
+	kept            stageStore
+	steps           int       // stages done
+	before, v, next []float64 // the optimum with one step fewer left, with that many, and room for one more
+	last            change    // made by the last stage
+	noise           float64   // what rounding may have cost, over all stages so far
+	forgone         float64   // what ties may have cost
+
+	// Once no more actions fit in memory, the last that were kept serve all longer
+	// horizons. These are then that policy's values and its last change.
+	earned, earnedNext []float64
+	lastEarned         change
+}
+
+// backwardInduction computes V[k] = T V[k-1] from V[0] = 0, up to the horizon H.
+//
+// With d = V[k] - V[k-1], each later stage j adds between discount^(j-k) × min d and
+// discount^(j-k) × max d, both to the optimum and to the policy that repeats stage
+// k's actions. So a solve that is cut short has bounds and a policy for H, and a long
+// horizon needs only as many stages as it takes d to level out.
+func (p *planner) backwardInduction() {
+	p.startBlind()
+	const workSpace = 6*8 + 2*4 // bytes a state: six vectors of values and two of actions
+	if !p.reserve((workSpace + stageCost) * p.states) {
+		p.solution.StopReason = policy.MemoryLimit
+		return
+	}
+	b := &induction{
+		planner: p, before: make([]float64, p.states), v: make([]float64, p.states), next: make([]float64, p.states),
+		kept: stageStore{budget: p.options.Memory - p.held + int64(stageCost*p.states), stride: 1},
+	}
+	actions, reported := make([]int32, p.states), time.Now()
+	for b.steps < p.model.Horizon && !b.levelled() && b.advance(actions) {
+		if time.Since(reported) > progressInterval {
+			b.reportBounds()
+			reported = time.Now()
+		}
+	}
+	if b.steps > 0 {
+		b.finish()
+	}
+}
+
+// progressInterval spaces out reports, which cost a pass over the start.
+const progressInterval = 5 * time.Millisecond
+
+// advance computes one more stage, unless the clock stops it.
+func (b *induction) advance(actions []int32) bool {
+	d, finished := b.sweep(b.v, b.next, actions, b.steps+1)
+	if !finished {
+		return false
+	}
+	if b.rule == nil && !b.keepActions(actions, &d) {
+		return false
+	}
+	b.before, b.v, b.next, b.last = b.v, b.next, b.before, d
+	b.steps++
+	b.noise = b.model.Discount*b.noise + roundoff*d.size/4
+	b.narrowTies(d.size)
+	b.kept.addValues(b.v)
+	return true
+}
+
+// keepActions stores a stage's actions or, when they no longer fit, tracks what the
+// stored ones earn. It reports false if the clock stopped it.
+func (b *induction) keepActions(actions []int32, d *change) bool {
+	if b.earned == nil {
+		d.forgone = max(d.forgone, b.holdProgress(actions))
+		if b.kept.addActions(actions) {
+			b.forgone = b.model.Discount*b.forgone + d.forgone
+			return true
+		}
+		b.earned, b.earnedNext, b.lastEarned = slices.Clone(b.v), make([]float64, b.states), b.last
+		b.lastEarned.least -= b.last.forgone
+	}
+	earnedChange, finished := b.follow(b.earned, b.earnedNext, b.kept.lastActions())
+	if finished {
+		b.earned, b.earnedNext, b.lastEarned = b.earnedNext, b.earned, earnedChange
+	}
+	return finished
+}
+
+// holdProgress keeps the last stage's action in every state that gains nothing from
+// one more step. Waiting is then tied with acting, and the lowest action could idle
+// until the last moment. It returns the most that this forgoes.
+func (b *induction) holdProgress(actions []int32) (forgone float64) {
+	m := b.model
+	if m.Discount < 1 || !m.CanTerminate() || b.steps == 0 {
+		return 0
+	}
+	for state, held := range b.kept.lastActions() {
+		best := b.next[state]
+		if tie := b.tie * math.Abs(best); held != actions[state] && math.Abs(best-b.v[state]) <= tie {
+			q := backUp(m.Transitions(state, int(held)), m.Reward(state, int(held)), 1, b.v)
+			if best-q <= tie {
+				actions[state], forgone = held, max(forgone, best-q)
+			}
+		}
+	}
+	return forgone
+}
+
+// tailWeight is the sum of discount^(j-k) over the stages j that are still to come.
+func (b *induction) tailWeight() float64 {
+	if b.steps == b.model.Horizon {
+		return 0
+	}
+	return b.model.Discount * b.model.Weight(b.model.Horizon-b.steps)
+}
+
+// levelled reports whether the stages to come are known almost as well as if they
+// were computed.
+func (b *induction) levelled() bool {
+	const unnoticed = 1e-4 // of the precision
+	if b.steps == 0 || b.rule != nil && b.steps < b.rule.stages {
+		return false
+	}
+	span := b.last.span()
+	return span*b.tailWeight() <= unnoticed*min(b.options.Precision, policy.DefaultPrecision) || span <= roundoff*b.last.size
+}
+
+// tail bounds what the stages to come add to any value, given the last change.
+func (b *induction) tail(d change) (least, most float64) {
+	weight := b.tailWeight()
+	if b.rule == nil || b.steps >= b.rule.stages || weight == 0 {
+		slack := roundoff * max(-d.least, d.most)
+		return (d.least - slack) * weight, (d.most + slack) * weight
+	}
+	// The rule will change, so its last change says nothing of the next.
+	least, most = b.model.RewardRange()
+	weight = b.model.Weight(b.model.Horizon - b.steps)
+	return min(least, 0)*weight - 2*d.size, max(most, 0)*weight + 2*d.size
+}
+
+func (b *induction) reportBounds() {
+	best := b.atStart(b.v)
+	least, most := b.tail(b.last)
+	lower := best + least - b.last.forgone*b.tailWeight()
+	if b.earned != nil {
+		least, _ = b.tail(b.lastEarned)
+		lower = b.atStart(b.earned) + least
+	}
+	b.report(max(lower-b.forgone-b.noise, b.blind.Lower), min(best+most+b.noise, b.solution.Upper))
+}
+
+func (b *induction) finish() {
+	b.reportBounds()
+	b.solution.Iterations = b.steps
+	if b.steps == b.model.Horizon || b.levelled() {
+		b.solution.StopReason = policy.Rounding
+		if b.earned != nil {
+			b.solution.StopReason = policy.MemoryLimit
+		}
+	}
+	if b.rule == nil {
+		b.solution.Policy = &policy.Table{Stages: b.kept.actions}
+	}
+	stages, stagesError, complete := b.kept.finishValues(b.v, b.before)
+	drift := 0.0
+	if complete && !b.model.CanTerminate() {
+		drift = (b.last.least + b.last.most) / 2
+	}
+	least, most := b.tail(b.last)
+	added := drift * b.tailWeight()
+	b.solution.Values = policy.NewValues(b.model, stages, drift, stagesError+max(added-least, most-added)+b.noise)
+}

@@ -1,0 +1,145 @@
+package mdp
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// The names that solutions carry.
+const (
+	ValueIterationName  = "value-iteration"
+	PolicyIterationName = "policy-iteration"
+	EvaluationName      = "policy-evaluation"
+)
+
+// roundoff is the allowance for the error of one backup, as a share of the values.
+const roundoff = 2 * 0x1p-52
+
+// Solve finds an optimal policy by value iteration, which with a horizon is
+// backward induction. The solution's policy is a [policy.Table], and it has Values.
+func Solve(ctx context.Context, m *envs.Model, o policy.Options) (*policy.Solution, error) {
+	return newPlanner(ctx, m, o, ValueIterationName).run()
+}
+
+// PolicyIteration is [Solve] by Howard's method, for a problem with no horizon.
+func PolicyIteration(ctx context.Context, m *envs.Model, o policy.Options) (*policy.Solution, error) {
+	if m.Horizon > 0 {
+		return nil, envs.Errorf(envs.InvalidRequest,
+			"policy-iteration solves endless problems, and this one has horizon %d: use value-iteration, or remove the horizon (--horizon none)",
+			m.Horizon)
+	}
+	return newPlanner(ctx, m, o, PolicyIterationName).run()
+}
+
+// planner is the state of one solve.
+type planner struct {
+	clock
+	model    *envs.Model
+	options  policy.Options
+	rule     *rule // the policy to evaluate; nil to find the best
+	states   int
+	tie      float64       // values closer than this share of their size are tied
+	held     int64         // bytes reserved so far
+	blind    policy.Bounds // what every policy earns at least, and at most
+	solution policy.Solution
+}
+
+func newPlanner(ctx context.Context, m *envs.Model, o policy.Options, name string) *planner {
+	return &planner{
+		clock: newClock(ctx), model: m, options: o.WithDefaults(), states: m.States.Len(), tie: tieShare,
+		solution: policy.Solution{Planner: name},
+	}
+}
+
+func (p *planner) run() (*policy.Solution, error) {
+	began, m, solution := time.Now(), p.model, &p.solution
+	if !m.HasDiscount() {
+		return nil, m.CheckObjective()
+	}
+	if p.options.Trace {
+		solution.Trace = &policy.Trace{}
+	}
+	var err error
+	switch {
+	case m.Horizon > 0:
+		p.backwardInduction()
+	case m.Discount < 1:
+		p.solveDiscounted()
+	default:
+		err = p.solveUndiscounted()
+	}
+	if err != nil {
+		return nil, err
+	}
+	switch solution.Converged = solution.Gap() <= p.options.Precision; {
+	case solution.Converged:
+		solution.StopReason = policy.Converged
+	case solution.StopReason == "":
+		solution.StopReason = policy.Interrupted(p.ctx)
+	}
+	if p.options.Trace && solution.Planner != PolicyIterationName {
+		p.traceSweeps()
+	}
+	solution.Seconds = time.Since(began).Seconds()
+	return new(*solution), nil // a copy, so that the planner's work space can be freed
+}
+
+// reserve accounts for memory, unless that would pass the limit.
+func (p *planner) reserve(bytes int) bool {
+	fits := p.held+int64(bytes) <= p.options.Memory
+	if fits {
+		p.held += int64(bytes)
+	}
+	return fits
+}
+
+// report publishes new bounds on the value of the start.
+func (p *planner) report(lower, upper float64) {
+	p.solution.Bounds = policy.Bounds{Lower: lower + 0, Upper: upper + 0} // adding 0 turns -0 into 0
+	p.options.Progress(p.solution.Bounds)
+}
+
+// atStart is the mean of some values over the start distribution. The sum is
+// compensated, since a million roundings would add up to more than the bounds allow.
+func (p *planner) atStart(values []float64) float64 {
+	start := p.model.Start()
+	first, sum, lost := values[start.States[0]], 0.0, 0.0
+	for i, state := range start.States {
+		term := start.Probs[i]*(values[state]-first) - lost
+		total := sum + term
+		sum, lost = total, total-sum-term
+	}
+	return first + sum
+}
+
+// startBlind reports what is known before any sweep: the bounds that the range of
+// the rewards gives, which every policy earns.
+func (p *planner) startBlind() {
+	m := p.model
+	least, most := m.RewardRange()
+	if m.CanTerminate() {
+		least, most = min(least, 0), max(most, 0)
+	}
+	least, most = least*m.Weight(m.Horizon), most*m.Weight(m.Horizon)
+	p.report(least-roundoff*math.Abs(least), most+roundoff*math.Abs(most))
+	p.blind = p.solution.Bounds
+	p.solution.Values = policy.NewValues(m, [][]float64{make([]float64, p.states)}, 0, max(-least, most))
+	p.solution.Policy = &policy.Table{Stages: [][]int32{p.firstActions()}}
+}
+
+// firstActions is the policy that takes the first action on offer.
+func (p *planner) firstActions() []int32 {
+	actions := make([]int32, p.states)
+	if p.model.Masked() {
+		for state := range actions {
+			for !p.model.Offers(state, int(actions[state])) {
+				actions[state]++
+			}
+		}
+	}
+	return actions
+}

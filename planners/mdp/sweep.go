@@ -1,0 +1,136 @@
+package mdp
+
+import (
+	"math"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// tieShare is how close two values must be, as a share of their size, to count as
+// equal. Equal sums taken in different orders differ by less.
+const tieShare = 1e-13
+
+// change sums up the difference d = Tv - v that an ordinary sweep makes.
+type change struct {
+	least, most float64 // of d
+	size        float64 // the largest |Tv|
+	forgone     float64 // the most that a chosen action fell short of the best, in a tie
+}
+
+var noChange = change{least: math.Inf(1), most: math.Inf(-1)}
+
+func (c *change) add(before, after float64) {
+	d := after - before
+	if d < c.least {
+		c.least = d
+	}
+	if d > c.most {
+		c.most = d
+	}
+	if size := math.Abs(after); size > c.size {
+		c.size = size
+	}
+}
+
+func (c change) merge(other change) change {
+	return change{min(c.least, other.least), max(c.most, other.most), max(c.size, other.size), max(c.forgone, other.forgone)}
+}
+
+func (c change) span() float64 { return c.most - c.least }
+
+// backUp is the value of an action, given the values of the next states.
+func backUp(transitions []envs.Transition, reward, discount float64, v []float64) float64 {
+	future := 0.0
+	for i := range transitions {
+		if t := &transitions[i]; !t.Terminated() {
+			future += t.Prob * v[t.Next]
+		}
+	}
+	return reward + discount*future
+}
+
+// sweep writes Tv to next, for the Bellman operator T of the planner's rule or else
+// of the best actions, which it writes too. It reports false if the clock stopped it.
+func (p *planner) sweep(v, next []float64, actions []int32, remaining int) (change, bool) {
+	if p.rule != nil {
+		return p.eachState(func(from, to int) change { return p.sweepRule(v, next, remaining, from, to) })
+	}
+	return p.eachState(func(from, to int) change { return p.sweepBest(v, next, actions, from, to) })
+}
+
+// follow is a sweep that takes the given actions.
+func (p *planner) follow(v, next []float64, actions []int32) (change, bool) {
+	m := p.model
+	return p.eachState(func(from, to int) change {
+		d := noChange
+		for state := from; state < to; state++ {
+			action := int(actions[state])
+			next[state] = backUp(m.Transitions(state, action), m.Reward(state, action), m.Discount, v)
+			d.add(v[state], next[state])
+		}
+		return d
+	})
+}
+
+func (p *planner) eachState(sweep func(from, to int) change) (change, bool) {
+	d, parts := noChange, newChunks(p.states, p.model.Entries())
+	if p.model.CanTerminate() {
+		d.least, d.most = 0, 0 // the end of an episode is a state whose value never moves
+	}
+	changes := make([]change, parts.count())
+	finished := parts.each(p.clock, p.options.Workers, func(chunk, from, to int) { changes[chunk] = sweep(from, to) })
+	for _, part := range changes {
+		d = d.merge(part)
+	}
+	return d, finished
+}
+
+// sweepBest breaks ties toward the lowest action.
+func (p *planner) sweepBest(v, next []float64, actions []int32, from, to int) change {
+	m, d := p.model, noChange
+	choices, discount := m.Actions.Len(), m.Discount
+	for state := from; state < to; state++ {
+		best, chosen, toBeat := math.Inf(-1), math.Inf(-1), math.Inf(-1)
+		for action := range choices {
+			transitions := m.Transitions(state, action)
+			if len(transitions) == 0 {
+				continue
+			}
+			if q := backUp(transitions, m.Reward(state, action), discount, v); q > best {
+				best = q
+				if q > toBeat {
+					actions[state], chosen, toBeat = int32(action), q, q+p.tie*math.Abs(q)
+				}
+			}
+		}
+		next[state] = best
+		d.add(v[state], best)
+		if best-chosen > d.forgone {
+			d.forgone = best - chosen
+		}
+	}
+	return d
+}
+
+func (p *planner) sweepRule(v, next []float64, remaining, from, to int) change {
+	m, d := p.model, noChange
+	chances := make([]float64, m.Actions.Len())
+	for state := from; state < to; state++ {
+		p.rule.chances(chances, state, remaining)
+		sum := 0.0
+		for action, chance := range chances {
+			if chance > 0 {
+				sum += chance * backUp(m.Transitions(state, action), m.Reward(state, action), m.Discount, v)
+			}
+		}
+		next[state] = sum
+		d.add(v[state], sum)
+	}
+	return d
+}
+
+// narrowTies keeps what ties can forgo, summed over all steps, well within the
+// precision, given the size of the values.
+func (p *planner) narrowTies(size float64) {
+	p.tie = min(tieShare, p.options.Precision/(16*size*p.model.Weight(p.model.Horizon)))
+}

@@ -1,0 +1,132 @@
+package planners
+
+import (
+	"context"
+	"encoding/json"
+	"math"
+	"slices"
+
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/problem"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// mostUnaskedEntries is the largest Q table that a response holds without being asked.
+const mostUnaskedEntries = 200_000
+
+// SolveRequest asks for the optimum of a problem.
+type SolveRequest struct {
+	problem.Problem
+	Settings
+	FullyObserved bool  `json:"fully_observed,omitempty" doc:"Solve a POMDP as if its state were seen"`
+	IncludeValues *bool `json:"include_values,omitempty" doc:"Whether to return an MDP's U, Q and policy; by default, if states × actions is at most 200,000"`
+	IncludePolicy bool  `json:"include_policy,omitempty" doc:"Return the whole policy, as policy_file"`
+	IncludeTrace  bool  `json:"trace,omitempty" doc:"Return an MDP planner's sweeps or rounds"`
+}
+
+// SolveResponse is a solution as users see it. With a horizon, U, Q and policy are
+// those of the first step.
+type SolveResponse struct {
+	Env      string  `json:"env"`
+	Kind     string  `json:"kind" enum:"mdp,pomdp"`
+	Discount float64 `json:"discount"`
+	Horizon  *int    `json:"horizon" doc:"Null for an endless problem"`
+	policy.Solution
+
+	StateNames  []string     `json:"state_names,omitempty" doc:"Given with U, if the states have names"`
+	ActionNames []string     `json:"action_names,omitempty" doc:"Given with U, if the actions have names"`
+	U           []*float64   `json:"U,omitempty" doc:"Each state's utility; null where it is not finite"`
+	Q           [][]*float64 `json:"Q,omitempty" doc:"By state and action; null for an action that is not offered, or whose value is not finite"`
+	Actions     []int32      `json:"policy,omitempty" doc:"The action to take in each state"`
+	ValueError  *float64     `json:"value_error,omitempty" doc:"The most by which any entry of U or Q can be off"`
+
+	Steps          []TraceStep `json:"trace,omitempty" doc:"Plain sweeps from zero, or the rounds of policy iteration"`
+	TraceTruncated bool        `json:"trace_truncated,omitempty" doc:"The trace stops early: it holds at most 1,000 steps and 2,000,000 values"`
+
+	PolicyFile json.RawMessage `json:"policy_file,omitempty" doc:"The whole policy, in the form that evaluate and experiments take"`
+
+	Model *envs.Model `json:"-"`
+}
+
+// TraceStep is a sweep with the actions that it chose, or a round with the policy
+// that it evaluated.
+type TraceStep struct {
+	U       []*float64 `json:"U"`
+	Actions []int32    `json:"policy"`
+}
+
+// Answer loads and solves a request's problem.
+func Answer(ctx context.Context, load problem.Loader, solve Solver, request SolveRequest) (*SolveResponse, error) {
+	settings := request.Settings
+	if err := settings.Check(); err != nil {
+		return nil, err
+	}
+	m, err := load(ctx, request.Problem)
+	if err != nil {
+		return nil, err
+	}
+	if request.FullyObserved {
+		settings.Subject = SeeingAgent
+	}
+	if settings.Trace = request.IncludeTrace; settings.Trace && !settings.seesState(m) {
+		return nil, envs.Errorf(envs.InvalidRequest, "only MDP planners keep a trace, and this is a POMDP")
+	}
+	solution, err := solve(ctx, m, settings)
+	if err != nil {
+		return nil, err
+	}
+	return respond(request, m, solution)
+}
+
+func respond(request SolveRequest, m *envs.Model, solution *policy.Solution) (response *SolveResponse, err error) {
+	response = &SolveResponse{Env: request.Env, Kind: m.Kind(), Discount: m.Discount, Solution: *solution, Model: m}
+	if m.Horizon > 0 {
+		response.Horizon = new(m.Horizon)
+	}
+	wantsValues := m.States.Len()*m.Actions.Len() <= mostUnaskedEntries
+	if request.IncludeValues != nil {
+		wantsValues = *request.IncludeValues
+	}
+	if table, ok := solution.Policy.(*policy.Table); ok && wantsValues && solution.Values != nil {
+		response.addValues(table)
+	}
+	if solution.Trace != nil {
+		response.TraceTruncated = solution.Trace.Truncated
+		for _, step := range solution.Trace.Steps {
+			response.Steps = append(response.Steps, TraceStep{finiteOrNull(step.Values), step.Actions})
+		}
+	}
+	if request.IncludePolicy {
+		response.PolicyFile, err = policy.Marshal(solution.Policy, m)
+	}
+	return response, err
+}
+
+func (r *SolveResponse) addValues(table *policy.Table) {
+	m, states, actions := r.Model, r.Model.States.Len(), r.Model.Actions.Len()
+	u, q := make([]float64, states), make([]float64, states*actions)
+	r.Actions, r.ValueError = make([]int32, states), new(r.Values.Error)
+	for state := range states {
+		u[state], r.Actions[state] = r.Values.V(state, m.Horizon), int32(table.Action(state, m.Horizon))
+		for action := range actions {
+			q[state*actions+action] = r.Values.Q(state, action, m.Horizon)
+		}
+	}
+	r.U, r.Q = finiteOrNull(u), slices.Collect(slices.Chunk(finiteOrNull(q), actions))
+	if m.States.HasNames() {
+		r.StateNames = m.States.Names()
+	}
+	if m.Actions.HasNames() {
+		r.ActionNames = m.Actions.Names()
+	}
+}
+
+func finiteOrNull(values []float64) []*float64 {
+	numbers := make([]*float64, len(values))
+	for i, value := range values {
+		if !math.IsNaN(value) && !math.IsInf(value, 0) {
+			numbers[i] = &values[i]
+		}
+	}
+	return numbers
+}

@@ -1,0 +1,34 @@
+package planners
+
+import (
+	"context"
+	"time"
+
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/mdp"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// Solver is [Solve] or [Cache.Solve]. Its solutions may be shared, so callers must
+// not change them.
+type Solver func(ctx context.Context, m *envs.Model, s Settings) (*policy.Solution, error)
+
+// Solve runs the planner that the settings name, or picks one. When the time-out
+// passes or the context ends, it returns the bounds reached and no error.
+func Solve(ctx context.Context, m *envs.Model, s Settings) (*policy.Solution, error) {
+	if err := s.CheckFor(m); err != nil {
+		return nil, err
+	}
+	s = s.withDefaults()
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(s.Timeout))
+	defer cancel()
+	switch {
+	case s.Subject == RandomAgent:
+		return mdp.EvaluateRandom(ctx, m, s.options())
+	case s.Planner == PolicyIteration:
+		return mdp.PolicyIteration(ctx, m, s.options())
+	case s.seesState(m):
+		return mdp.Solve(ctx, m, s.options())
+	}
+	return solvePOMDP(ctx, m, s.Planner, s.options())
+}
