@@ -1,0 +1,295 @@
+package modelfile
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// cassandra reads the text format of Tony Cassandra's pomdp-solve. It accepts
+// more than that program does, wherever a file has one clear meaning.
+type cassandra struct {
+	lexer
+	limits envs.Limits
+
+	spec    envs.Spec
+	costs   bool
+	start   []float64
+	headers map[string]int // the line of each header that has been read
+
+	states, actions, observations axis
+
+	transitions *rowTable // by state*actions + action; nil until the first T, O or R
+	sensors     *rowTable // by next state*actions + action
+	rewards     rewardRules
+	resetEdit   int32
+	values      []float64 // the row being read
+}
+
+// axis is a space together with what messages call its members.
+type axis struct {
+	kind string
+	*envs.Space
+	indices map[string]int // looked up without making a string
+}
+
+func readCassandra(data []byte, limits envs.Limits) (*envs.Model, error) {
+	c := &cassandra{lexer: newLexer(data), limits: limits, headers: map[string]int{}}
+	c.spec.Discount = math.NaN()
+	c.states = axis{kind: "state", Space: &c.spec.States}
+	c.actions = axis{kind: "action", Space: &c.spec.Actions}
+	c.observations = axis{kind: "observation", Space: &c.spec.Observations}
+	for !c.done() {
+		line := c.line
+		if err := c.statement(); err != nil {
+			return nil, atLine(line, err)
+		}
+	}
+	return c.build()
+}
+
+var headerKeywords = []string{"discount", "values", "states", "actions", "observations", "start"}
+
+func (c *cassandra) statement() error {
+	if c.at('T') || c.at('O') || c.at('R') || c.at('t') || c.at('o') || c.at('r') {
+		return c.tableStatement()
+	}
+	keyword, line := strings.ToLower(string(c.word)), c.line
+	if !slices.Contains(headerKeywords, keyword) {
+		return c.unknownStatement()
+	}
+	if first, repeated := c.headers[keyword]; repeated {
+		return errorAt(line, "%s: is given twice, here and on line %d", keyword, first)
+	}
+	c.headers[keyword] = line
+	c.advance()
+	if keyword == "start" {
+		return c.readStart()
+	}
+	if err := c.colonAfter(keyword); err != nil {
+		return err
+	}
+	switch keyword {
+	case "discount":
+		var err error
+		c.spec.Discount, err = c.number(aDiscount)
+		return err
+	case "values":
+		return c.readValues()
+	case "states":
+		return c.readAxis(&c.states)
+	case "actions":
+		return c.readAxis(&c.actions)
+	}
+	return c.readAxis(&c.observations)
+}
+
+func (c *cassandra) colonAfter(keyword string) error {
+	if !c.skip(':') {
+		return errorAt(0, "expected a colon after %q, found %s", keyword, quote(c.word))
+	}
+	return nil
+}
+
+// dialect describes the other tools' extensions that a keyword belongs to.
+func dialect(keyword []byte) string {
+	switch strings.ToLower(string(keyword)) {
+	case "oo":
+		return "rl-parsers' observation that depends on the previous state"
+	case "costs":
+		return "PyPOMDP's list of costs per action"
+	case "init_state":
+		return "PyPOMDP's true start state"
+	case "atom":
+		return "a label for LTL formulas"
+	}
+	return ""
+}
+
+func (c *cassandra) unknownStatement() error {
+	for _, word := range [][]byte{c.word, c.firstOnLine()} {
+		if meaning := dialect(word); meaning != "" {
+			return errorAt(c.line, "%s is %s, an extension of Cassandra's format that is not supported", quote(word), meaning)
+		}
+	}
+	_, isNumber := parseNumber(c.word)
+	switch {
+	case isNumber && len(c.headers) == 0:
+		return errorAt(c.line, "the file starts with the bare number %s, so it is not in Cassandra's format, POMDPX or JSON", quote(c.word))
+	case isNumber:
+		return errorAt(c.line, "expected a keyword, found the number %s: the statement before it has too many numbers", quote(c.word))
+	}
+	return errorAt(c.line, "unknown keyword %s%s", quote(c.word), envs.Suggest(string(c.word), headerKeywords))
+}
+
+func (c *cassandra) readValues() error {
+	c.costs = c.is("cost") || c.is("costs")
+	if !c.costs && !c.is("reward") && !c.is("rewards") {
+		return errorAt(0, "values: must be reward or cost, found %s", quote(c.word))
+	}
+	c.advance()
+	return nil
+}
+
+// readAxis reads a count or a list of names.
+func (c *cassandra) readAxis(a *axis) (err error) {
+	things := a.kind + "s"
+	if c.transitions != nil {
+		return errorAt(0, "%s: must come before the first T, O or R", things)
+	}
+	if c.atCount() {
+		*a.Space, err = countedSpace(things, c.word, c.limits)
+		c.advance()
+		return err
+	}
+	var names []string
+	a.indices = map[string]int{}
+	for line := c.line; !c.atStatement(); c.advance() {
+		// "start" is a common name; the other headers are not.
+		if c.line > line && !c.is("start") && slices.ContainsFunc(headerKeywords, c.is) {
+			return errorAt(c.line, "expected a colon after %s", quote(c.word))
+		}
+		if c.at('*') {
+			return errorAt(c.line, `"*" cannot be part of a name`)
+		}
+		a.indices[string(c.word)] = len(names)
+		names, line = append(names, string(asUTF8(c.word))), c.line
+	}
+	*a.Space, err = namedSpace(things, names, c.limits)
+	return err
+}
+
+// atCount tells a count from a list of names that starts with a number.
+func (c *cassandra) atCount() bool {
+	if _, isNumber := parseNumber(c.word); !isNumber {
+		return false
+	}
+	ahead := c.lexer
+	ahead.advance()
+	_, numberFollows := parseIndex(ahead.word)
+	return ahead.atStatement() || ahead.line > c.line && !numberFollows
+}
+
+// every stands for the wildcard.
+const every = -1
+
+// index reads a name, an index or the wildcard.
+func (c *cassandra) index(a *axis) (int, error) {
+	if c.skip('*') {
+		return every, nil
+	}
+	index, ok := 0, false
+	if a.indices != nil {
+		index, ok = a.indices[string(c.word)]
+	}
+	if !ok {
+		if index, ok = parseIndex(c.word); !ok || index >= a.Len() {
+			return 0, c.unknownMember(a)
+		}
+	}
+	c.advance()
+	return index, nil
+}
+
+func (c *cassandra) unknownMember(a *axis) error {
+	if c.done() || c.at(':') {
+		return errorAt(0, "the %s is missing", a.kind)
+	}
+	return atLine(c.line, unknownMember(a.kind, *a.Space, string(c.word)))
+}
+
+func (c *cassandra) readStart() error {
+	include, exclude := c.is("include"), c.is("exclude")
+	if include || exclude {
+		c.advance()
+	}
+	if err := c.colonAfter("start"); err != nil {
+		return err
+	}
+	if c.states.Len() == 0 || c.resetEdit != 0 {
+		return errorAt(0, "start: must come after states: and before any reset")
+	}
+	words := 0
+	for ahead := c.lexer; !ahead.atStatement(); ahead.advance() {
+		words++
+	}
+	_, isName := c.states.indices[string(c.word)]
+	_, isIndex := parseIndex(c.word)
+	_, isNumber := parseNumber(c.word)
+	switch {
+	case include || exclude:
+		return c.readStartSet(exclude)
+	case c.is("uniform") && !isName:
+		c.advance()
+		return nil
+	case words == 1 && (isName || isIndex && (c.states.Len() > 1 || c.at('0'))):
+		return c.readStartSet(false)
+	case isNumber || numberAdvice(c.word) != "" && !isName:
+		return c.readStartVector(words)
+	}
+	return c.readStartSet(false)
+}
+
+func (c *cassandra) readStartVector(words int) error {
+	for range words {
+		p, err := c.number(aProbability)
+		if err != nil {
+			return err
+		}
+		c.start = append(c.start, p)
+	}
+	return checkStart(c.spec.States, c.start)
+}
+
+// readStartSet makes the start uniform over the listed states, or over the others.
+func (c *cassandra) readStartSet(exclude bool) error {
+	listed := make([]bool, c.states.Len())
+	for !c.atStatement() {
+		if c.at('*') {
+			return errorAt(c.line, `start: takes states, not "*": write "start: uniform"`)
+		}
+		state, err := c.index(&c.states)
+		if err != nil {
+			return err
+		}
+		listed[state] = true
+	}
+	count := 0.0
+	c.start = make([]float64, len(listed))
+	for state := range listed {
+		if listed[state] != exclude {
+			c.start[state] = 1
+			count++
+		}
+	}
+	if count == 0 {
+		return errorAt(0, "start: leaves no state to start in")
+	}
+	for state := range c.start {
+		c.start[state] /= count
+	}
+	return nil
+}
+
+// beginTables makes the tables, once their sizes are known to be allowed.
+func (c *cassandra) beginTables() error {
+	for _, a := range []axis{c.states, c.actions} {
+		if a.Len() == 0 {
+			return errorAt(0, "expected a line that gives the %ss: before any T, O or R", a.kind)
+		}
+	}
+	rows := c.states.Len() * c.actions.Len()
+	if err := c.limits.CheckEntries(float64(rows)); err != nil {
+		return err
+	}
+	const mostReserved = 1 << 18
+	lines, shared := min(bytes.Count(c.data, []byte("\n")), mostReserved), &budget{limits: c.limits}
+	c.transitions = newRowTable(rows, c.states.Len(), lines, shared)
+	if c.observations.Len() > 0 {
+		c.sensors = newRowTable(rows, c.observations.Len(), lines, shared)
+	}
+	return nil
+}

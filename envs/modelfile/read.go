@@ -1,0 +1,20 @@
+// Package modelfile reads and writes models: Cassandra's .pomdp and .mdp text,
+// POMDPX, and beliefgym's own JSON, which can hold every model.
+package modelfile
+
+import (
+	"bytes"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// Read parses a model file, choosing the format by its content. An error is an
+// [envs.Error], with the line at fault where there is one.
+func Read(data []byte, limits envs.Limits) (*envs.Model, error) {
+	data = Text(data)
+	content := bytes.TrimSpace(data)
+	if len(content) == 0 {
+		return nil, errorAt(0, "the model file is empty")
+	}
+	return readCassandra(data, limits)
+}
