@@ -1,0 +1,30 @@
+package envs_test
+
+import (
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantNear(t *testing.T, what string, got, want, tolerance float64) {
+	t.Helper()
+	if !(math.Abs(got-want) <= tolerance) {
+		t.Errorf("%s is %.12g, want %.12g", what, got, want)
+	}
+}
+
+func wantError(t *testing.T, err error, code envs.Code, part string) {
+	t.Helper()
+	if envs.CodeOf(err) != code || !strings.Contains(err.Error(), part) {
+		t.Errorf("got %v (%s), want %s with %q", err, envs.CodeOf(err), code, part)
+	}
+}
