@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/modelfile"
 	"github.com/beliefgym/beliefgym/envs/problem"
 )
 
@@ -50,7 +51,7 @@ func (f *problemFlags) problem(env string) problem.Problem {
 }
 
 // loader finds built-in environments and files, within the limits that were given.
-func (f *problemFlags) loader() problem.Loader { return problem.NewLoader(*f.limits, nil) }
+func (f *problemFlags) loader() problem.Loader { return problem.FileLoader(*f.limits) }
 
 func (f *problemFlags) setParam(text string) error {
 	name, value, found := strings.Cut(text, "=")
@@ -62,7 +63,7 @@ func (f *problemFlags) setParam(text string) error {
 		if err != nil {
 			return err
 		}
-		value = string(data)
+		value = string(modelfile.Text(data))
 	}
 	if f.options.Params == nil {
 		f.options.Params = map[string]any{}
