@@ -1,0 +1,225 @@
+package planners
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/mdp"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// automaton is a policy with a finite memory. Its node decides the action, and the
+// observation decides the chances of the next node. No chances mean a missing link.
+type automaton struct {
+	action func(node int32) int
+	first  func(observation int) []weightedNode
+	next   func(node int32, observation int) []weightedNode
+	name   func(node int32) string
+}
+
+type weightedNode struct {
+	node int32
+	prob float64
+}
+
+func controllerAutomaton(c *policy.Controller) automaton {
+	certain := func(node int) []weightedNode {
+		if node == policy.NoNode {
+			return nil
+		}
+		return []weightedNode{{int32(node), 1}}
+	}
+	return automaton{
+		action: func(node int32) int { return c.Nodes[node].Action },
+		first:  func(observation int) []weightedNode { return certain(c.Start[observation]) },
+		next:   func(node int32, observation int) []weightedNode { return certain(c.Nodes[node].Next[observation]) },
+		name:   func(node int32) string { return fmt.Sprintf("node %q", c.NodeName(int(node))) },
+	}
+}
+
+// reactiveAutomaton remembers the action that it has drawn, not the observation:
+// that is all that matters, and there are usually fewer actions.
+func reactiveAutomaton(m *envs.Model, r *policy.Reactive) automaton {
+	draw := func(observation int) (drawn []weightedNode) {
+		for action, prob := range r.Probs[observation] {
+			if prob > 0 {
+				drawn = append(drawn, weightedNode{int32(action), prob})
+			}
+		}
+		return drawn
+	}
+	return automaton{
+		action: func(node int32) int { return int(node) },
+		first:  draw,
+		next:   func(_ int32, observation int) []weightedNode { return draw(observation) },
+		name:   func(node int32) string { return fmt.Sprintf("action %q", m.Actions.Name(int(node))) },
+	}
+}
+
+type pair struct{ node, state int32 }
+
+// chain is the Markov chain that an automaton and a model make together, over the
+// pairs of a node and a state that can be reached.
+type chain struct {
+	model   *envs.Model
+	agent   automaton
+	pairs   []pair
+	indices map[pair]int
+	start   []float64 // of the first pairs
+	moves   []move    // by rising origin
+	after   map[nodeSensor][]weightedNode
+}
+
+type move struct {
+	from, to int32 // to is -1 if the episode ends
+	prob     float64
+}
+
+type nodeSensor struct {
+	node   int32
+	sensor envs.Sensor
+}
+
+func errChainTooLarge(memory int64) error {
+	return envs.Errorf(envs.LimitExceeded,
+		"the policy and the model together have too many states to evaluate within the limit of %d MB (--max-memory)", memory>>20)
+}
+
+// newChain explores forward from the start.
+func newChain(ctx context.Context, m *envs.Model, agent automaton, memory int64) (*chain, error) {
+	const pairBytes, moveBytes = 200, 80 // here, in the model that is built and in its planner
+	c := &chain{model: m, agent: agent, indices: map[pair]int{}, after: map[nodeSensor][]weightedNode{}}
+	check := func() error {
+		if int64(len(c.pairs))*pairBytes+int64(len(c.moves))*moveBytes > memory {
+			return errChainTooLarge(memory)
+		}
+		return ctx.Err()
+	}
+	for _, start := range m.Starts() {
+		firsts := agent.first(start.Observation)
+		if len(firsts) == 0 {
+			return nil, envs.Errorf(envs.InvalidRequest, "the policy has no start for observation %q, which reset can show",
+				m.Shown().Name(start.Observation))
+		}
+		for _, first := range firsts {
+			c.addStart(first, start)
+			if err := check(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for from := 0; from < len(c.pairs); from++ {
+		if err := c.expand(int32(from)); err != nil {
+			return nil, err
+		}
+		if err := check(); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+func (c *chain) addStart(first weightedNode, start envs.Branch) {
+	for i, state := range start.Belief.States {
+		index := c.indexOf(pair{first.node, state})
+		if index == len(c.start) {
+			c.start = append(c.start, 0)
+		}
+		c.start[index] += start.Prob * start.Belief.Probs[i] * first.prob
+	}
+}
+
+func (c *chain) indexOf(p pair) int {
+	index, known := c.indices[p]
+	if !known {
+		index = len(c.pairs)
+		c.indices[p], c.pairs = index, append(c.pairs, p)
+	}
+	return index
+}
+
+func (c *chain) expand(from int32) error {
+	m, node, state := c.model, c.pairs[from].node, int(c.pairs[from].state)
+	action := c.agent.action(node)
+	if !m.Offers(state, action) {
+		return envs.Errorf(envs.InvalidAction, "%s can be reached in state %q, which does not offer its action %q",
+			c.agent.name(node), m.States.Name(state), m.Actions.Name(action))
+	}
+	for _, t := range m.Transitions(state, action) {
+		if t.Terminated() {
+			c.moves = append(c.moves, move{from, -1, t.Prob})
+			continue
+		}
+		nexts, err := c.nodesAfter(node, t)
+		if err != nil {
+			return err
+		}
+		for _, next := range nexts {
+			c.moves = append(c.moves, move{from, int32(c.indexOf(pair{next.node, t.Next})), t.Prob * next.prob})
+		}
+	}
+	return nil
+}
+
+// nodesAfter gives the chance of each next node, over what a transition can show.
+func (c *chain) nodesAfter(node int32, t envs.Transition) ([]weightedNode, error) {
+	if c.model.IsMDP() {
+		return c.follow(node, int(t.Next))
+	}
+	key := nodeSensor{node, t.Sensor()}
+	if merged, known := c.after[key]; known {
+		return merged, nil
+	}
+	var merged []weightedNode
+	positions := map[int32]int{}
+	for _, reading := range c.model.Readings(t.Sensor()) {
+		nexts, err := c.follow(node, reading.Observation)
+		if err != nil {
+			return nil, err
+		}
+		for _, next := range nexts {
+			if _, known := positions[next.node]; !known {
+				positions[next.node], merged = len(merged), append(merged, weightedNode{node: next.node})
+			}
+			merged[positions[next.node]].prob += reading.Prob * next.prob
+		}
+	}
+	c.after[key] = merged
+	return merged, nil
+}
+
+func (c *chain) follow(node int32, observation int) ([]weightedNode, error) {
+	nexts := c.agent.next(node, observation)
+	if len(nexts) == 0 {
+		return nil, envs.Errorf(envs.InvalidRequest, "%s has no next node for observation %q, which can follow it",
+			c.agent.name(node), c.model.Shown().Name(observation))
+	}
+	return nexts, nil
+}
+
+// evaluate solves the chain as an MDP with one action.
+func (c *chain) evaluate(ctx context.Context, o policy.Options) (*policy.Solution, error) {
+	m := c.model
+	states := envs.Generated(len(c.pairs), func(i int) string {
+		return fmt.Sprintf("%s, at %s", m.States.Name(int(c.pairs[i].state)), c.agent.name(c.pairs[i].node))
+	})
+	spec := envs.Spec{States: states, Actions: envs.Numbered(1), Discount: m.Discount, Horizon: m.Horizon}
+	builder := envs.NewBuilder(spec, envs.Limits{States: len(c.pairs), Entries: len(c.moves)})
+	if err := builder.Reserve(len(c.moves)); err != nil {
+		return nil, err
+	}
+	builder.Start(append(c.start, make([]float64, len(c.pairs)-len(c.start))...))
+	for _, move := range c.moves {
+		from := c.pairs[move.from]
+		builder.Add(int(move.from), 0, envs.Outcome{
+			Next: int(max(move.to, 0)), Prob: move.prob, Terminated: move.to < 0,
+			Reward: m.Reward(int(from.state), c.agent.action(from.node)),
+		})
+	}
+	product, err := builder.Build()
+	if err != nil {
+		return nil, err
+	}
+	return mdp.EvaluateRandom(ctx, product, o)
+}
