@@ -1,0 +1,77 @@
+package vec
+
+import "math"
+
+// Envelope finds, among vectors of one length, the one with the largest
+// expectation under a belief. Single precision screens them, and double
+// precision decides. Any number of goroutines may call Best at once.
+type Envelope struct {
+	tiles
+	vectors   [][]float64
+	magnitude float64 // of the largest entry
+}
+
+// Add appends a vector, which must not change afterwards.
+func (e *Envelope) Add(vector []float64) {
+	e.states = len(vector)
+	column := e.addColumn()
+	for state, x := range vector {
+		column[state*tileWidth] = narrow(x)
+		if math.Abs(x) > e.magnitude {
+			e.magnitude = math.Abs(x)
+		}
+	}
+	e.vectors = append(e.vectors, vector)
+}
+
+// Bytes is the memory that the envelope holds beside the vectors themselves.
+func (e *Envelope) Bytes() int { return 4*cap(e.data) + 24*cap(e.vectors) }
+
+// Best returns the index and expectation of the best vector, of which there must
+// be one; the first, if several tie. It may miss the best by twice the slack,
+// which lets it overlook unlikely states.
+func (e *Envelope) Best(states []int32, probs []float64, slack float64, scratch *Scratch) (index int, value float64) {
+	if e.count == 1 {
+		return 0, SparseDot(e.vectors[0], states, probs)
+	}
+	unlikely := min(max(slack/(e.magnitude+slack+smallestStored), 1e-9), 0.5) / float64(len(states))
+	terms, kept, overlooked := scratch.termsFor(len(states)), 0, 0.0
+	for i, state := range states {
+		if uint(state) >= uint(e.states) {
+			panic("vec: a belief has a state that the vectors lack")
+		}
+		terms[kept] = term{state * tileWidth, float32(probs[i])}
+		if probs[i] >= unlikely {
+			kept++
+		} else {
+			overlooked += probs[i]
+		}
+	}
+	scratch.terms = terms[:max(kept, 1)]
+	scores := scratch.prepare(&e.tiles)
+	dots(scores, e.data, e.tileSize(), scratch.terms)
+	scores = scores[:e.count]
+
+	// Each of two scores can be wrong by its rounding, and by what it overlooked.
+	doubt := 2*e.magnitude*(float64(kept+2)*0x1p-24+overlooked) + 2*smallestStored
+	top := float64(largest(scores))
+	threshold := math.Nextafter32(float32(top-max(doubt-2*slack, 0)), -math.MaxFloat32)
+	value = math.Inf(-1)
+	for i := FirstAbove(scores, 0, threshold); i < len(scores); i = FirstAbove(scores, i+1, threshold) {
+		scratch.Work += 2 * len(states)
+		if exact := SparseDot(e.vectors[i], states, probs); exact > value {
+			index, value = i, exact
+		}
+		if doubt <= 2*slack {
+			break
+		}
+	}
+	return index, value
+}
+
+func (s *Scratch) termsFor(states int) []term {
+	if cap(s.terms) < states {
+		s.terms = make([]term, states)
+	}
+	return s.terms[:states]
+}
