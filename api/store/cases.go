@@ -58,11 +58,6 @@ func (t *Tx) Case(id CaseID) (Case, error) {
 	return c, err
 }
 
-// Cases lists an experiment's cases in order.
-func (t *Tx) Cases(experiment string) ([]Case, error) {
-	return list(t, scanCase, selectCases+`WHERE experiment = $1 ORDER BY position`, experiment)
-}
-
 // CaseToQueue finds the first solved case that has episodes without a job.
 func (t *Tx) CaseToQueue(experiment string) (c Case, found bool, err error) {
 	c, err = scanCase(t.row(selectCases+`WHERE experiment = $1 AND episodes_queued < episodes ORDER BY position LIMIT 1`, experiment))

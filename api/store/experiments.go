@@ -34,9 +34,9 @@ type Experiment struct {
 	Progress Progress  `json:"progress"`
 	Error    Failure   `json:"error,omitzero" doc:"Why it failed"`
 
-	RequestHash  string `json:"-"`
-	RangesQueued int    `json:"-"` // ever, so also those that are done
-	RangesDone   int    `json:"-"`
+	RangesQueued int `json:"-"` // ever, so also those that are done
+	RangesDone   int `json:"-"`
+	requestHash  string
 }
 
 // Progress counts an experiment's work. A case is one problem of a sweep.
@@ -60,7 +60,7 @@ const experimentColumns = ` id, name, request_hash, created, status, finished, e
 func scanExperiment(row scanner) (e Experiment, err error) {
 	var created, finished int64
 	p := &e.Progress
-	err = row.Scan(&e.ID, &e.Name, &e.RequestHash, &created, &e.Status, &finished, &e.Error.Code, &e.Error.Message,
+	err = row.Scan(&e.ID, &e.Name, &e.requestHash, &created, &e.Status, &finished, &e.Error.Code, &e.Error.Message,
 		&p.Cases, &p.CasesSolved, &p.CasesDone, &p.Episodes, &p.EpisodesDone, &e.RangesQueued, &e.RangesDone)
 	if e.Created = timeOf(created); finished != 0 {
 		e.Finished = timeOf(finished)
@@ -80,12 +80,26 @@ func experimentHolder(id string) string { return "experiment/" + id }
 
 // Experiment returns an experiment's state.
 func (s *Store) Experiment(ctx context.Context, id string) (Experiment, error) {
-	return read(ctx, s, func(tx *Tx) (Experiment, error) { return tx.Experiment(id) })
+	return read(ctx, s, func(tx *Tx) (Experiment, error) { return tx.experiment(id) })
 }
 
-// Experiment returns an experiment's state.
-func (t *Tx) Experiment(id string) (Experiment, error) {
+func (t *Tx) experiment(id string) (Experiment, error) {
 	return t.oneExperiment(`SELECT`+experimentColumns+`FROM experiments WHERE id = $1`, id)
+}
+
+// WholeExperiment returns an experiment's state, its request and, if it is done, its cases.
+func (s *Store) WholeExperiment(ctx context.Context, id string) (e Experiment, request []byte, cases []Case, err error) {
+	err = s.Read(ctx, func(tx *Tx) error {
+		if e, err = tx.experiment(id); err != nil {
+			return err
+		}
+		file, err := tx.content(e.requestHash)
+		if request = file.Data; err == nil && e.Status == Done {
+			cases, err = list(tx, scanCase, selectCases+`WHERE experiment = $1 ORDER BY position`, id)
+		}
+		return err
+	})
+	return e, request, cases, err
 }
 
 // Experiments returns a page of experiments, newest first, and the number of all.
@@ -140,17 +154,21 @@ func (t *Tx) AddExperiment(s Submission) (Experiment, error) {
 			return Experiment{}, err
 		}
 	}
-	return t.Experiment(s.ID)
+	return t.experiment(s.ID)
 }
 
-// ExperimentModel returns the hash of the file that an uploaded name stood for at submission.
-func (s *Store) ExperimentModel(ctx context.Context, id, name string) (string, error) {
-	return read(ctx, s, func(tx *Tx) (hash string, err error) {
-		err = tx.row(`SELECT hash FROM experiment_models WHERE experiment = $1 AND name = $2`, id, name).Scan(&hash)
+// ExperimentModel returns the file that a name stood for when an experiment was
+// submitted, which is zero for a built-in.
+func (s *Store) ExperimentModel(ctx context.Context, id, name string) (Content, error) {
+	return read(ctx, s, func(tx *Tx) (Content, error) {
+		var hash string
+		err := tx.row(`SELECT hash FROM experiment_models WHERE experiment = $1 AND name = $2`, id, name).Scan(&hash)
 		if errors.Is(err, sql.ErrNoRows) {
-			err = noSuchModel(name)
+			return Content{}, nil
+		} else if err != nil {
+			return Content{}, err
 		}
-		return hash, err
+		return tx.content(hash)
 	})
 }
 
