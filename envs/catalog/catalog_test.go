@@ -43,7 +43,7 @@ func TestOptimaByExhaustiveSearch(t *testing.T) {
 		{"tiger", nil, 0, 3, 2.3098, 1e-12},
 		{"heaven-hell", params{"length": 2, "arm": 1}, 0, 4, 0, 1e-12},
 		{"heaven-hell", params{"length": 2, "arm": 1}, 0, 6, math.Pow(0.95, 4), 1e-12},
-		{"t-maze", params{"length": 3}, 0, 5, 4 * math.Pow(0.98, 3), 1e-12},
+		{"t-maze", params{"length": 3}, 0, 5, 4 * 0.98 * 0.98 * 0.98, 1e-12},
 		{"grid", nil, 0, 200, 0.705, 5e-4},
 		{"grid", params{"size": 4, "goal": "1,2", "success_rate": 1}, 0, 9, 1 - 4*0.04, 1e-12},
 		{"grid", params{"map": "S 7", "success_rate": 1}, 0.5, 9, -0.04 - 0.02 + 7.0/4, 1e-12},
@@ -156,7 +156,7 @@ func TestRefusals(t *testing.T) {
 		want   string
 	}{
 		{"tigre", nil, `did you mean "tiger"`},
-		{"tiger", params{"acuracy": 1}, `(did you mean "accuracy"?): its parameters are accuracy, listen_reward`},
+		{"tiger", params{"accurate": 1}, `(did you mean "accuracy"?): its parameters are accuracy, listen_reward`},
 		{"tiger", params{"accuracy": 1.5}, `must be a number from 0 to 1, found "1.5"`},
 		{"tiger", params{"accuracy": "0,85"}, `found "0,85"`},
 		{"tiger", params{"accuracy": math.NaN()}, `found "NaN"`},
