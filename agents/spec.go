@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/modelfile"
 )
 
 // The kinds of agent that other packages single out.
@@ -214,8 +215,8 @@ func (s *Spec) UnmarshalJSON(data []byte) (err error) {
 // is a string or, for a policy that is itself JSON, that object.
 type PolicyText string
 
-// NewPolicyText takes a file as it was saved.
-func NewPolicyText(data []byte) PolicyText { return PolicyText(data) }
+// NewPolicyText takes a file as it was saved, and makes it fit for JSON.
+func NewPolicyText(data []byte) PolicyText { return PolicyText(modelfile.Text(data)) }
 
 // UnmarshalJSON reads either form.
 func (p *PolicyText) UnmarshalJSON(data []byte) error {

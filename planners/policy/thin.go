@@ -12,27 +12,40 @@ import (
 // approximation of the value function, with none of the policy's guarantee.
 func (v *Vectors) Thinned(beliefs []envs.Belief, remaining int) *Vectors {
 	stage := v.Stages[stageIndex(len(v.Stages), remaining)]
-	picks := make([][]int, len(stage))
-	for _, b := range beliefs {
-		block, best, highest := v.blockOf[b.States[0]], 0, math.Inf(-1)
-		for index, vector := range stage[block] {
-			sum := 0.0
-			for i, state := range b.States {
-				sum += b.Probs[i] * vector.Values[v.position[state]]
-			}
-			if sum > highest {
-				best, highest = index, sum
-			}
-		}
-		picks[block] = append(picks[block], best)
-	}
 	kept := make([][]Vector, len(stage))
 	for block, vectors := range stage {
+		picked := map[int]bool{0: true}
+		for _, b := range beliefs {
+			picked[highestAt(b, v.Blocks[block], vectors)] = true
+		}
 		for index, vector := range vectors {
-			if index == 0 || slices.Contains(picks[block], index) {
+			if picked[index] {
 				kept[block] = append(kept[block], vector)
 			}
 		}
 	}
 	return NewVectors(v.States(), v.Blocks, [][][]Vector{kept})
+}
+
+// highestAt finds the best of a block's vectors, or 0 if the belief is not within the block.
+func highestAt(b envs.Belief, block []int32, vectors []Vector) int {
+	var positions []int
+	for _, state := range b.States {
+		position, found := slices.BinarySearch(block, state)
+		if !found {
+			return 0
+		}
+		positions = append(positions, position)
+	}
+	best, highest := 0, math.Inf(-1)
+	for index, vector := range vectors {
+		sum := 0.0
+		for i, position := range positions {
+			sum += b.Probs[i] * vector.Values[position]
+		}
+		if sum > highest {
+			best, highest = index, sum
+		}
+	}
+	return best
 }

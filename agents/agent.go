@@ -1,0 +1,135 @@
+// Package agents holds the ways of acting that beliefgym compares: planning over
+// beliefs, its classic shortcuts, online search, and users' own policies.
+package agents
+
+import (
+	"context"
+	"math"
+
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// View is all that an agent knows when it must act.
+type View struct {
+	Belief      envs.Belief // sure of the true state on an MDP, and for an agent that sees it
+	Observation int         // the latest, numbered as the model shows it
+	Steps       int         // taken so far; 0 begins a new episode
+	Random      *envs.Random
+}
+
+// Actor chooses the actions of one episode after another, on one goroutine. The
+// view is valid only during the call.
+type Actor func(ctx context.Context, view *View) (action int, err error)
+
+// Input says what an agent reads of a [View], beside the steps taken.
+type Input int
+
+// The things on which an agent can base its actions.
+const (
+	Beliefs Input = iota
+	TrueState
+	Observations
+)
+
+// Agent is one way of acting in one problem. It is immutable.
+type Agent struct {
+	Input Input
+	// Repeatable says that equal beliefs after equally many steps get equal actions.
+	Repeatable bool
+	// Policy is what the agent follows, if one of the kinds of policy can hold that.
+	Policy policy.Policy
+	// Solve, if set, has a planner bound what the agent earns.
+	Solve    func(context.Context) (*policy.Solution, error)
+	NewActor func() Actor
+}
+
+type maker func(context.Context, Spec, *Plans) (*Agent, error)
+
+func makers() map[string]maker {
+	return map[string]maker{
+		KindBelief: newBelief,
+		"qmdp":     shortcut(newQMDP),
+		"mls":      shortcut(newMostLikelyState),
+		"voting":   shortcut(newVoting),
+		"pomcp":    newPOMCP,
+		"oracle":   newOracle,
+		"random":   newRandom,
+		KindPolicy: newFromFile,
+		KindRun: func(_ context.Context, spec Spec, _ *Plans) (*Agent, error) {
+			return nil, invalid("agent %q is a recording: it can stand in a comparison, but cannot act", spec.Name)
+		},
+	}
+}
+
+// New makes the agent that a spec names, planning whatever it needs that has not
+// been planned yet.
+func New(ctx context.Context, spec Spec, plans *Plans) (*Agent, error) {
+	if err := spec.Check(); err != nil {
+		return nil, err
+	}
+	newAgent, known := makers()[spec.Kind()]
+	if !known {
+		return nil, invalid("this build has no agent %q", spec.Name)
+	}
+	return newAgent(ctx, spec, plans)
+}
+
+// Defaults are the agents that are compared when the user names none.
+func Defaults(m *envs.Model) []Spec {
+	if m.IsMDP() {
+		return []Spec{{Name: KindBelief}, {Name: "random"}}
+	}
+	return []Spec{{Name: KindBelief}, {Name: "qmdp"}, {Name: "mls"}}
+}
+
+// shortcut wraps an agent that approximates planning over beliefs. Where the state
+// is seen, each of them is the optimal policy.
+func shortcut(newAgent func(context.Context, *Plans) (*Agent, error)) maker {
+	return func(ctx context.Context, spec Spec, plans *Plans) (*Agent, error) {
+		if plans.Model.IsMDP() {
+			return newOracle(ctx, spec, plans)
+		}
+		return newAgent(ctx, plans)
+	}
+}
+
+// scoring makes an agent that takes the action with the highest score. Scores
+// start at zero, and those within the tolerance are tied.
+func scoring(m *envs.Model, tolerance float64, score func(scores []float64, b envs.Belief, remaining int)) *Agent {
+	return &Agent{Repeatable: true, NewActor: func() Actor {
+		scores := make([]float64, m.Actions.Len())
+		return func(_ context.Context, view *View) (int, error) {
+			clear(scores)
+			score(scores, view.Belief, m.Remaining(view.Steps))
+			return FirstBest(scores, tolerance), nil
+		}
+	}}
+}
+
+// FirstBest returns the lowest index whose score is within the tolerance of the highest.
+func FirstBest(scores []float64, tolerance float64) int {
+	highest := math.Inf(-1)
+	for _, score := range scores {
+		if score > highest {
+			highest = score
+		}
+	}
+	for i, score := range scores {
+		if score >= highest-tolerance {
+			return i
+		}
+	}
+	return 0
+}
+
+// TieTolerance is the difference below which two of a model's values are equal:
+// far above rounding and the error of its fully observed values, and far below
+// anything that a comparison could show.
+func TieTolerance(m *envs.Model) float64 { return 1e-9 * RewardScale(m) }
+
+// RewardScale is the largest size of a model's rewards, against which tolerances are set.
+func RewardScale(m *envs.Model) float64 {
+	least, most := m.RewardRange()
+	return max(-least, most)
+}

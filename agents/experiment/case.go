@@ -1,0 +1,102 @@
+// Package experiment compares agents on the same episodes, and says how much each
+// loses and why.
+//
+// A [Case] goes through three stages, which a queue may run on different machines:
+// [Engine.Prepare] plans once, [Engine.Simulate] turns any range of episodes into a
+// [Tally], and [Engine.Summarise] turns the merged tallies into a [Result].
+// [Engine.Run] does all three. Given the same policies, the figures depend neither
+// on the ranges nor on the number of workers.
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"runtime"
+
+	"github.com/beliefgym/beliefgym/agents"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/problem"
+	"github.com/beliefgym/beliefgym/planners"
+)
+
+// The number of episodes that a case gets by default, and its limits.
+const (
+	DefaultEpisodes = 1000
+	MaxEpisodes     = 1_000_000_000
+	MaxAgents       = 64
+)
+
+// Case is one problem with the agents that are compared on it.
+type Case struct {
+	Label    string            `json:"label,omitempty" doc:"What tables call the problem"`
+	Group    int               `json:"group" doc:"Which of the request's environments this is a variant of"`
+	Problem  problem.Problem   `json:"problem"`
+	Swept    map[string]any    `json:"swept,omitempty" doc:"The values of the swept parameters"`
+	Agents   []agents.Spec     `json:"agents,omitempty"`
+	Episodes int               `json:"episodes,omitempty"`
+	Width    float64           `json:"width,omitempty" doc:"The width wanted of each agent's ci95, in place of a number of episodes"`
+	Seed     uint64            `json:"seed"`
+	Settings planners.Settings `json:"settings,omitzero"`
+	Policy   agents.PolicyText `json:"policy,omitempty" doc:"A saved policy that the belief agent follows in place of the solved one"`
+}
+
+// Check refuses a case that no model could make sense of.
+func (c Case) Check() error {
+	switch {
+	case c.Episodes < 0:
+		return envs.Errorf(envs.InvalidRequest, "the number of episodes must be at least 1, found %d", c.Episodes)
+	case c.Episodes > MaxEpisodes:
+		return envs.Errorf(envs.LimitExceeded, "%d episodes exceed the limit of %d (--episodes)", c.Episodes, MaxEpisodes)
+	case !(c.Width >= 0) || math.IsInf(c.Width, 0):
+		return envs.Errorf(envs.InvalidRequest, "the width must be a positive number, found %v", c.Width)
+	case c.Width > 0 && c.Episodes > 0:
+		return envs.Errorf(envs.InvalidRequest, "give a number of episodes or a width, not both")
+	case len(c.Agents) > MaxAgents:
+		return envs.Errorf(envs.LimitExceeded, "%d agents exceed the limit of %d (--agents)", len(c.Agents), MaxAgents)
+	}
+	return agents.CheckAll(c.Agents)
+}
+
+// Outcome is how one episode went.
+type Outcome struct {
+	Return     float64 `json:"return"`
+	Discounted float64 `json:"discounted_return"`
+	Steps      int     `json:"steps"`
+	Terminated bool    `json:"terminated"`
+}
+
+// Recordings gives the outcomes of a run that played an experiment's episodes, in
+// order from one index up to another. It may give fewer if the run has no more.
+type Recordings func(ctx context.Context, name string, m *envs.Model, seed uint64, from, to int) ([]Outcome, error)
+
+// Engine runs cases. Only Load is required.
+type Engine struct {
+	Load     problem.Loader
+	Solve    planners.Solver // planners.Solve by default
+	Recorded Recordings      // serves the agents named run:NAME
+	Workers  int             // goroutines that one call may keep busy; one for each core by default
+}
+
+func (e Engine) workers() int { return cmp.Or(e.Workers, min(runtime.GOMAXPROCS(0), runtime.NumCPU())) }
+
+// Watch follows a simulation. Its functions are optional, and are called from one
+// goroutine at a time.
+type Watch struct {
+	Progress func(done, total int)
+	// Episode gets every outcome, by rising episode and then in the order of the agents.
+	Episode func(episode int, agent string, outcome Outcome) error
+}
+
+// Run takes a case through all its stages.
+func (e Engine) Run(ctx context.Context, c Case, watch Watch) (Result, error) {
+	prepared, err := e.Prepare(ctx, c)
+	if err != nil {
+		return Result{}, err
+	}
+	tally, err := e.Simulate(ctx, prepared, 0, prepared.Episodes, watch)
+	if err != nil {
+		return Result{}, err
+	}
+	return e.Summarise(ctx, prepared, tally)
+}

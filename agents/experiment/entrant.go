@@ -1,0 +1,93 @@
+package experiment
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/beliefgym/beliefgym/agents"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// A value is exact if it is known to within this share of the largest reward, or of itself.
+const exactWidth = 2e-6
+
+// entrant is one row of a comparison.
+type entrant struct {
+	spec  agents.Spec
+	label string
+	agent *agents.Agent // nil for a recording
+	findings
+
+	episodeSeconds float64
+	endless        error // why it has no finite value, if that is so
+}
+
+// findings is what preparing a case has learnt about an entrant.
+type findings struct {
+	Known     *Interval // certainly holds its value
+	Exact     bool      // so narrowly that sampling has nothing to add
+	CutShort  bool      // the clock decided Known
+	Weights   luck      // how much of each kind of luck to take off a return
+	Decisions explanation
+	Recording []Outcome
+}
+
+func (e *entrant) reducesVariance() bool { return e.Weights != luck{} }
+
+// needsExplaining is false for an agent that would be judged by its own plan, or that
+// knows more than the plan assumes.
+func (e *entrant) needsExplaining(m *envs.Model) bool {
+	return e.spec.Kind() != agents.KindBelief && (m.IsMDP() || e.agent.Input != agents.TrueState)
+}
+
+func (e *entrant) blame(err error) error {
+	if err == nil || e.label == "" {
+		return err
+	}
+	return fmt.Errorf("agent %q: %w", e.label, err)
+}
+
+// compute bounds the entrant's value without sampling, where that can be done.
+func (e *entrant) compute(ctx context.Context, m *envs.Model, timeout time.Duration) error {
+	err := e.computeByPlanner(ctx, m, timeout)
+	if envs.CodeOf(err) == envs.Unsolvable { // it may never end at discount 1, which a simulation will show
+		e.endless = err
+		return nil
+	}
+	if err != nil || e.Exact || !e.agent.Repeatable || e.agent.Input != agents.Beliefs || m.Horizon == 0 && m.Discount == 1 {
+		return err
+	}
+	value, found, err := graphValue(ctx, m, e.agent)
+	if found {
+		e.know(m, value, false)
+	}
+	return err
+}
+
+func (e *entrant) computeByPlanner(ctx context.Context, m *envs.Model, timeout time.Duration) error {
+	switch {
+	case e.agent.Solve != nil:
+		solution, err := e.agent.Solve(ctx)
+		if err != nil {
+			return err
+		}
+		e.know(m, intervalOf(solution.Bounds), cutShort(solution))
+	case e.agent.Policy != nil && planners.HasExactValue(e.agent.Policy):
+		limited, cancel := context.WithTimeout(ctx, timeout)
+		defer cancel()
+		value, err := planners.EvaluateExactly(limited, m, e.agent.Policy, policy.Options{Precision: exactWidth / 100 * min(agents.RewardScale(m), 1)})
+		if err != nil {
+			return err
+		}
+		e.know(m, intervalOf(value), limited.Err() != nil)
+	}
+	return ctx.Err()
+}
+
+func (e *entrant) know(m *envs.Model, value Interval, cutShort bool) {
+	e.Known, e.CutShort = &value, cutShort
+	e.Exact = value.Width() <= exactWidth*max(agents.RewardScale(m), value[0], -value[1])
+}

@@ -1,0 +1,76 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/beliefgym/beliefgym/agents"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/problem"
+	"github.com/beliefgym/beliefgym/planners"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// EvaluateRequest asks what a policy earns.
+type EvaluateRequest struct {
+	problem.Problem
+	Policy   agents.PolicyText `json:"policy" doc:"The policy as JSON, or a string with the contents of a policy file"`
+	Simulate bool              `json:"simulate,omitempty" doc:"Play episodes even if the value can be computed without"`
+	Episodes int               `json:"episodes,omitempty" minimum:"0" doc:"Episodes to simulate; by default 1000"`
+	Width    float64           `json:"width,omitempty" minimum:"0" doc:"The width wanted of ci95, in place of a number of episodes"`
+	Seed     uint64            `json:"seed,omitempty"`
+	Timeout  planners.Duration `json:"timeout,omitzero" doc:"Time for computing the value, after which it is simulated; by default 10 s"`
+}
+
+// Evaluation is what a policy earns.
+type Evaluation struct {
+	Env        string   `json:"env"`
+	PolicyKind string   `json:"policy_kind"`
+	Mean       float64  `json:"mean" doc:"The policy's value, or the best estimate of it"`
+	CI95       Interval `json:"ci95" doc:"Holds the value: for certain if the method is exact or bounded"`
+	Method     Method   `json:"method" enum:"exact,bounded,variance_reduced,plain"`
+	Episodes   int      `json:"episodes" doc:"0 if none were simulated"`
+	Seed       uint64   `json:"seed"`
+	*Played
+}
+
+// Evaluate finds the value of a policy, without solving the problem. A table or a
+// controller needs no episodes; vectors are simulated.
+func (e Engine) Evaluate(ctx context.Context, request EvaluateRequest, watch Watch) (*Evaluation, error) {
+	if request.Policy == "" {
+		return nil, envs.Errorf(envs.InvalidRequest, "the policy is missing or empty")
+	}
+	p, err := e.begin(ctx, Case{
+		Problem: request.Problem, Agents: []agents.Spec{{Name: agents.KindPolicy, Policy: request.Policy}},
+		Episodes: request.Episodes, Width: request.Width, Seed: request.Seed, Settings: planners.Settings{Timeout: request.Timeout},
+	})
+	if err != nil {
+		return nil, err
+	}
+	only, plans := p.entrants[0], &agents.Plans{Model: p.model, Settings: p.Case.Settings}
+	only.label = ""
+	if err := p.makeAgents(ctx, plans, true); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(only.compute(ctx, p.model, time.Duration(plans.Timeout())), only.endless); err != nil {
+		return nil, err
+	}
+	evaluation := &Evaluation{Env: request.Env, PolicyKind: only.agent.Policy.Kind(), Seed: request.Seed}
+	if _, vectors := only.agent.Policy.(*policy.Vectors); only.Exact && !vectors && !request.Simulate {
+		evaluation.Mean, evaluation.CI95, evaluation.Method = only.Known.middle(), p.rounded(*only.Known), Exact
+		return evaluation, nil
+	}
+	only.Weights = p.measurable(only) // with no value function that is the reward's luck alone, which needs no fit
+	if err := e.size(ctx, p); err != nil {
+		return nil, err
+	}
+	tally, err := e.Simulate(ctx, p, 0, p.Episodes, watch)
+	if err != nil {
+		return nil, err
+	}
+	estimate := p.estimate(only, &tally.Agents[0])
+	evaluation.Mean, evaluation.CI95, evaluation.Method = estimate.Mean, estimate.CI95, estimate.Method
+	evaluation.Episodes, evaluation.Played = p.Episodes, &estimate.Played
+	return evaluation, nil
+}

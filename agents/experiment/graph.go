@@ -1,0 +1,152 @@
+package experiment
+
+import (
+	"context"
+	"encoding/binary"
+	"math"
+
+	"github.com/beliefgym/beliefgym/agents"
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// The limits past which an agent's beliefs are too many to list.
+const (
+	widestLayer      = 2048    // beliefs that are possible after one number of steps
+	mostGraphEntries = 2 << 20 // probabilities, over all the beliefs
+	mostGraphMoves   = 8 << 20 // edges followed
+)
+
+const (
+	// Beliefs are the same if they agree to this many bits in every probability, which
+	// absorbs rounding and never mistakes an unlikely state for an impossible one.
+	comparedBits = 40
+	// A belief whose discounted chance falls below this is dropped. The interval
+	// widens by the most that it could still earn.
+	negligibleMass = 1e-15
+)
+
+// beliefGraph is the Markov chain that a repeatable agent makes of its beliefs.
+type beliefGraph struct {
+	model      *envs.Model
+	act        agents.Actor
+	forecaster *envs.Forecaster
+	vertices   map[string]*vertex
+	key        []byte
+	entries    int
+}
+
+type vertex struct {
+	belief envs.Belief
+	moves  map[int]*move // by action
+	last   *move
+	inflow float64 // the discounted chance of being here after the next step
+}
+
+// move is what one action does to a belief.
+type move struct {
+	reward float64
+	edges  []edge
+}
+
+type edge struct {
+	to   *vertex
+	prob float64
+}
+
+type visit struct {
+	at   *vertex
+	mass float64
+}
+
+// graphValue computes the value of a repeatable agent by pushing probability through
+// its beliefs, step by step. It gives up, soon, unless there are few of them.
+func graphValue(ctx context.Context, m *envs.Model, agent *agents.Agent) (value Interval, found bool, err error) {
+	g := beliefGraph{model: m, act: agent.NewActor(), forecaster: envs.NewForecaster(m), vertices: map[string]*vertex{}}
+	var layer []visit
+	for _, start := range m.Starts() {
+		layer = append(layer, visit{g.vertex(start.Belief), start.Prob})
+	}
+	var reached []*vertex
+	earned, dropped, moves := 0.0, 0.0, 0
+	for steps := 0; len(layer) > 0 && (m.Horizon == 0 || steps < m.Horizon); steps++ {
+		for _, v := range layer {
+			taken, err := g.move(ctx, v.at, steps)
+			if err != nil {
+				return value, false, err
+			}
+			earned += v.mass * taken.reward
+			if m.Remaining(steps) != 1 {
+				reached = taken.push(v.mass*m.Discount, reached)
+			}
+			if moves += 1 + len(taken.edges); len(reached) > widestLayer || g.entries > mostGraphEntries || moves > mostGraphMoves {
+				return value, false, nil
+			}
+		}
+		layer = layer[:0]
+		for _, at := range reached {
+			if at.inflow < negligibleMass {
+				dropped += at.inflow * m.Weight(m.Remaining(steps+1))
+			} else {
+				layer = append(layer, visit{at, at.inflow})
+			}
+			at.inflow = 0
+		}
+		reached = reached[:0]
+	}
+	least, most := m.RewardRange()
+	return Interval{earned + dropped*min(least, 0), earned + dropped*max(most, 0)}, true, nil
+}
+
+// push sends mass along a move's edges, and appends the vertices that had none.
+func (mv *move) push(mass float64, reached []*vertex) []*vertex {
+	for _, e := range mv.edges {
+		if e.to.inflow == 0 && mass*e.prob > 0 {
+			reached = append(reached, e.to)
+		}
+		e.to.inflow += mass * e.prob
+	}
+	return reached
+}
+
+// move is what the agent does at a vertex. Only under a horizon can that change.
+func (g *beliefGraph) move(ctx context.Context, at *vertex, steps int) (*move, error) {
+	if at.last != nil && g.model.Horizon == 0 {
+		return at.last, nil
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	action, err := g.act(ctx, &agents.View{Belief: at.belief, Steps: steps})
+	if err != nil {
+		return nil, err
+	}
+	if at.last = at.moves[action]; at.last == nil {
+		at.last = &move{reward: g.model.ExpectedReward(at.belief, action)}
+		for _, branch := range g.forecaster.Branches(at.belief, action) {
+			at.last.edges = append(at.last.edges, edge{g.vertex(branch.Belief), branch.Prob})
+		}
+		if at.moves == nil {
+			at.moves = map[int]*move{}
+		}
+		at.moves[action] = at.last
+	}
+	return at.last, nil
+}
+
+func (g *beliefGraph) vertex(b envs.Belief) *vertex {
+	const ignoredBits = 52 - comparedBits
+	g.key = g.key[:0]
+	for i, state := range b.States {
+		g.key = binary.LittleEndian.AppendUint32(g.key, uint32(state))
+		g.key = binary.LittleEndian.AppendUint64(g.key, (math.Float64bits(b.Probs[i])+1<<(ignoredBits-1))>>ignoredBits)
+	}
+	found := g.vertices[string(g.key)]
+	if found == nil {
+		const overhead = 16 // a vertex takes as much room as this many probabilities
+		found = new(vertex)
+		found.belief.Set(b)
+		g.vertices[string(g.key)] = found
+		g.entries += overhead + len(b.States)
+	}
+	return found
+}

@@ -1,0 +1,109 @@
+package experiment
+
+import (
+	"context"
+	"runtime"
+
+	"github.com/beliefgym/beliefgym/agents"
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// An episode looks at its context, and lets other goroutines run, once in this many steps.
+const stepsPerCheck = 1024
+
+// streams is the randomness of one episode.
+type streams struct{ world, agent envs.Random }
+
+// player plays episodes with one agent, on one goroutine.
+type player struct {
+	model   *envs.Model
+	act     agents.Actor
+	tracker *tracker
+	meter   *luckMeter
+	// witness, if set, sees every decision with the discount that it carries.
+	witness func(view *agents.View, action int, weight float64)
+
+	view     agents.View
+	random   envs.Random
+	episode  envs.Episode
+	stepsRun int
+}
+
+// newPlayer makes a player that measures the kinds of luck that the meter does. It
+// tracks the belief if anything needs it, or if told to.
+func newPlayer(m *envs.Model, agent *agents.Agent, meter *luckMeter, track bool) *player {
+	track = track || meter.measuresAny() || agent.Input != agents.Observations
+	return &player{model: m, act: agent.NewActor(), tracker: newTracker(m, agent, track), meter: meter}
+}
+
+// play is the one simulation loop. Beside the outcome it returns the part of the
+// discounted return that was luck.
+func (p *player) play(ctx context.Context, random streams) (outcome Outcome, lucky luck, err error) {
+	p.episode, p.random = envs.NewEpisode(p.model, random.world), random.agent
+	p.view = agents.View{Observation: p.episode.Reset(), Random: &p.random}
+	here, err := p.tracker.begin(p.view.Observation, p.episode.State())
+	if err != nil {
+		return outcome, lucky, err
+	}
+	for weight := 1.0; ; weight *= p.model.Discount {
+		if err := p.decide(ctx, here, weight); err != nil {
+			return outcome, lucky, err
+		}
+		step, err := p.episode.Step(here.action)
+		if err != nil {
+			return outcome, lucky, err
+		}
+		outcome.Return += step.Reward
+		outcome.Discounted += weight * step.Reward
+		expected, got := here.expected, luck{}
+		if !step.Done() {
+			p.view.Observation, p.view.Steps = step.Observation, p.episode.Steps()
+			if here, err = p.advance(here); err != nil {
+				return outcome, lucky, err
+			}
+			got = here.worth
+		}
+		got[rewardLuck] = step.Reward
+		for kind := range lucky {
+			lucky[kind] += weight * (got[kind] - expected[kind])
+		}
+		if step.Done() {
+			outcome.Steps, outcome.Terminated = p.episode.Steps(), step.Terminated
+			return outcome, lucky, nil
+		}
+	}
+}
+
+// decide gives a situation its action, unless it has one from an earlier episode.
+func (p *player) decide(ctx context.Context, here *situation, weight float64) (err error) {
+	if p.stepsRun++; p.stepsRun%stepsPerCheck == 0 {
+		runtime.Gosched()
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+	if !here.decided {
+		p.view.Belief = here.belief
+		if here.action, err = p.act(ctx, &p.view); err != nil {
+			return err
+		}
+		if err := p.episode.Check(here.action); err != nil {
+			return err
+		}
+		p.meter.expect(&here.expected, &p.view, here.action)
+		here.decided = true
+	}
+	if p.witness != nil {
+		p.view.Belief = here.belief
+		p.witness(&p.view, here.action, weight)
+	}
+	return nil
+}
+
+func (p *player) advance(from *situation) (*situation, error) {
+	here, err := p.tracker.advance(from, p.view.Observation, p.episode.State())
+	if err == nil && !here.decided {
+		p.meter.appraise(&here.worth, &here.belief, p.view.Steps)
+	}
+	return here, err
+}

@@ -1,0 +1,244 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"math"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/beliefgym/beliefgym/agents"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// A case that gives no number of episodes takes at most this many of a recorded run.
+const mostRecordedByDefault = 100_000
+
+// Prepared is a case with all its planning done. It is immutable, and any number of
+// goroutines may simulate it.
+type Prepared struct {
+	Case     Case // with its agents filled in
+	Episodes int
+	// EpisodeSeconds is roughly what one episode of all the agents takes on one core.
+	EpisodeSeconds float64
+
+	model         *envs.Model
+	solution      *policy.Solution
+	fullyObserved *policy.Solution
+	saved         policy.Policy
+	thinned       *policy.Vectors // nil if the solution's own vectors guide the lookahead
+	entrants      []*entrant
+	policies      []PolicyUsed
+
+	guides guides
+	unseen unseen
+}
+
+// Policy is the one that the belief agent follows.
+func (p *Prepared) Policy() policy.Policy { return cmp.Or(p.saved, p.solution.Policy) }
+
+// Prepare does all that must be done only once for a case: it solves the problem,
+// computes the values that need no sampling, and runs the pilots. If the context
+// ends it fails.
+func (e Engine) Prepare(ctx context.Context, c Case) (*Prepared, error) {
+	p, err := e.begin(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	plans := &agents.Plans{Model: p.model, Solver: e.Solve, Settings: c.Settings}
+	plans.Settings.Workers = cmp.Or(c.Settings.Workers, e.Workers)
+	stages := []func() error{
+		func() error { return e.fetchRecordings(ctx, p) },
+		func() error { return p.enter(ctx, plans) },
+		func() error { return p.chooseGuides(ctx) },
+		func() error { return e.study(ctx, p, plans) },
+		func() error { return e.size(ctx, p) },
+		p.identifyPolicies,
+	}
+	for _, stage := range stages {
+		if err := cmp.Or(stage(), ctx.Err()); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+// begin checks a case, and loads its model.
+func (e Engine) begin(ctx context.Context, c Case) (*Prepared, error) {
+	if err := cmp.Or(c.Check(), c.Settings.Check()); err != nil {
+		return nil, err
+	}
+	m, err := e.Load(ctx, c.Problem)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.Settings.CheckFor(m); err != nil {
+		return nil, err
+	}
+	if len(c.Agents) == 0 {
+		c.Agents = agents.Defaults(m)
+	}
+	p := &Prepared{Case: c, Episodes: cmp.Or(c.Episodes, DefaultEpisodes), model: m, unseen: unseenIn(m, 0)}
+	for _, spec := range c.Agents {
+		p.entrants = append(p.entrants, &entrant{spec: spec, label: spec.String()})
+	}
+	return p, nil
+}
+
+// fetchRecordings reads the outside agents' episodes. They decide the number of
+// episodes, if the case leaves that open.
+func (e Engine) fetchRecordings(ctx context.Context, p *Prepared) (err error) {
+	wanted := cmp.Or(p.Case.Episodes, mostRecordedByDefault)
+	for _, entrant := range p.entrants {
+		if entrant.spec.Kind() != agents.KindRun {
+			continue
+		}
+		if e.Recorded == nil {
+			return entrant.blame(envs.Errorf(envs.InvalidRequest, "runs are recorded by a server: submit the experiment to it (--server)"))
+		}
+		if entrant.Recording, err = e.Recorded(ctx, entrant.spec.Source(), p.model, p.Case.Seed, 0, wanted); err != nil {
+			return entrant.blame(err)
+		}
+		wanted = cmp.Or(p.Case.Episodes, max(len(entrant.Recording), 1))
+		p.Episodes = wanted
+	}
+	return p.checkRecordings()
+}
+
+func (p *Prepared) checkRecordings() error {
+	for _, e := range p.entrants {
+		if e.spec.Kind() == agents.KindRun && len(e.Recording) < p.Episodes {
+			return e.blame(envs.Errorf(envs.InvalidRequest, "the run has played only the first %d episodes of seed %d, and the experiment needs %d",
+				len(e.Recording), p.Case.Seed, p.Episodes))
+		}
+	}
+	return nil
+}
+
+// enter solves the problem and makes the agents. Users' policies come first, so
+// that a fault in one is found before any time goes into planning.
+func (p *Prepared) enter(ctx context.Context, plans *agents.Plans) (err error) {
+	if p.Case.Policy != "" {
+		if p.saved, err = policy.Read([]byte(p.Case.Policy), p.model); err != nil {
+			return err
+		}
+	}
+	if err := p.makeAgents(ctx, plans, true); err != nil {
+		return err
+	}
+	if p.fullyObserved, err = plans.FullyObserved(ctx); err != nil {
+		return err
+	}
+	if p.solution, err = plans.Optimum(ctx); err != nil {
+		return err
+	}
+	if vectors, ok := p.saved.(*policy.Vectors); ok {
+		p.solution = new(*p.solution) // the saved value function then guides as it did before
+		p.solution.Policy = vectors
+	}
+	plans.Saved = p.saved
+	return p.makeAgents(ctx, plans, false)
+}
+
+func (p *Prepared) makeAgents(ctx context.Context, plans *agents.Plans, fromFiles bool) (err error) {
+	for _, e := range p.entrants {
+		if kind := e.spec.Kind(); kind != agents.KindRun && (kind == agents.KindPolicy) == fromFiles {
+			if e.agent, err = agents.New(ctx, e.spec, plans); err != nil {
+				return e.blame(err)
+			}
+		}
+	}
+	return nil
+}
+
+func (p *Prepared) chooseGuides(ctx context.Context) (err error) {
+	if solved, ok := p.solution.Policy.(*policy.Vectors); ok {
+		p.thinned, err = p.thin(ctx, solved)
+	}
+	p.setGuides()
+	return err
+}
+
+// setGuides derives from the solutions what simulating and summarising need.
+func (p *Prepared) setGuides() {
+	m, values := p.model, p.fullyObserved.Values
+	least, most := math.Inf(1), math.Inf(-1)
+	for state := range m.States.Len() {
+		least, most = min(least, values.V(state, m.Horizon)), max(most, values.V(state, m.Horizon))
+	}
+	if most-least < math.Inf(1) { // at discount 1 a state may have no finite value
+		p.guides.stateValues, p.unseen = values, unseenIn(m, most-least)
+	}
+	if solved, ok := p.solution.Policy.(*policy.Vectors); ok {
+		p.guides.beliefValue = agents.VectorValue(m, cmp.Or(p.thinned, solved))
+	}
+}
+
+// study values and rehearses the agents, side by side.
+func (e Engine) study(ctx context.Context, p *Prepared, plans *agents.Plans) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(e.workers())
+	for _, entrant := range p.entrants {
+		if entrant.agent == nil {
+			continue
+		}
+		group.Go(func() error {
+			if err := entrant.compute(ctx, p.model, time.Duration(plans.Timeout())); err != nil {
+				return entrant.blame(err)
+			}
+			return entrant.blame(p.rehearse(ctx, entrant))
+		})
+	}
+	err := group.Wait()
+	for _, entrant := range p.entrants {
+		p.EpisodeSeconds += entrant.episodeSeconds
+	}
+	return err
+}
+
+// size fixes the number of episodes of a case that asks for a width.
+func (e Engine) size(ctx context.Context, p *Prepared) (err error) {
+	if p.Case.Width == 0 {
+		return nil
+	}
+	if p.Episodes, err = e.episodesForWidth(ctx, p); err != nil {
+		return err
+	}
+	return p.checkRecordings()
+}
+
+func (p *Prepared) identifyPolicies() error {
+	baseline := PolicyUsed{Agent: agents.KindBelief, Source: p.solution.Planner, CutShort: cutShort(p.solution)}
+	if p.saved != nil {
+		baseline.Source, baseline.CutShort = "file", false
+	}
+	err := p.identify(baseline, p.Policy())
+	for _, e := range p.entrants {
+		if err == nil && e.spec.Kind() == agents.KindPolicy {
+			err = p.identify(PolicyUsed{Agent: e.label, Source: "file"}, e.agent.Policy)
+		}
+	}
+	return err
+}
+
+func (p *Prepared) identify(used PolicyUsed, followed policy.Policy) error {
+	digest := sha256.New()
+	if err := policy.Write(digest, followed, p.model, policy.JSON); err != nil {
+		return err
+	}
+	used.Kind, used.Hash = followed.Kind(), hex.EncodeToString(digest.Sum(nil))
+	p.policies = append(p.policies, used)
+	return nil
+}
+
+// repeatable is false if the clock decided any figure.
+func (p *Prepared) repeatable() bool {
+	return !cutShort(p.solution) && !cutShort(p.fullyObserved) && !slices.ContainsFunc(p.entrants, func(e *entrant) bool { return e.CutShort })
+}
+
+func cutShort(s *policy.Solution) bool { return s.StopReason == policy.Timeout }

@@ -1,0 +1,125 @@
+package experiment
+
+import (
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// Interval is a lower and an upper end.
+type Interval [2]float64
+
+// Width is the distance between the ends.
+func (i Interval) Width() float64 { return i[1] - i[0] }
+
+func (i Interval) middle() float64 { return (i[0] + i[1]) / 2 }
+
+// minus holds every difference of a number in i and a number in other.
+func (i Interval) minus(other Interval) Interval { return Interval{i[0] - other[1], i[1] - other[0]} }
+
+func intervalOf(b policy.Bounds) Interval { return Interval{b.Lower, b.Upper} }
+
+// Result is the comparison of some agents on one problem.
+type Result struct {
+	Env      string  `json:"env" doc:"The case's label, or else the name of its environment"`
+	Kind     string  `json:"kind" enum:"mdp,pomdp"`
+	Discount float64 `json:"discount"`
+	Horizon  *int    `json:"horizon" doc:"Null if there is none"`
+	MaxSteps int     `json:"max_steps" doc:"The step on which an episode is truncated"`
+	Episodes int     `json:"episodes"`
+	Seed     uint64  `json:"seed"`
+
+	Baseline           Baseline      `json:"baseline" doc:"Holds the optimum"`
+	FullyObserved      policy.Bounds `json:"fully_observed" doc:"Holds the optimum of an agent that sees the state"`
+	ValueOfInformation policy.Bounds `json:"value_of_information" doc:"The fully observed optimum, less the optimum"`
+
+	Agents []AgentResult `json:"agents"`
+	Pairs  []Pair        `json:"pairs"`
+
+	Case       Case         `json:"case" doc:"What was asked, without the contents of policy files"`
+	ModelHash  string       `json:"model_hash" doc:"SHA-256 of all that decides how episodes go"`
+	Policies   []PolicyUsed `json:"policies"`
+	Repeatable bool         `json:"repeatable" doc:"False if the clock cut some planning short: to repeat the result, reuse its policy"`
+	Version    string       `json:"version" doc:"Of beliefgym"`
+
+	// Policy is the one that the belief agent follows.
+	Policy policy.Policy `json:"-"`
+}
+
+// Baseline is what planning proved about the optimum.
+type Baseline struct {
+	policy.Bounds
+	Planner    string            `json:"planner"`
+	Converged  bool              `json:"converged"`
+	StopReason policy.StopReason `json:"stop_reason"`
+}
+
+// PolicyUsed identifies the policy that an agent followed.
+type PolicyUsed struct {
+	Agent    string `json:"agent"`
+	Kind     string `json:"kind"`
+	Source   string `json:"source" doc:"The planner that found it, or \"file\""`
+	Hash     string `json:"hash" doc:"SHA-256 of the policy's contents, whatever its file's format"`
+	CutShort bool   `json:"cut_short" doc:"The clock stopped its planner, so another solve may find another policy"`
+}
+
+// Method says where an estimate comes from.
+type Method string
+
+// The ways in which a value is found.
+const (
+	Exact           Method = "exact"            // computed; the interval is certain
+	Bounded         Method = "bounded"          // simulated, within certain bounds that are narrower than a 95% interval
+	VarianceReduced Method = "variance_reduced" // simulated, less the luck that the model can account for
+	Plain           Method = "plain"            // the average of the returns
+)
+
+// Estimate is what an agent earns.
+type Estimate struct {
+	Mean   float64  `json:"mean" doc:"The best estimate of the objective"`
+	CI95   Interval `json:"ci95"`
+	Method Method   `json:"method" enum:"exact,bounded,variance_reduced,plain"`
+	Played
+}
+
+// Played is how some episodes went.
+type Played struct {
+	PlainMean  float64  `json:"plain_mean" doc:"The average of the discounted returns"`
+	PlainCI95  Interval `json:"plain_ci95"`
+	Terminated float64  `json:"terminated" doc:"The share of episodes that ended by termination"`
+	CutOff     float64  `json:"cut_off" doc:"The share of episodes stopped at max_steps in a problem with no horizon"`
+	MeanSteps  float64  `json:"mean_steps"`
+}
+
+// AgentResult is one agent's row of a comparison.
+type AgentResult struct {
+	Agent string `json:"agent"`
+	Estimate
+	Regret          *policy.Bounds   `json:"regret,omitempty" doc:"The optimum less the agent's value, from both intervals. Absent if episodes were cut off at discount 1"`
+	CostlyDecisions []CostlyDecision `json:"costly_decisions" doc:"Costliest first"`
+}
+
+// Pair compares two agents on the same episodes.
+type Pair struct {
+	A               string   `json:"a"`
+	B               string   `json:"b"`
+	Difference      float64  `json:"difference" doc:"The best estimate of a's value less b's"`
+	CI95            Interval `json:"ci95"`
+	PlainDifference float64  `json:"plain_difference" doc:"The average difference of the returns"`
+	PlainCI95       Interval `json:"plain_ci95"`
+}
+
+// CostlyDecision is a situation in which an agent passes over a better action.
+type CostlyDecision struct {
+	Belief    []StateProb `json:"belief" doc:"The likeliest states, likeliest first"`
+	Remaining int         `json:"remaining,omitempty" doc:"Steps left of the horizon, the first time that it happened"`
+	Action    string      `json:"action" doc:"What the agent did"`
+	Best      string      `json:"best_action" doc:"The best action by one-step lookahead on the solved value"`
+	Loss      float64     `json:"loss" doc:"How much more the best action is worth"`
+	Frequency float64     `json:"frequency" doc:"Times in an episode, on average"`
+	Share     float64     `json:"share" doc:"Of the agent's regret, from 0 to 1"`
+}
+
+// StateProb is one entry of a belief.
+type StateProb struct {
+	State string  `json:"state"`
+	Prob  float64 `json:"prob"`
+}

@@ -1,0 +1,142 @@
+package experiment
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/beliefgym/beliefgym/agents"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// Summarise turns the tally of all a case's episodes into its result.
+func (Engine) Summarise(_ context.Context, p *Prepared, tally *Tally) (Result, error) {
+	if tally.Episodes != p.Episodes || len(tally.Agents) != len(p.entrants) {
+		return Result{}, fmt.Errorf("the tally has %d episodes of %d agents, but the case has %d of %d",
+			tally.Episodes, len(tally.Agents), p.Episodes, len(p.entrants))
+	}
+	result := p.heading()
+	for i, e := range p.entrants {
+		row := AgentResult{Agent: e.label, Estimate: p.estimate(e, &tally.Agents[i])}
+		row.CostlyDecisions = e.Decisions.shared(p.solution.Lower - row.Mean)
+		if row.CutOff == 0 || p.model.Discount < 1 {
+			row.Regret = p.regret(e, row.CI95)
+		}
+		result.Agents = append(result.Agents, row)
+	}
+	for a := range p.entrants {
+		for b := a + 1; b < len(p.entrants); b++ {
+			recorded := p.entrants[a].agent == nil || p.entrants[b].agent == nil
+			result.Pairs = append(result.Pairs, p.pair(result.Agents[a], result.Agents[b], &tally.Pairs[len(result.Pairs)], recorded))
+		}
+	}
+	return result, nil
+}
+
+// heading is the part of a result that needs no episodes.
+func (p *Prepared) heading() Result {
+	m, optimum := p.model, p.solution
+	information := intervalOf(p.fullyObserved.Bounds).minus(intervalOf(optimum.Bounds))
+	if m.IsMDP() {
+		information = Interval{}
+	}
+	result := Result{
+		Env: p.Case.Problem.Env, Kind: m.Kind(), Discount: m.Discount, MaxSteps: m.MaxSteps(),
+		Episodes: p.Episodes, Seed: p.Case.Seed,
+		Baseline:           Baseline{optimum.Bounds, optimum.Planner, optimum.Converged, optimum.StopReason},
+		FullyObserved:      p.fullyObserved.Bounds,
+		ValueOfInformation: policy.Bounds{Lower: max(information[0], 0), Upper: max(information[1], 0)},
+		Pairs:              []Pair{},
+		Case:               p.Case, ModelHash: m.Hash(), Version: envs.Version(),
+		Policies:   append([]PolicyUsed{}, p.policies...),
+		Repeatable: p.repeatable(),
+		Policy:     p.Policy(),
+	}
+	if p.Case.Label != "" {
+		result.Env = p.Case.Label
+	}
+	if m.Horizon > 0 {
+		result.Horizon = new(m.Horizon)
+	}
+	result.Case.Policy, result.Case.Agents = "", slices.Clone(p.Case.Agents)
+	for i := range result.Case.Agents {
+		result.Case.Agents[i] = result.Case.Agents[i].WithoutFile()
+	}
+	return result
+}
+
+func (p *Prepared) estimate(e *entrant, tally *AgentTally) Estimate {
+	plain, best := tally.Plain.moments(), tally.best(p.unseen)
+	estimate := Estimate{
+		Mean: best.mean, CI95: p.rounded(best.interval(p.unseen)), Method: VarianceReduced,
+		Played: Played{
+			PlainMean: plain.mean, PlainCI95: p.rounded(plain.interval(p.unseen)),
+			Terminated: float64(tally.Terminated) / plain.count,
+			MeanSteps:  float64(tally.Steps) / plain.count,
+		},
+	}
+	if p.model.Horizon == 0 {
+		estimate.CutOff = float64(tally.Plain.Count-tally.Terminated) / plain.count
+	}
+	switch {
+	case e.Exact:
+		estimate.Mean, estimate.CI95, estimate.Method = e.Known.middle(), p.rounded(*e.Known), Exact
+	case e.Known != nil && e.Known.Width() < estimate.CI95.Width():
+		estimate.Mean, estimate.CI95, estimate.Method = min(max(best.mean, e.Known[0]), e.Known[1]), p.rounded(*e.Known), Bounded
+	case best == plain:
+		estimate.Method = Plain
+	}
+	return estimate
+}
+
+// best is the sample from which luck was taken, unless that has turned out clearly
+// worse than the plain one.
+func (s *Samples) best(u unseen) moments {
+	const clearlyWider = 1.1
+	plain := s.Plain.moments()
+	if s.Reduced.Count == 0 {
+		return plain
+	}
+	if reduced := s.Reduced.moments(); reduced.interval(u).Width() < clearlyWider*plain.interval(u).Width() {
+		return reduced
+	}
+	return plain
+}
+
+// rounded widens an interval by what rounding may have done to it.
+func (p *Prepared) rounded(i Interval) Interval {
+	slack := 1e-12 * max(math.Abs(i[0]), math.Abs(i[1]), agents.RewardScale(p.model))
+	return Interval{i[0] - slack, i[1] + slack}
+}
+
+// regret is negative only for an agent that may know more than its observations, or
+// when an interval has missed.
+func (p *Prepared) regret(e *entrant, value Interval) *policy.Bounds {
+	regret := intervalOf(p.solution.Bounds).minus(value)
+	mayKnowMore := !p.model.IsMDP() && (e.agent == nil || e.agent.Input == agents.TrueState)
+	if !mayKnowMore && regret[1] > 0 {
+		regret[0] = max(regret[0], 0)
+	}
+	return &policy.Bounds{Lower: regret[0], Upper: regret[1]}
+}
+
+// pair compares two agents. A recording has no luck to take off, so it is compared
+// return by return.
+func (p *Prepared) pair(a, b AgentResult, differences *Samples, recorded bool) Pair {
+	u := p.unseen.ofDifference()
+	plain := differences.Plain.moments()
+	pair := Pair{A: a.Agent, B: b.Agent, PlainDifference: plain.mean, PlainCI95: p.rounded(plain.interval(u))}
+	certain := func(r AgentResult) bool { return r.Method == Exact || r.Method == Bounded }
+	switch {
+	case recorded:
+		pair.Difference, pair.CI95 = pair.PlainDifference, pair.PlainCI95
+	case certain(a) || certain(b):
+		pair.Difference, pair.CI95 = a.Mean-b.Mean, a.CI95.minus(b.CI95)
+	default:
+		best := differences.best(u)
+		pair.Difference, pair.CI95 = best.mean, p.rounded(best.interval(u))
+	}
+	return pair
+}

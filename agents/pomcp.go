@@ -1,0 +1,182 @@
+package agents
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+const (
+	defaultSimulations = 1000
+	deepestByDefault   = 100
+	// A search looks ahead, by default, until a step weighs this little.
+	searchedWeight = 0.01
+	// The tree stops growing at this many arms, which is about 100 MB.
+	maxArms = 1 << 22
+	// A search looks at its context once in this many simulations.
+	simulationsPerCheck = 256
+)
+
+// newPOMCP makes the agent of Silver and Veness (2010): Monte-Carlo tree search
+// over histories, with UCB1 in the tree and random rollouts below it. Each
+// decision grows a new tree, from states drawn from the exact belief.
+func newPOMCP(_ context.Context, spec Spec, plans *Plans) (*Agent, error) {
+	m := plans.Model
+	least, most := m.RewardRange()
+	depth := deepestByDefault
+	if m.Discount < 1 {
+		depth = int(min(max(math.Ceil(math.Log(searchedWeight)/math.Log(m.Discount)), 1), deepestByDefault))
+	}
+	settings := search{
+		model:       m,
+		simulations: cmp.Or(spec.Simulations, defaultSimulations),
+		depth:       cmp.Or(spec.Depth, depth),
+		exploration: cmp.Or(spec.Exploration, max(most, 0)-min(least, 0)),
+	}
+	return &Agent{NewActor: func() Actor {
+		own := settings
+		return own.act
+	}}, nil
+}
+
+// search is a tree in flat arrays. History h owns arms[h*actions:][:actions], and
+// the histories that follow one arm form a linked list. History 0 is the root, so
+// 0 also ends a list.
+type search struct {
+	model       *envs.Model
+	simulations int
+	depth       int
+	exploration float64
+
+	histories []history
+	arms      []arm
+	startSums []float64 // running sums of the root's belief
+	random    *envs.Random
+}
+
+type history struct {
+	visits      int32
+	observation int32
+	sibling     int32
+}
+
+// arm is an action after a history.
+type arm struct {
+	mean       float64
+	rarity     float64 // 1 / sqrt(visits)
+	visits     int32
+	firstChild int32
+}
+
+func (s *search) act(ctx context.Context, view *View) (int, error) {
+	s.histories, s.arms, s.random = s.histories[:0], s.arms[:0], view.Random
+	s.grow(history{})
+	s.startSums = append(s.startSums[:0], view.Belief.Probs...)
+	for i := 1; i < len(s.startSums); i++ {
+		s.startSums[i] += s.startSums[i-1]
+	}
+	depth := min(s.depth, cmp.Or(s.model.Remaining(view.Steps), s.depth))
+	for i := range s.simulations {
+		if i%simulationsPerCheck == 0 && ctx.Err() != nil {
+			return 0, ctx.Err()
+		}
+		drawn, _ := slices.BinarySearch(s.startSums[:len(s.startSums)-1], s.random.Float64())
+		s.simulate(int(view.Belief.States[drawn]), 0, depth)
+	}
+	return s.bestAtRoot(), nil
+}
+
+// simulate plays on from a history, and returns the discounted sum of the rewards.
+func (s *search) simulate(state int, h int32, depth int) float64 {
+	action := s.choose(state, h)
+	taken := int(h)*s.model.Actions.Len() + action
+	next, step := s.model.Draw(state, action, s.random)
+	total := step.Reward
+	if !step.Terminated && depth > 1 {
+		if child := s.child(taken, step.Observation); child != 0 {
+			total += s.model.Discount * s.simulate(next, child, depth-1)
+		} else {
+			s.expand(taken, step.Observation)
+			total += s.model.Discount * s.rollout(next, depth-1)
+		}
+	}
+	s.histories[h].visits++
+	a := &s.arms[taken]
+	a.visits++
+	a.mean += (total - a.mean) / float64(a.visits)
+	a.rarity = 1 / math.Sqrt(float64(a.visits))
+	return total
+}
+
+// choose is UCB1, which first tries each action once.
+func (s *search) choose(state int, h int32) int {
+	m, actions := s.model, s.model.Actions.Len()
+	bonus := s.exploration * math.Sqrt(math.Log(float64(s.histories[h].visits+1)))
+	best, highest := 0, math.Inf(-1)
+	for action, a := range s.arms[int(h)*actions:][:actions] {
+		if m.Masked() && !m.Offers(state, action) {
+			continue
+		}
+		if a.visits == 0 {
+			return action
+		}
+		if score := a.mean + bonus*a.rarity; score > highest {
+			best, highest = action, score
+		}
+	}
+	return best
+}
+
+func (s *search) child(taken, observation int) int32 {
+	child := s.arms[taken].firstChild
+	for child != 0 && int(s.histories[child].observation) != observation {
+		child = s.histories[child].sibling
+	}
+	return child
+}
+
+func (s *search) expand(taken, observation int) {
+	if len(s.arms) < maxArms {
+		s.grow(history{observation: int32(observation), sibling: s.arms[taken].firstChild})
+		s.arms[taken].firstChild = int32(len(s.histories) - 1)
+	}
+}
+
+func (s *search) grow(h history) {
+	s.histories = append(s.histories, h)
+	s.arms = append(s.arms, make([]arm, s.model.Actions.Len())...)
+}
+
+// rollout acts at random. It draws no observations, since nothing would read them.
+func (s *search) rollout(state, depth int) float64 {
+	m, total, weight := s.model, 0.0, 1.0
+	for range depth {
+		action := drawAction(m, state, s.random)
+		total += weight * m.Reward(state, action)
+		transitions := m.Transitions(state, action)
+		if len(transitions) > 1 {
+			for u := s.random.Float64(); len(transitions) > 1 && u >= transitions[0].Prob; transitions = transitions[1:] {
+				u -= transitions[0].Prob
+			}
+		}
+		if transitions[0].Terminated() {
+			break
+		}
+		state, weight = int(transitions[0].Next), weight*m.Discount
+	}
+	return total
+}
+
+func (s *search) bestAtRoot() int {
+	means := make([]float64, s.model.Actions.Len())
+	for action := range means {
+		means[action] = math.Inf(-1)
+		if s.arms[action].visits > 0 {
+			means[action] = s.arms[action].mean
+		}
+	}
+	return FirstBest(means, TieTolerance(s.model))
+}

@@ -1,0 +1,29 @@
+package agents
+
+import (
+	"context"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// Shares of the vote that differ by less than this differ only by rounding.
+const tiedVote = 1e-12
+
+// newVoting makes the agent of Simmons and Koenig (1995): each state votes, with its
+// probability, for the action that would be best if it were certain.
+func newVoting(ctx context.Context, plans *Plans) (*Agent, error) {
+	values, err := plans.stateValues(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tolerance := TieTolerance(plans.Model)
+	return scoring(plans.Model, tiedVote, func(votes []float64, b envs.Belief, remaining int) {
+		var room [32]float64 // keeps the scores off the heap, unless there are many actions
+		scores := append(room[:0], votes...)
+		for i, state := range b.States {
+			clear(scores)
+			values.AddQ(scores, int(state), 1, remaining)
+			votes[FirstBest(scores, tolerance)] += b.Probs[i]
+		}
+	}), nil
+}

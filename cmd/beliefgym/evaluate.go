@@ -1,0 +1,66 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/beliefgym/beliefgym/agents"
+	"github.com/beliefgym/beliefgym/agents/experiment"
+)
+
+func evaluateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "evaluate ENV POLICY",
+		Short: "Find what a policy earns",
+		Long: "Find what the policy in a file earns. The value of a table or a controller is computed;\n" +
+			"alpha vectors are simulated, and get a 95% interval.",
+		Example: "  beliefgym solve tiger --policy tiger.json\n  beliefgym evaluate tiger tiger.json",
+		Args:    arguments(2, 2),
+	}
+	flags, out := addProblemFlags(cmd), addOutputFlag(cmd)
+	var request experiment.EvaluateRequest
+	cmd.Flags().BoolVar(&request.Simulate, "simulate", false, "play episodes even if the value can be computed without")
+	cmd.Flags().IntVar(&request.Episodes, "episodes", 0, "simulate this many episodes (default 1000)")
+	cmd.Flags().Float64Var(&request.Width, "width", 0, "simulate until the 95% interval is this narrow, in place of --episodes")
+	cmd.Flags().Uint64Var(&request.Seed, "seed", 0, "the seed of the episodes")
+	cmd.Flags().Var(&request.Timeout, "timeout", "time for computing the value, after which it is simulated (default 10s)")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		data, err := os.ReadFile(args[1])
+		if err != nil {
+			return err
+		}
+		request.Problem, request.Policy = flags.problem(args[0]), agents.NewPolicyText(data)
+		evaluation, err := experiment.Engine{Load: flags.loader()}.Evaluate(cmd.Context(), request, experiment.Watch{})
+		if err != nil {
+			return err
+		}
+		return out.print(evaluation, func(w io.Writer) error { return printEvaluation(w, evaluation) })
+	}
+	return cmd
+}
+
+func printEvaluation(w io.Writer, e *experiment.Evaluation) error {
+	estimate := func(mean float64, ci experiment.Interval) string {
+		return fmt.Sprintf("%.6g, 95%% interval %.6g to %.6g", mean, ci[0], ci[1])
+	}
+	t := newTable(w)
+	t.row("env", e.Env)
+	t.row("policy", e.PolicyKind)
+	if e.Method == experiment.Exact {
+		t.row("value", fmt.Sprintf("%.7g", e.Mean))
+	} else {
+		t.row("value", estimate(e.Mean, e.CI95))
+	}
+	t.row("method", strings.ReplaceAll(string(e.Method), "_", " "))
+	if e.Played != nil {
+		t.row("plain mean", estimate(e.PlainMean, e.PlainCI95))
+		t.row("episodes", fmt.Sprintf("%d, seed %d", e.Episodes, e.Seed))
+		t.row("terminated", fmt.Sprintf("%.1f%%", 100*e.Terminated))
+		t.row("mean steps", fmt.Sprintf("%.1f", e.MeanSteps))
+	}
+	return t.flush()
+}
