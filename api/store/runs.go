@@ -1,0 +1,115 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// Run is the record of an outside agent's episodes.
+type Run struct {
+	ID, Name         string
+	Account          []byte // in the recorder's own versioned format, as are its blocks
+	Created, Updated time.Time
+}
+
+// Block holds one series' data for a run's episodes from Start up to Stop.
+type Block struct {
+	Start, Stop int64
+	Data        []byte
+}
+
+const selectRuns = `SELECT id, name, account, created, updated FROM runs `
+
+func scanRun(row scanner) (Run, error) {
+	var r Run
+	var created, updated int64
+	err := row.Scan(&r.ID, &r.Name, &r.Account, &created, &updated)
+	r.Created, r.Updated = timeOf(created), timeOf(updated)
+	return r, err
+}
+
+func noSuchRun(name string) error {
+	return envs.Errorf(envs.NotFound, "no run has been recorded as %q", name)
+}
+
+// Runs lists some runs, the latest to change first, and counts them all.
+func (s *Store) Runs(ctx context.Context, limit, offset int) (runs []Run, total int, err error) {
+	err = s.Read(ctx, func(tx *Tx) error {
+		if runs, err = list(tx, scanRun, selectRuns+`ORDER BY updated DESC, name LIMIT $1 OFFSET $2`, limit, offset); err != nil {
+			return err
+		}
+		total, err = tx.CountRuns()
+		return err
+	})
+	return runs, total, err
+}
+
+// DeleteRun removes a run with all its blocks.
+func (s *Store) DeleteRun(ctx context.Context, name string) error {
+	return s.Write(ctx, func(tx *Tx) error {
+		deleted, err := tx.count(`DELETE FROM runs WHERE name = $1`, name)
+		if err == nil && deleted == 0 {
+			return noSuchRun(name)
+		}
+		return err
+	})
+}
+
+// CountRuns is the number of runs.
+func (t *Tx) CountRuns() (count int, err error) {
+	err = t.row(`SELECT count(*) FROM runs`).Scan(&count)
+	return count, err
+}
+
+// Run finds a run by its name.
+func (t *Tx) Run(name string) (Run, error) {
+	return t.oneRun(name, selectRuns+`WHERE name = $1`)
+}
+
+// LockRun is Run, and makes other writers of that run wait for this transaction.
+func (t *Tx) LockRun(name string) (Run, error) {
+	return t.oneRun(name, `UPDATE runs SET updated = updated WHERE name = $1 RETURNING id, name, account, created, updated`)
+}
+
+func (t *Tx) oneRun(name, query string) (Run, error) {
+	r, err := scanRun(t.row(query, name))
+	if errors.Is(err, sql.ErrNoRows) {
+		return r, noSuchRun(name)
+	}
+	return r, err
+}
+
+// AddRun stores a run, unless its name is taken.
+func (t *Tx) AddRun(r Run) error {
+	return t.exec(`INSERT INTO runs (id, name, account, created, updated) VALUES ($1, $2, $3, $4, $4) ON CONFLICT (name) DO NOTHING`,
+		r.ID, r.Name, r.Account, time.Now().UnixMicro())
+}
+
+// UpdateRun replaces a run's account.
+func (t *Tx) UpdateRun(id string, account []byte) error {
+	return t.exec(`UPDATE runs SET account = $2, updated = $3 WHERE id = $1`, id, account, time.Now().UnixMicro())
+}
+
+// Blocks returns, in order, the blocks of a series that hold any episode from start up to stop.
+func (t *Tx) Blocks(run, series string, start, stop int64) ([]Block, error) {
+	return list(t, func(row scanner) (b Block, err error) {
+		err = row.Scan(&b.Start, &b.Stop, &b.Data)
+		return b, err
+	}, `SELECT start, stop, data FROM run_blocks WHERE run = $1 AND series = $2 AND stop > $3 AND start < $4 ORDER BY stop`,
+		run, series, start, stop)
+}
+
+// PutBlock adds a block, or replaces the one that stops where it does.
+func (t *Tx) PutBlock(run, series string, b Block) error {
+	return t.exec(`INSERT INTO run_blocks (run, series, start, stop, data) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (run, series, stop) DO UPDATE SET start = excluded.start, data = excluded.data`, run, series, b.Start, b.Stop, b.Data)
+}
+
+// DropBlocks removes the blocks of a series whose episodes all come before one.
+func (t *Tx) DropBlocks(run, series string, before int64) error {
+	return t.exec(`DELETE FROM run_blocks WHERE run = $1 AND series = $2 AND stop <= $3`, run, series, before)
+}

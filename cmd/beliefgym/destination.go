@@ -1,0 +1,76 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// checkDestination finds out, before any work, whether a file could be written
+// without destroying one of the command's inputs.
+func checkDestination(path string, inputs ...string) error {
+	if existing, err := os.Stat(path); err == nil {
+		for _, input := range inputs {
+			if info, err := os.Stat(input); err == nil && os.SameFile(existing, info) {
+				return fmt.Errorf("cannot write %q: it is an input", path)
+			}
+		}
+		if existing.IsDir() {
+			return fmt.Errorf("cannot write %q: it is a folder", path)
+		}
+		if !existing.Mode().IsRegular() {
+			return nil
+		}
+	}
+	draft, err := createDraft(path)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(draft.Close(), os.Remove(draft.Name()))
+}
+
+// writeFile replaces a file only once all of the new one has been written.
+func writeFile(path string, write func(io.Writer) error) error {
+	if existing, err := os.Lstat(path); err == nil && !existing.Mode().IsRegular() {
+		file, err := os.Create(path) // a rename would replace the pipe, device or link itself
+		if err != nil {
+			return cannotWrite(path, err)
+		}
+		return fill(file, write)
+	}
+	draft, err := createDraft(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(draft.Name()) }() // it is gone after a rename
+	if err := fill(draft, write); err != nil {
+		return err
+	}
+	return cannotWrite(path, os.Rename(draft.Name(), path))
+}
+
+func createDraft(path string) (*os.File, error) {
+	draft, err := os.Create(filepath.Join(filepath.Dir(path), ".beliefgym-"+rand.Text()))
+	return draft, cannotWrite(path, err)
+}
+
+func fill(file *os.File, write func(io.Writer) error) error {
+	out := bufio.NewWriterSize(file, 1<<16)
+	return cmp.Or(write(out), out.Flush(), file.Close())
+}
+
+func cannotWrite(path string, err error) error {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err // without the draft's name
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %q: %w", path, err)
+	}
+	return nil
+}
