@@ -1,0 +1,156 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/beliefgym/beliefgym/agents/experiment"
+	"github.com/beliefgym/beliefgym/agents/experiment/report/chart"
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// Plot says what a figure shows of each agent.
+type Plot string
+
+// The plots of an experiment. Either runs along the swept setting, if there is one.
+const (
+	Auto   Plot = "auto"   // regret for a sweep, and else means
+	Means  Plot = "means"  // against the optimum's band
+	Regret Plot = "regret" // the optimum less the agent's value
+)
+
+// CheckPlot refuses, before any work, a plot that could not be drawn of some cases.
+func CheckPlot(plot Plot, cases []experiment.Case) error {
+	results := make([]experiment.Result, len(cases))
+	for i, c := range cases {
+		results[i].Case = c
+	}
+	figure, err := Figure(experiment.Report{Results: results}, plot)
+	return cmp.Or(err, chart.CheckPanels(len(figure.Panels)))
+}
+
+// Figure has a panel for each environment and, where several settings are swept,
+// for each combination of those that are not on the axis.
+func Figure(r experiment.Report, plot Plot) (chart.Figure, error) {
+	if plot = cmp.Or(plot, Auto); !slices.Contains([]Plot{Auto, Means, Regret}, plot) {
+		return chart.Figure{}, envs.Errorf(envs.InvalidRequest, "unknown plot %q: use auto, means or regret", plot)
+	}
+	var figure chart.Figure
+	agents := agentNames(r.Results)
+	for _, family := range families(r.Results) {
+		if len(family) == 1 {
+			figure.Panels = append(figure.Panels, agentsPanel(family[0], agents, plot == Regret))
+			continue
+		}
+		axis := sweptAxis(family)
+		for _, line := range groupBy(family, func(result experiment.Result) string { return otherSettings(result, axis) }) {
+			panel := sweepPanel(line, axis, agents, plot != Means)
+			panel.Title = familyLabel(r, family) + otherSettings(line[0], axis)
+			figure.Panels = append(figure.Panels, panel)
+		}
+	}
+	return figure, nil
+}
+
+func valueAxis(regret bool) chart.Axis {
+	if regret {
+		return chart.Axis{Label: "regret, with 95% interval", Zero: true}
+	}
+	return chart.Axis{Label: "expected return, with 95% interval"}
+}
+
+func optimumPoint(r experiment.Result, at float64) chart.Point {
+	return chart.Point{At: at, Value: r.Baseline.Lower + r.Baseline.Gap()/2, Low: r.Baseline.Lower, High: r.Baseline.Upper}
+}
+
+// agentPoints is an agent's point in a result, or nothing if it has none.
+func agentPoints(r experiment.Result, name string, at float64, regret bool) []chart.Point {
+	agent, found := findAgent(r, name)
+	switch {
+	case !found, regret && agent.Regret == nil:
+		return nil
+	case regret:
+		estimate := min(max(optimumPoint(r, at).Value-agent.Mean, agent.Regret.Lower), agent.Regret.Upper)
+		return []chart.Point{{At: at, Value: estimate, Low: agent.Regret.Lower, High: agent.Regret.Upper}}
+	}
+	return []chart.Point{{At: at, Value: agent.Mean, Low: agent.CI95[0], High: agent.CI95[1]}}
+}
+
+func agentsPanel(r experiment.Result, agents []string, regret bool) chart.Panel {
+	optimum := chart.Series{Name: "optimum", Mark: chart.Level, Hue: chart.Ink, Points: []chart.Point{optimumPoint(r, 0)}}
+	if regret {
+		optimum.Points[0] = chart.Point{}
+	}
+	panel := chart.Panel{Title: r.Env, X: valueAxis(regret), Series: []chart.Series{optimum}}
+	for row, agent := range r.Agents {
+		panel.Y.Names = append(panel.Y.Names, agent.Agent)
+		panel.Series = append(panel.Series, chart.Series{
+			Mark: chart.Dots, Hue: chart.Hue(slices.Index(agents, agent.Agent)), Points: agentPoints(r, agent.Agent, float64(row), regret),
+		})
+	}
+	return panel
+}
+
+// sweptAxis picks the setting with the most values.
+func sweptAxis(family []experiment.Result) (axis string) {
+	most := 0
+	for _, name := range slices.Sorted(maps.Keys(family[0].Case.Swept)) {
+		values := groupBy(family, func(r experiment.Result) string { return experiment.SettingText(r.Case.Swept[name]) })
+		if len(values) > most {
+			axis, most = name, len(values)
+		}
+	}
+	return axis
+}
+
+func otherSettings(r experiment.Result, axis string) (text string) {
+	for _, name := range slices.Sorted(maps.Keys(r.Case.Swept)) {
+		if name != axis {
+			text += fmt.Sprintf(", %s %s", name, experiment.SettingText(r.Case.Swept[name]))
+		}
+	}
+	return text
+}
+
+func sweepPanel(line []experiment.Result, setting string, agents []string, regret bool) chart.Panel {
+	axis, positions := placeSetting(line, setting)
+	along := func(s chart.Series, pointsOf func(experiment.Result, float64) []chart.Point) chart.Series {
+		for i, r := range line {
+			s.Points = append(s.Points, pointsOf(r, positions[i])...)
+		}
+		slices.SortStableFunc(s.Points, func(a, b chart.Point) int { return cmp.Compare(a.At, b.At) })
+		return s
+	}
+	panel := chart.Panel{X: axis, Y: valueAxis(regret)}
+	for _, name := range agentNames(line) {
+		series := chart.Series{Name: name, Mark: chart.Trend, Hue: chart.Hue(slices.Index(agents, name))}
+		panel.Series = append(panel.Series, along(series, func(r experiment.Result, at float64) []chart.Point { return agentPoints(r, name, at, regret) }))
+	}
+	if !regret {
+		series := chart.Series{Name: "optimum", Hue: chart.Ink}
+		panel.Series = append(panel.Series, along(series, func(r experiment.Result, at float64) []chart.Point { return []chart.Point{optimumPoint(r, at)} }))
+	}
+	return panel
+}
+
+// placeSetting puts numbers at their values, and anything else side by side.
+func placeSetting(line []experiment.Result, setting string) (axis chart.Axis, positions []float64) {
+	const logRatio = 1000 // values that span this much are unreadable on a linear axis
+	var names []string
+	var ranks []float64
+	axis = chart.Axis{Label: setting, Whole: true}
+	for i, r := range line {
+		names, ranks = append(names, experiment.SettingText(r.Case.Swept[setting])), append(ranks, float64(i))
+		if number, err := strconv.ParseFloat(names[i], 64); err == nil {
+			positions, axis.Whole = append(positions, number), axis.Whole && number == float64(int64(number))
+		}
+	}
+	if len(positions) < len(line) {
+		return chart.Axis{Label: setting, Names: names}, ranks
+	}
+	axis.Log = slices.Min(positions) > 0 && slices.Max(positions) >= logRatio*slices.Min(positions)
+	return axis, positions
+}

@@ -1,0 +1,103 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/rivo/uniseg"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// padded escapes every cell and pads it to its column's width on a screen.
+func (t table) padded(escape func(string) string) [][]string {
+	widths, rows := make([]int, len(t.align)), make([][]string, len(t.rows))
+	for i, row := range t.rows {
+		for column, cell := range row {
+			rows[i] = append(rows[i], escape(cell))
+			widths[column] = max(widths[column], uniseg.StringWidth(rows[i][column]))
+		}
+	}
+	for _, row := range rows {
+		for column, cell := range row {
+			padding := strings.Repeat(" ", widths[column]-uniseg.StringWidth(cell))
+			if row[column] = cell + padding; t.align[column] == 'r' {
+				row[column] = padding + cell
+			}
+		}
+	}
+	return rows
+}
+
+func writeText(w io.Writer, all []section) error {
+	out := bufio.NewWriter(w)
+	for i, s := range all {
+		if i > 0 {
+			fmt.Fprintln(out)
+		}
+		fmt.Fprintln(out, envs.Printable(s.title)+": "+strings.Join(s.facts, "\n"))
+		for _, t := range s.tables {
+			fmt.Fprintln(out)
+			for _, row := range t.padded(envs.Printable) {
+				fmt.Fprintln(out, strings.Join(row, "  "))
+			}
+		}
+		for _, note := range s.notes {
+			fmt.Fprintf(out, "\n%s\n", envs.Printable(note))
+		}
+	}
+	return out.Flush()
+}
+
+func writeMarkdown(w io.Writer, all []section) error {
+	// Brackets can stay, since no link is made without the parenthesis after them.
+	replacer := strings.NewReplacer(`\`, `\\`, "|", `\|`, "*", `\*`, "_", `\_`, "`", "\\`", "~", `\~`, "$", `\$`, "#", `\#`,
+		"<", "&lt;", ">", "&gt;", "&", "&amp;", "](", `]\(`)
+	escape := func(text string) string { return replacer.Replace(envs.Printable(text)) }
+	out := bufio.NewWriter(w)
+	for i, s := range all {
+		if i > 0 {
+			fmt.Fprintln(out)
+		}
+		fmt.Fprintf(out, "## %s\n\n%s\n", escape(s.title), strings.Join(s.facts, "\n"))
+		for _, t := range s.tables {
+			fmt.Fprintln(out)
+			for line, row := range t.padded(escape) {
+				fmt.Fprintf(out, "| %s |\n", strings.Join(row, " | "))
+				if line == 0 {
+					fmt.Fprintf(out, "|%s\n", strings.NewReplacer("l", ":--|", "r", "--:|").Replace(t.align))
+				}
+			}
+		}
+		for _, note := range s.notes {
+			fmt.Fprintf(out, "\n%s\n", escape(note))
+		}
+	}
+	return out.Flush()
+}
+
+func writeLaTeX(w io.Writer, t table) error {
+	replacer := strings.NewReplacer(`\`, `\textbackslash{}`, "{", `\{`, "}", `\}`, "$", `\$`, "&", `\&`, "#", `\#`, "%", `\%`, "_", `\_`,
+		"^", `\textasciicircum{}`, "~", `\textasciitilde{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
+		"[", "{[}", "*", "{*}", "--", "-{}-{}") // a line break would take [ or * for its own argument
+	numeric := regexp.MustCompile(`^(-?\d+\.\d+( ± \d+\.\d+)?|\[-?\d+\.\d+, -?\d+\.\d+\])$`)
+	escape := func(text string) string {
+		if numeric.MatchString(text) {
+			return "$" + strings.Replace(text, "±", `\pm`, 1) + "$"
+		}
+		return replacer.Replace(envs.Printable(text))
+	}
+	out := bufio.NewWriter(w)
+	fmt.Fprintf(out, "%% Means with 95%% intervals. Needs the package booktabs.\n\\begin{tabular}{%s}\n\\toprule\n", t.align)
+	for line, row := range t.padded(escape) {
+		fmt.Fprintf(out, "%s \\\\\n", strings.Join(row, " & "))
+		if line == 0 {
+			fmt.Fprintln(out, `\midrule`)
+		}
+	}
+	fmt.Fprint(out, "\\bottomrule\n\\end{tabular}\n")
+	return out.Flush()
+}

@@ -1,0 +1,206 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/beliefgym/beliefgym/agents/experiment"
+)
+
+// section is what a report says about one entry of the request.
+type section struct {
+	title  string
+	facts  []string
+	tables []table
+	notes  []string
+}
+
+// table is rows of cells under a header, in no particular markup.
+type table struct {
+	align string // 'l' or 'r' for each column
+	rows  [][]string
+}
+
+func newTable(align string, header ...string) table { return table{align, [][]string{header}} }
+
+func (t *table) add(cells ...string) { t.rows = append(t.rows, cells) }
+
+const absent = "-"
+
+func sections(r experiment.Report) (all []section) {
+	for _, family := range families(r.Results) {
+		s := detail(family[0])
+		if len(family) > 1 {
+			s = sweepSummary(familyLabel(r, family), family)
+		}
+		s.tables = slices.DeleteFunc(s.tables, func(t table) bool { return len(t.rows) == 1 })
+		s.notes = notes(family)
+		all = append(all, s)
+	}
+	return all
+}
+
+func detail(r experiment.Result) section {
+	p, horizon := placesFor(r), "no horizon"
+	if r.Horizon != nil {
+		horizon = fmt.Sprint("horizon ", *r.Horizon)
+	}
+	optimum := "The optimum is " + p.bounds(r.Baseline.Bounds) + "."
+	if !p.negligible(experiment.Interval{r.Baseline.Lower, r.Baseline.Upper}) {
+		optimum = "The optimum lies in " + p.bounds(r.Baseline.Bounds) + "."
+	}
+	if r.Kind == "pomdp" {
+		optimum += fmt.Sprintf(" Seeing the state would earn %s, so information is worth %s.", p.bounds(r.FullyObserved), p.bounds(r.ValueOfInformation))
+	}
+	decisions := newTable("llllrrr", append([]string{"agent"}, decisionHeader()...)...)
+	for _, agent := range r.Agents {
+		for _, d := range notable(agent, p, 2) {
+			decisions.add(append([]string{agent.Agent}, decisionCells(d, p)...)...)
+		}
+	}
+	return section{
+		title:  r.Env,
+		facts:  []string{fmt.Sprintf("%s, discount %v, %s, %d episodes, seed %d.", strings.ToUpper(r.Kind), r.Discount, horizon, r.Episodes, r.Seed), optimum},
+		tables: []table{agentTable(r, p), pairTable(r, p), decisions},
+	}
+}
+
+func agentTable(r experiment.Result, p places) table {
+	t := newTable("lrrrrrr", "agent", "mean", "95% interval", "regret", "plain mean", "terminated", "steps")
+	for _, a := range r.Agents {
+		interval, regret := p.interval(a.CI95), absent
+		if a.Method == experiment.Exact && p.negligible(a.CI95) {
+			interval = "exact"
+		}
+		if a.Regret != nil {
+			regret = p.bounds(*a.Regret)
+		}
+		t.add(a.Agent, p.number(a.Mean), interval, regret, p.estimate(a.PlainMean, a.PlainCI95), percent(a.Terminated), fmt.Sprintf("%.1f", a.MeanSteps))
+	}
+	return t
+}
+
+// pairTable has every pair of a few agents, and of many, the pairs with the first.
+func pairTable(r experiment.Result, p places) table {
+	const mostPairs = 10
+	t := newTable("lrr", "pair", "difference", "95% interval")
+	for _, pair := range r.Pairs {
+		if len(r.Pairs) <= mostPairs || pair.A == r.Pairs[0].A {
+			t.add(pair.A+" - "+pair.B, p.number(pair.Difference), p.interval(pair.CI95))
+		}
+	}
+	return t
+}
+
+// notable picks an agent's costliest decisions, if they cost enough to show.
+func notable(agent experiment.AgentResult, p places, most int) []experiment.CostlyDecision {
+	decisions := slices.DeleteFunc(slices.Clone(agent.CostlyDecisions), func(d experiment.CostlyDecision) bool { return d.Loss < p.unit() })
+	return decisions[:min(len(decisions), most)]
+}
+
+func decisionHeader() []string {
+	return []string{"costliest at", "does", "better", "by", "per episode", "of its regret"}
+}
+
+func decisionCells(d experiment.CostlyDecision, p places) []string {
+	const mostStates = 2
+	var states []string
+	for _, entry := range d.Belief[:min(len(d.Belief), mostStates)] {
+		states = append(states, entry.State+" ("+percent(entry.Prob)+")")
+	}
+	if len(d.Belief) == 1 && d.Belief[0].Prob == 1 {
+		states[0] = d.Belief[0].State
+	}
+	if len(d.Belief) > mostStates {
+		states = append(states, "…")
+	}
+	return []string{strings.Join(states, ", "), d.Action, d.Best, p.number(d.Loss), fmt.Sprintf("%.3g", d.Frequency), percent(d.Share)}
+}
+
+// sweepSummary has a row for each point, and explains each agent where it is worst.
+func sweepSummary(label string, family []experiment.Result) section {
+	names := slices.Sorted(maps.Keys(family[0].Case.Swept))
+	heading := strings.Join(names, ", ")
+	valuesOf := func(r experiment.Result) string {
+		var values []string
+		for _, name := range names {
+			values = append(values, experiment.SettingText(r.Case.Swept[name]))
+		}
+		return strings.Join(values, ", ")
+	}
+	p := placesFor(family...)
+	decisions := newTable("lllllrrr", append([]string{"agent", "worst " + heading}, decisionHeader()...)...)
+	for _, name := range agentNames(family) {
+		worst, agent := worstFor(family, name)
+		for _, d := range notable(agent, p, 1) {
+			decisions.add(append([]string{name, valuesOf(worst)}, decisionCells(d, p)...)...)
+		}
+	}
+	return section{
+		title:  label,
+		facts:  []string{fmt.Sprintf("Means with 95%% intervals, %s episodes, seed %d.", episodeCounts(family), family[0].Seed)},
+		tables: []table{overview(heading, family, valuesOf), decisions},
+	}
+}
+
+func worstFor(family []experiment.Result, name string) (worst experiment.Result, itsRow experiment.AgentResult) {
+	largest := 0.0
+	for _, r := range family {
+		if agent, found := findAgent(r, name); found && r.Baseline.Lower-agent.Mean > largest {
+			worst, itsRow, largest = r, agent, r.Baseline.Lower-agent.Mean
+		}
+	}
+	return worst, itsRow
+}
+
+func episodeCounts(family []experiment.Result) string {
+	least, most := family[0].Episodes, family[0].Episodes
+	for _, r := range family {
+		least, most = min(least, r.Episodes), max(most, r.Episodes)
+	}
+	if least == most {
+		return fmt.Sprint(least)
+	}
+	return fmt.Sprintf("%d to %d", least, most)
+}
+
+// overview has a row for each result, and a column for the optimum and for each agent.
+func overview(heading string, results []experiment.Result, rowName func(experiment.Result) string) table {
+	names := agentNames(results)
+	t := newTable("lr"+strings.Repeat("r", len(names)), append([]string{heading, "optimum"}, names...)...)
+	for _, family := range families(results) {
+		p := placesFor(family...)
+		for _, r := range family {
+			row := []string{rowName(r), p.bounds(r.Baseline.Bounds)}
+			for _, name := range names {
+				cell := absent
+				if agent, found := findAgent(r, name); found {
+					cell = p.estimate(agent.Mean, agent.CI95)
+				}
+				row = append(row, cell)
+			}
+			t.add(row...)
+		}
+	}
+	return t
+}
+
+func notes(family []experiment.Result) (notes []string) {
+	for _, name := range agentNames(family) {
+		cutOff := 0.0
+		for _, r := range family {
+			if agent, found := findAgent(r, name); found && agent.Regret == nil {
+				cutOff = max(cutOff, agent.CutOff)
+			}
+		}
+		if cutOff > 0 {
+			notes = append(notes, fmt.Sprintf("%s has no regret where its episodes were cut off at %d steps (up to %s of them).", name, family[0].MaxSteps, percent(cutOff)))
+		}
+	}
+	if slices.ContainsFunc(family, func(r experiment.Result) bool { return !r.Repeatable }) {
+		notes = append(notes, "The clock cut planning short, so another run may differ. To repeat one, use --save-policies and then --policies.")
+	}
+	return notes
+}

@@ -1,0 +1,149 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/beliefgym/beliefgym/agents"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/problem"
+	"github.com/beliefgym/beliefgym/planners"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// MaxCases is the most problems that a [Request] may expand to.
+const MaxCases = 2000
+
+// Request is an experiment: environments × their sweeps × agents × episodes.
+type Request struct {
+	Name     string        `json:"name,omitempty" maxLength:"200" doc:"What lists call the experiment"`
+	Envs     []Env         `json:"envs" minItems:"1" doc:"The problems, each a name or an object"`
+	Agents   []agents.Spec `json:"agents,omitempty" doc:"Each a name or an object; by default a set that suits each problem"`
+	Episodes int           `json:"episodes,omitempty" minimum:"0" doc:"Episodes that each agent plays on each problem"`
+	Width    float64       `json:"width,omitempty" minimum:"0" doc:"In place of episodes: the width that each 95% interval should have"`
+	Seed     uint64        `json:"seed,omitempty" doc:"Decides every episode; 0 by default"`
+	planners.Settings
+	Policies map[string]agents.PolicyText `json:"policies,omitempty" doc:"Saved policies for the agent belief, by model hash, which repeat an earlier result"`
+}
+
+// Env is a problem, or with a sweep a family of problems. In JSON it is an object
+// or the bare name of an environment.
+type Env struct {
+	problem.Problem
+	Label string           `json:"label,omitempty" maxLength:"200" doc:"What tables and plots call the environment"`
+	Sweep map[string]Sweep `json:"sweep,omitempty" doc:"Values to try for parameters, discount or horizon; every combination is run"`
+}
+
+// EnvObject is an [Env] that JSON holds only as an object.
+type EnvObject Env
+
+// Cases checks all that can be checked without a model, and lists the problems
+// in the order of the results.
+func (r Request) Cases() ([]Case, error) {
+	if len(r.Envs) == 0 {
+		return nil, refuse("envs is missing or empty: name at least one environment")
+	}
+	if err := r.checkShared(); err != nil {
+		return nil, err
+	}
+	r.Timeout = cmp.Or(r.Timeout, planners.DefaultBaselineTimeout)
+	var cases []Case
+	for i := range r.Envs {
+		points, err := r.Envs[i].points(MaxCases - len(cases))
+		if err != nil {
+			return nil, at("envs", at(i, err))
+		}
+		family := r.EnvLabel(i)
+		for _, point := range points {
+			cases = append(cases, Case{
+				Label: family + describeSettings(point.swept), Group: i, Problem: point.problem, Swept: point.swept,
+				Agents: r.Agents, Episodes: r.Episodes, Width: r.Width, Seed: r.Seed, Settings: r.Settings,
+			})
+		}
+	}
+	return cases, nil
+}
+
+// Check is Cases, and also loads every model and tries every policy on it, so that
+// a mistake in the last line is found before any work on the first.
+func (r Request) Check(ctx context.Context, load problem.Loader) ([]Case, error) {
+	cases, err := r.Cases()
+	if err != nil {
+		return nil, err
+	}
+	for i := range cases {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if err := r.checkCase(ctx, load, &cases[i]); err != nil {
+			return nil, err
+		}
+	}
+	return cases, nil
+}
+
+func (r Request) checkCase(ctx context.Context, load problem.Loader, c *Case) error {
+	m, err := load(ctx, c.Problem)
+	if err == nil {
+		err = r.CheckFor(m)
+	}
+	if err != nil {
+		return at("envs", at(c.Group, err))
+	}
+	for i, agent := range c.Agents {
+		if agent.Kind() != agents.KindPolicy {
+			continue
+		}
+		if agent.Policy == "" {
+			return at("agents", at(i, refuse(`%q names a file, which a server does not open: send its contents in the agent's "policy" field`, agent.Name)))
+		}
+		if _, err := policy.Read([]byte(agent.Policy), m); err != nil {
+			return at("agents", at(i, fmt.Errorf("%q does not fit %q: %w", agent, c.Label, err)))
+		}
+	}
+	if len(r.Policies) == 0 {
+		return nil
+	}
+	if c.Policy = r.Policies[m.Hash()]; c.Policy == "" {
+		return refuse("none of the saved policies is for %q, whose model has the hash %s", c.Label, m.Hash())
+	}
+	if _, err := policy.Read([]byte(c.Policy), m); err != nil {
+		return fmt.Errorf("the saved policy for %q: %w", c.Label, err)
+	}
+	return nil
+}
+
+// checkShared checks what all cases share, a field at a time so as to name its place.
+func (r Request) checkShared() error {
+	return cmp.Or(
+		at("episodes", Case{Episodes: r.Episodes}.Check()),
+		at("width", Case{Episodes: r.Episodes, Width: r.Width}.Check()),
+		at("agents", Case{Agents: r.Agents}.Check()),
+		at("planner", planners.Settings{Planner: r.Planner}.Check()),
+		at("precision", planners.Settings{Precision: r.Precision}.Check()),
+		at("timeout", planners.Settings{Timeout: r.Timeout}.Check()),
+		r.Settings.Check(),
+	)
+}
+
+// Report is the outcome of a request, with all that is needed to repeat it.
+type Report struct {
+	Version string   `json:"version" doc:"Of beliefgym"`
+	Request Request  `json:"request" doc:"What was asked, without the contents of policy files"`
+	Results []Result `json:"results" doc:"One for each problem"`
+}
+
+// NewReport puts results beside their request.
+func NewReport(r Request, results []Result) Report {
+	r.Policies, r.Agents = nil, slices.Clone(r.Agents)
+	for i := range r.Agents {
+		r.Agents[i] = r.Agents[i].WithoutFile()
+	}
+	return Report{Version: envs.Version(), Request: r, Results: results}
+}
+
+func refuse(format string, args ...any) error {
+	return envs.Errorf(envs.InvalidRequest, format, args...)
+}

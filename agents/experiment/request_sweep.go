@@ -1,0 +1,208 @@
+package experiment
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/catalog"
+	"github.com/beliefgym/beliefgym/envs/problem"
+)
+
+// Sweep is the values that one setting takes. In JSON it is a list or a [Range].
+type Sweep []any
+
+// Range is evenly spaced numbers, with both ends included.
+type Range struct {
+	From float64 `json:"from"`
+	To   float64 `json:"to"`
+	Step float64 `json:"step" exclusiveMinimum:"0"`
+}
+
+// UnmarshalJSON reads either form.
+func (s *Sweep) UnmarshalJSON(data []byte) (err error) {
+	if !bytes.HasPrefix(data, []byte("{")) {
+		return decodeLeaf(data, (*[]any)(s))
+	}
+	r := Range{From: math.NaN(), To: math.NaN(), Step: math.NaN()}
+	if err := decodeObject(data, &r); err != nil {
+		return err
+	}
+	*s, err = r.values()
+	return err
+}
+
+func (r Range) values() (Sweep, error) {
+	const slack = 1e-9 // 0.3 / 0.1 falls just short of 3
+	if !(r.Step > 0 && r.To >= r.From) {
+		return nil, refuse("a range needs from, to and step, with from at most to, and step above 0")
+	}
+	count := math.Floor((r.To-r.From)/r.Step+slack) + 1
+	if count > MaxCases {
+		return nil, tooManyCases()
+	}
+	// Rounding to the decimals that were typed makes 0.1 + 0.2 the 0.3 that was meant.
+	places := max(decimals(r.From), decimals(r.Step))
+	values := make(Sweep, int(count))
+	for i := range values {
+		value, err := strconv.ParseFloat(strconv.FormatFloat(r.From+float64(i)*r.Step, 'f', places, 64), 64)
+		if err != nil {
+			return nil, err
+		}
+		values[i] = value + 0 // not -0
+	}
+	return values, nil
+}
+
+func decimals(x float64) int {
+	_, fraction, _ := strings.Cut(strconv.FormatFloat(x, 'f', -1, 64), ".")
+	return len(fraction)
+}
+
+func tooManyCases() error {
+	return envs.Errorf(envs.LimitExceeded, "the experiment exceeds the limit of %d problems: split it into several", MaxCases)
+}
+
+// sweepPoint is one combination of swept values, and the problem that it makes.
+type sweepPoint struct {
+	problem problem.Problem
+	swept   map[string]any
+}
+
+// points lists the sweep's combinations, by the settings' names with the last
+// changing fastest.
+func (e Env) points(room int) ([]sweepPoint, error) {
+	if room == 0 {
+		return nil, tooManyCases()
+	}
+	points := []sweepPoint{{problem: e.Problem}}
+	for _, name := range slices.Sorted(maps.Keys(e.Sweep)) {
+		if len(points)*len(e.Sweep[name]) > room {
+			return nil, at("sweep", tooManyCases())
+		}
+		err := e.checkSwept(name)
+		if err == nil {
+			points, err = cross(points, name, e.Sweep[name])
+		}
+		if err != nil {
+			return nil, at("sweep", at(name, err))
+		}
+	}
+	return points, nil
+}
+
+func (e Env) checkSwept(name string) error {
+	known := []string{"discount", "horizon"}
+	builtIn, isBuiltIn := catalog.Lookup(e.Env)
+	for _, param := range builtIn.Params {
+		known = append(known, param.Name)
+	}
+	_, fixed := optionsOf(e.Problem)[name]
+	switch {
+	case !slices.Contains(known, name) && !isBuiltIn:
+		return refuse("only discount and horizon can be swept on %q, which is not built in%s", e.Env, envs.Suggest(e.Env, catalog.Names()))
+	case !slices.Contains(known, name):
+		return refuse("%s has no parameter %q%s: a sweep can vary %s", e.Env, name, envs.Suggest(name, known), strings.Join(known, ", "))
+	case fixed:
+		return refuse("%s is both set and swept: remove one", name)
+	case len(e.Sweep[name]) == 0:
+		return refuse("the list of values is empty")
+	}
+	return nil
+}
+
+func cross(points []sweepPoint, name string, values Sweep) ([]sweepPoint, error) {
+	var crossed []sweepPoint
+	for _, point := range points {
+		for i, value := range values {
+			p, err := withSetting(point.problem, name, value)
+			if err != nil {
+				return nil, at(i, err)
+			}
+			crossed = append(crossed, sweepPoint{p, withEntry(point.swept, name, value)})
+		}
+	}
+	return crossed, nil
+}
+
+func withSetting(p problem.Problem, name string, value any) (_ problem.Problem, err error) {
+	switch {
+	case value == nil:
+		err = refuse("a value is missing")
+	case name == "horizon":
+		p.Horizon, err = problem.ParseHorizon(SettingText(value))
+	case name == "discount":
+		p.Discount = new(0.0)
+		if *p.Discount, err = strconv.ParseFloat(SettingText(value), 64); err != nil || !(*p.Discount >= 0 && *p.Discount <= 1) {
+			err = refuse("the discount must be a number from 0 to 1, found %.40q", SettingText(value))
+		}
+	default:
+		p.Params = withEntry(p.Params, name, value)
+	}
+	return p, err
+}
+
+func withEntry(entries map[string]any, name string, value any) map[string]any {
+	extended := map[string]any{}
+	maps.Copy(extended, entries)
+	extended[name] = value
+	return extended
+}
+
+// EnvLabel is what tables call entry i of Envs: its label, or else its name and
+// the options that set it apart from other entries of that name.
+func (r Request) EnvLabel(i int) string {
+	e := r.Envs[i]
+	if e.Label != "" {
+		return e.Label
+	}
+	own, distinctive := optionsOf(e.Problem), map[string]any{}
+	for _, other := range r.Envs {
+		if other.Env != e.Env || other.Label != "" {
+			continue
+		}
+		others := optionsOf(other.Problem)
+		for name, value := range own {
+			if SettingText(value) != SettingText(others[name]) {
+				distinctive[name] = value
+			}
+		}
+	}
+	return e.Env + describeSettings(distinctive)
+}
+
+// optionsOf lists what a problem sets, with its parameters among its options.
+func optionsOf(p problem.Problem) map[string]any {
+	options := map[string]any{}
+	if encoded, err := json.Marshal(p); err == nil { // a NaN fails here, and is refused when the model loads
+		_ = json.Unmarshal(encoded, &options)
+	}
+	delete(options, "env")
+	delete(options, "params")
+	maps.Copy(options, p.Params)
+	return options
+}
+
+func describeSettings(settings map[string]any) string {
+	var text strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		fmt.Fprintf(&text, " %s=%.40s", name, SettingText(settings[name]))
+	}
+	return text.String()
+}
+
+// SettingText writes a swept value as a user would type it.
+func SettingText(value any) string {
+	if text, ok := value.(string); ok {
+		return text
+	}
+	encoded, _ := json.Marshal(value) // only NaN and infinities fail
+	return cmp.Or(string(encoded), fmt.Sprint(value))
+}
