@@ -22,6 +22,8 @@ func commands() []*cobra.Command {
 	return []*cobra.Command{
 		envsCommand(),
 		beliefCommand(),
+		compareCommand(),
+		runCommand(),
 		evaluateCommand(),
 	}
 }

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/beliefgym/beliefgym/agents/experiment"
+)
+
+func compareCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "compare ENV...",
+		Short: "Compare agents with the optimum, on the same episodes",
+		Example: "  beliefgym compare tiger heaven-hell --agents belief,qmdp,mls\n" +
+			"  beliefgym compare hallway.pomdp --end-at 56,57,58,59 --horizon 251 --timeout 5s\n" +
+			"  beliefgym compare tiger --sweep accuracy=0.6,0.7,0.8,0.9 --plot regret.svg",
+		Args: arguments(1, -1),
+	}
+	problems := addProblemFlags(cmd)
+	flags, sweeps := addExperimentFlags(cmd, problems.limits), map[string]experiment.Sweep{}
+	cmd.Flags().Func("sweep", "try several values of a parameter, discount or horizon, as `name=a,b,c`; may be repeated", func(text string) error {
+		name, values, found := strings.Cut(text, "=")
+		if !found {
+			return errors.New("write it as name=a,b,c")
+		}
+		for field := range strings.SplitSeq(values, ",") {
+			sweeps[name] = append(sweeps[name], sweptValue(field))
+		}
+		return nil
+	})
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		var request experiment.Request
+		for _, env := range args {
+			request.Envs = append(request.Envs, experiment.Env{Problem: problems.problem(env), Sweep: sweeps})
+		}
+		return flags.conduct(cmd, request, source{locate: experiment.WithoutPlace})
+	}
+	return cmd
+}
+
+// sweptValue gives a value the type that it would have in a file.
+func sweptValue(text string) (value any) {
+	if json.Unmarshal([]byte(text), &value) != nil {
+		return strings.TrimSpace(text)
+	}
+	return value
+}

@@ -1,0 +1,226 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/beliefgym/beliefgym/agents"
+	"github.com/beliefgym/beliefgym/agents/experiment"
+	"github.com/beliefgym/beliefgym/agents/experiment/report"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/problem"
+	"github.com/beliefgym/beliefgym/planners"
+)
+
+// experimentFlags holds what compare and run share.
+type experimentFlags struct {
+	given    experiment.Request // the fields that flags have set
+	limits   *envs.Limits
+	workers  int
+	server   string
+	remote   bool
+	policies string
+	outputs  *experimentOutputs
+}
+
+// source is where a request was written.
+type source struct {
+	path   string            // empty for the command line
+	locate func(error) error // says where in it a mistake is
+}
+
+func addExperimentFlags(cmd *cobra.Command, limits *envs.Limits) *experimentFlags {
+	f := &experimentFlags{limits: limits, outputs: addExperimentOutputs(cmd)}
+	r, flags := &f.given, cmd.Flags()
+	flags.Func("agents", "the `agents`, such as belief,qmdp,mls,fib,voting,pomcp:simulations=500,oracle,random,policy:FILE,run:NAME", f.addAgents)
+	flags.IntVar(&r.Episodes, "episodes", 0, fmt.Sprintf("episodes for each agent (default %d)", experiment.DefaultEpisodes))
+	flags.Float64Var(&r.Width, "width", 0, "in place of --episodes: play until each 95% interval is about this wide")
+	flags.Uint64Var(&r.Seed, "seed", 0, "the seed that decides every episode")
+	flags.Var(&r.Timeout, "timeout", fmt.Sprintf("planning time for each problem (default %v)", planners.DefaultBaselineTimeout))
+	flags.StringVar(&r.Planner, "planner", "", "one of "+strings.Join(planners.Names(), ", "))
+	flags.Float64Var(&r.Precision, "precision", 0, "stop planning once the optimum is known this closely (default 1e-6)")
+	flags.IntVar(&f.workers, "workers", 0, "cores to use (default all)")
+	flags.StringVar(&f.policies, "policies", "", "have belief follow the policies that --save-policies put in this `folder`")
+	flags.StringVar(&f.server, "server", "", "run on the server at this `URL`, with the token in BELIEFGYM_TOKEN")
+	flags.BoolVar(&f.remote, "remote", false, "run on the server in BELIEFGYM_URL, or else at "+defaultServer)
+	return f
+}
+
+func (f *experimentFlags) addAgents(text string) error {
+	for name := range strings.SplitSeq(text, ",") {
+		spec, err := agents.ParseSpec(name)
+		if err != nil {
+			return err
+		}
+		f.given.Agents = append(f.given.Agents, spec)
+	}
+	return nil
+}
+
+// conduct checks a request and its outputs, runs it, and writes the results.
+func (f *experimentFlags) conduct(cmd *cobra.Command, request experiment.Request, from source) error {
+	request, err := f.override(cmd, request)
+	if err != nil {
+		return err
+	}
+	if request, err = f.withFiles(request); err != nil {
+		return err
+	}
+	cases, err := request.Cases()
+	if err != nil {
+		return from.locate(err)
+	}
+	if err := f.outputs.check(cases, append(inputsOf(request), from.path)); err != nil {
+		return err
+	}
+	if server := f.serverFor(request); server != "" {
+		return f.runRemotely(cmd, server, request)
+	}
+	return f.runLocally(cmd, request, from)
+}
+
+// override puts the flags that were given in place of what a request says.
+func (f *experimentFlags) override(cmd *cobra.Command, r experiment.Request) (experiment.Request, error) {
+	given, changed := f.given, cmd.Flags().Changed
+	switch {
+	case changed("episodes") && given.Episodes < 1:
+		return r, fmt.Errorf("--episodes must be at least 1, found %d", given.Episodes)
+	case changed("width") && given.Width == 0:
+		return r, errors.New("--width must be a positive number, found 0")
+	case f.workers < 0:
+		return r, fmt.Errorf("--workers must be at least 1, found %d", f.workers)
+	case changed("episodes") || changed("width"):
+		r.Episodes, r.Width = given.Episodes, given.Width
+	}
+	if changed("agents") {
+		r.Agents = given.Agents
+	}
+	if changed("seed") {
+		r.Seed = given.Seed
+	}
+	r.Planner, r.Precision, r.Timeout = cmp.Or(given.Planner, r.Planner), cmp.Or(given.Precision, r.Precision), cmp.Or(given.Timeout, r.Timeout)
+	return r, nil
+}
+
+// withFiles reads the policies that a request names, which the engine never opens.
+func (f *experimentFlags) withFiles(r experiment.Request) (_ experiment.Request, err error) {
+	for i, agent := range r.Agents {
+		if r.Agents[i], err = agent.WithFile(os.ReadFile); err != nil {
+			return r, err
+		}
+	}
+	if f.policies != "" {
+		r.Policies, err = readPolicies(f.policies)
+	}
+	return r, err
+}
+
+func inputsOf(r experiment.Request) (paths []string) {
+	for _, env := range r.Envs {
+		if isModelFile(env.Env) {
+			paths = append(paths, env.Env)
+		}
+	}
+	for _, agent := range r.Agents {
+		if agent.Kind() == agents.KindPolicy {
+			paths = append(paths, agent.Source())
+		}
+	}
+	return paths
+}
+
+// serverFor is empty for an experiment that runs here. BELIEFGYM_URL alone moves
+// only one that could not: it names a recorded run, or what may be an uploaded model.
+func (f *experimentFlags) serverFor(r experiment.Request) string {
+	configured := os.Getenv("BELIEFGYM_URL")
+	switch {
+	case f.server != "":
+		return f.server
+	case f.remote:
+		return cmp.Or(configured, defaultServer)
+	case slices.ContainsFunc(r.Agents, isRun), slices.ContainsFunc(r.Envs, func(e experiment.Env) bool { return !isBuiltIn(e.Env) && !isFile(e.Env) }):
+		return configured
+	}
+	return ""
+}
+
+func isRun(agent agents.Spec) bool { return agent.Kind() == agents.KindRun }
+
+func (f *experimentFlags) runLocally(cmd *cobra.Command, request experiment.Request, from source) error {
+	if i := slices.IndexFunc(request.Agents, isRun); i >= 0 {
+		return fmt.Errorf("the agent %q is recorded on a server: name it with --server", request.Agents[i].Name)
+	}
+	engine := experiment.Engine{Load: readingFilesOnce(cmd, *f.limits), Workers: f.workers}
+	cases, err := request.Check(cmd.Context(), engine.Load)
+	if err != nil {
+		return from.locate(err)
+	}
+	var results []experiment.Result
+	play := func(episodes *report.EpisodeCSV) (err error) {
+		results, err = f.play(cmd, engine, cases, episodes)
+		return err
+	}
+	if f.outputs.episodes == "" {
+		err = play(nil)
+	} else {
+		err = writeFile(f.outputs.episodes, func(w io.Writer) error {
+			episodes := report.NewEpisodeCSV(w, cases)
+			return cmp.Or(play(episodes), episodes.Flush())
+		})
+	}
+	if err != nil {
+		f.outputs.salvage(experiment.NewReport(request, results))
+		return err
+	}
+	return f.outputs.write(experiment.NewReport(request, results))
+}
+
+// play runs the cases in turn, and returns those that were finished even if one fails.
+func (f *experimentFlags) play(cmd *cobra.Command, engine experiment.Engine, cases []experiment.Case, episodes *report.EpisodeCSV) (results []experiment.Result, err error) {
+	bar := newExperimentBar(cmd)
+	defer bar.close()
+	for i, c := range cases {
+		bar.show(c.Label+": planning", float64(i)/float64(len(cases)))
+		watch := experiment.Watch{Progress: func(done, total int) {
+			bar.show(c.Label+": playing", (float64(i)+float64(done)/float64(total))/float64(len(cases)))
+		}}
+		if episodes != nil {
+			watch.Episode = episodes.For(c)
+		}
+		result, err := engine.Run(cmd.Context(), c, watch)
+		if err == nil {
+			err = f.outputs.savePolicy(cmd.Context(), engine.Load, result)
+		}
+		if err != nil {
+			return results, fmt.Errorf("%s: %w", c.Label, err)
+		}
+		result.Policy = nil // a long sweep should not hold them all
+		results = append(results, result)
+	}
+	return results, nil
+}
+
+// readingFilesOnce is a file loader for which checking and then running a problem
+// costs one parse, and shows the same model even if the file changes between them.
+func readingFilesOnce(cmd *cobra.Command, limits envs.Limits) problem.Loader {
+	files, models := problem.FileLoader(limits), map[string]*envs.Model{}
+	return problem.NewLoader(limits, func(ctx context.Context, path string) (*envs.Model, error) {
+		if models[path] == nil {
+			m, err := files(ctx, problem.Problem{Env: path})
+			if err != nil {
+				return nil, err
+			}
+			models[path] = m
+			warn(cmd, m.Warnings...)
+		}
+		return models[path], nil
+	})
+}

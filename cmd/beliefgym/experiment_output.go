@@ -1,0 +1,175 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+
+	"github.com/beliefgym/beliefgym/agents"
+	"github.com/beliefgym/beliefgym/agents/experiment"
+	"github.com/beliefgym/beliefgym/agents/experiment/report"
+	"github.com/beliefgym/beliefgym/agents/experiment/report/chart"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/problem"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// experimentOutputs is where an experiment's results go.
+type experimentOutputs struct {
+	stdout       *output
+	files, plots []string
+	plot         string
+	episodes     string
+	policies     string
+}
+
+func addExperimentOutputs(cmd *cobra.Command) *experimentOutputs {
+	o, flags := &experimentOutputs{stdout: addOutputFlag(cmd)}, cmd.Flags()
+	flags.StringArrayVarP(&o.files, "out", "o", nil, "also write the results to this .json, .md, .tex, .csv or .txt `file`; may be repeated")
+	flags.StringArrayVar(&o.plots, "plot", nil, "draw the results in this .svg, .png or .pdf `file`; may be repeated")
+	flags.StringVar(&o.plot, "plot-of", string(report.Auto), "what to draw: means, regret, or auto, which is regret for a sweep")
+	flags.StringVar(&o.episodes, "csv", "", "write every episode of every agent to this `file`")
+	flags.StringVar(&o.policies, "save-policies", "", "keep the solved policies in this `folder`, for --policies")
+	return o
+}
+
+// check refuses, before any work, an output that could not be written after it.
+func (o *experimentOutputs) check(cases []experiment.Case, inputs []string) error {
+	for _, path := range o.plots {
+		if _, err := chart.FormatOf(path); err != nil {
+			return err
+		}
+	}
+	paths := slices.Concat(o.files, o.plots)
+	for _, path := range paths {
+		format, err := report.FormatOf(path)
+		if err == nil && format.IsPicture() {
+			err = report.CheckPlot(report.Plot(o.plot), cases)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if o.episodes != "" {
+		paths = append(paths, o.episodes)
+	}
+	if o.policies != "" {
+		if err := os.MkdirAll(o.policies, 0o750); err != nil {
+			return cannotWrite(o.policies, err)
+		}
+		paths = append(paths, o.policyPath("any"))
+	}
+	for i, path := range paths {
+		if slices.ContainsFunc(paths[:i], func(other string) bool { return filepath.Clean(other) == filepath.Clean(path) }) {
+			return fmt.Errorf("%q is named as two outputs", path)
+		}
+		if err := checkDestination(path, inputs...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// write tries every output, so that one failure does not lose the others.
+func (o *experimentOutputs) write(r experiment.Report) (err error) {
+	for _, path := range slices.Concat(o.files, o.plots) {
+		format, _ := report.FormatOf(path) // check has passed it
+		err = errors.Join(err, writeFile(path, func(w io.Writer) error {
+			return report.Write(w, r, report.Options{Format: format, Plot: report.Plot(o.plot)})
+		}))
+	}
+	return errors.Join(err, o.stdout.print(r, func(w io.Writer) error { return report.Write(w, r, report.Options{Format: report.Text}) }))
+}
+
+// salvage shows a person what was finished before a failure. A script gets nothing
+// that it could take for the whole.
+func (o *experimentOutputs) salvage(r experiment.Report) {
+	if !o.stdout.json {
+		_ = report.Write(o.stdout.cmd.OutOrStdout(), r, report.Options{Format: report.Text}) // the failure is the news
+	}
+}
+
+const savedPolicySuffix = ".policy.json"
+
+func (o *experimentOutputs) policyPath(modelHash string) string {
+	return filepath.Join(o.policies, filepath.Base(modelHash)+savedPolicySuffix)
+}
+
+func (o *experimentOutputs) savePolicy(ctx context.Context, load problem.Loader, r experiment.Result) error {
+	if o.policies == "" {
+		return nil
+	}
+	m, err := load(ctx, r.Case.Problem)
+	if err != nil {
+		return err
+	}
+	return writeFile(o.policyPath(r.ModelHash), func(w io.Writer) error { return policy.Write(w, r.Policy, m, policy.JSON) })
+}
+
+// readPolicies reads a folder of saved policies, by model hash.
+func readPolicies(folder string) (map[string]agents.PolicyText, error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, err
+	}
+	policies := map[string]agents.PolicyText{}
+	for _, entry := range entries {
+		if hash, saved := strings.CutSuffix(entry.Name(), savedPolicySuffix); saved {
+			data, err := os.ReadFile(filepath.Join(folder, entry.Name()))
+			if err != nil {
+				return nil, err
+			}
+			policies[hash] = agents.NewPolicyText(data)
+		}
+	}
+	if len(policies) == 0 {
+		return nil, fmt.Errorf("%q holds no policy from --save-policies", folder)
+	}
+	return policies, nil
+}
+
+// experimentBar shows an experiment's progress on a terminal, and otherwise does nothing.
+type experimentBar struct {
+	bar   *progressbar.ProgressBar
+	doing string
+}
+
+const barSteps = 1000
+
+func newExperimentBar(cmd *cobra.Command) *experimentBar {
+	if !showsProgress(cmd) {
+		return &experimentBar{}
+	}
+	return &experimentBar{bar: progressbar.NewOptions(barSteps,
+		progressbar.OptionSetWriter(cmd.ErrOrStderr()), progressbar.OptionSetWidth(20), progressbar.OptionSetPredictTime(false),
+		progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionClearOnFinish(), progressbar.OptionShowDescriptionAtLineEnd(),
+	)}
+}
+
+func (b *experimentBar) show(doing string, share float64) {
+	const room = 42 // what the bar leaves of 80 columns
+	if b.bar == nil {
+		return
+	}
+	if doing != b.doing {
+		shown := []rune(envs.Printable(doing))
+		b.doing = doing
+		b.bar.Describe(string(shown[max(len(shown)-room, 0):]))
+	}
+	_ = b.bar.Set(min(int(share*barSteps), barSteps-1)) // a terminal that fails costs only the bar
+}
+
+func (b *experimentBar) close() {
+	if b.bar != nil {
+		_ = b.bar.Finish()
+	}
+}

@@ -1,0 +1,11 @@
+# Each shortcut beside planning over beliefs, on problems that tell them apart.
+name: Where shortcuts break
+envs:
+  - tiger
+  - look-before-you-leap
+  - heaven-hell
+  - env: two-state
+    horizon: 20
+agents: [belief, qmdp, fib, mls]
+episodes: 1000
+seed: 1
