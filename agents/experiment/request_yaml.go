@@ -60,7 +60,7 @@ func yamlToJSON(text []byte) (document []byte, lines map[string]int, err error) 
 func parseYAML(text []byte) (ast.Node, error) {
 	// The lexer counts a CRLF after a comment as two lines.
 	tokens := lexer.Tokenize(string(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))))
-	if err := checkNesting(tokens); err != nil {
+	if err := checkBrackets(tokens); err != nil {
 		return nil, err
 	}
 	file, err := parser.Parse(tokens, 0)
@@ -80,16 +80,21 @@ func parseYAML(text []byte) (ast.Node, error) {
 	return nil, mistakeAt(documents[1].Body.GetToken(), "a second document begins here: a file holds one experiment")
 }
 
-// checkNesting spares the parser, whose memory grows as the square of the depth.
-func checkNesting(tokens token.Tokens) error {
-	depth := 0
+// checkBrackets finds a decimal comma between braces, which the parser takes for a
+// new key, and spares it deep nesting, for which its memory grows as the square.
+func checkBrackets(tokens token.Tokens) error {
+	var open []token.Type
 	for _, t := range tokens {
-		if t.Type == token.SequenceStartType || t.Type == token.MappingStartType {
-			depth++
-		} else if t.Type == token.SequenceEndType || t.Type == token.MappingEndType {
-			depth--
+		switch {
+		case t.Type == token.SequenceStartType, t.Type == token.MappingStartType:
+			open = append(open, t.Type)
+		case len(open) == 0:
+		case t.Type == token.SequenceEndType, t.Type == token.MappingEndType:
+			open = open[:len(open)-1]
+		case open[len(open)-1] == token.MappingStartType && splitsNumber(t):
+			return decimalCommaAt(t, t.Prev.Value+","+t.Next.Value)
 		}
-		if depth > deepestYAML {
+		if len(open) > deepestYAML {
 			return mistakeAt(t, "brackets are nested more than %d deep", deepestYAML)
 		}
 	}
@@ -134,9 +139,6 @@ func (r *yamlReader) readMapping(node *ast.MappingNode, path string, depth int) 
 	members := map[string]any{}
 	for _, member := range node.Values {
 		key := member.Key.GetToken()
-		if node.IsFlowStyle && key.Prev != nil && splitsNumber(key.Prev) {
-			return nil, decimalCommaAt(key, key.Prev.Prev.Value+","+key.Value)
-		}
 		inner := path + pathPart(key.Value)
 		r.lines[inner] = key.Position.Line
 		value, err := r.read(member.Value, inner, depth)
