@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -205,10 +206,11 @@ func (s *Spec) UnmarshalJSON(data []byte) (err error) {
 		}
 	}
 	*s = Spec{}
-	if err := json.Unmarshal(data, (*SpecObject)(s)); err != nil {
-		return err
+	err = json.Unmarshal(data, (*SpecObject)(s))
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return invalid("the agent's field %q cannot be the %s that it was given", wrong.Field, wrong.Value)
 	}
-	return s.Check()
+	return cmp.Or(err, s.Check())
 }
 
 // PolicyText is the contents of a policy file in any supported format. In JSON it

@@ -26,7 +26,10 @@ type suite struct {
 }
 
 func suites() []suite {
-	return []suite{}
+	return []suite{
+		{name: "simulate", title: "Simulating one policy file, whole process", run: benchSimulate},
+		{name: "pomcp", title: "POMCP on Tiger, one core", run: benchPOMCP},
+	}
 }
 
 func main() {
