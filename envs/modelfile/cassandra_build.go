@@ -103,7 +103,7 @@ func (c *cassandra) warnings() []string {
 		warnings = append(warnings, c.sensors.roundingWarnings("O")...)
 	}
 	if c.headers["discount"] == 0 {
-		warnings = append(warnings, "the file gives no discount: set one to solve it")
+		warnings = append(warnings, noDiscountWarning)
 	}
 	if c.headers["values"] == 0 {
 		warnings = append(warnings, "the file has no values: line, so R was read as rewards")

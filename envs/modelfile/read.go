@@ -8,13 +8,18 @@ import (
 	"github.com/beliefgym/beliefgym/envs"
 )
 
+const noDiscountWarning = "the file gives no discount: set one to solve it"
+
 // Read parses a model file, choosing the format by its content. An error is an
 // [envs.Error], with the line at fault where there is one.
 func Read(data []byte, limits envs.Limits) (*envs.Model, error) {
 	data = Text(data)
 	content := bytes.TrimSpace(data)
-	if len(content) == 0 {
+	switch {
+	case len(content) == 0:
 		return nil, errorAt(0, "the model file is empty")
+	case content[0] == '<':
+		return readPOMDPX(data, limits)
 	}
 	return readCassandra(data, limits)
 }

@@ -56,6 +56,7 @@ type span struct{ first, count, stride int }
 type budget struct {
 	limits envs.Limits
 	spent  float64
+	held   float64
 }
 
 const (
@@ -70,6 +71,14 @@ func (b *budget) spend(work int) error {
 			"the file's wildcards cover too many entries for the limit of %d (--max-entries)", b.limits.MaxEntries())
 	}
 	return nil
+}
+
+// reserve accounts for the rows of one more table, before it is made.
+func (b *budget) reserve(rows float64) error {
+	if b.held += rows; b.held <= freeWork {
+		return nil
+	}
+	return b.limits.CheckEntries(b.held)
 }
 
 // newRowTable makes a table of zeros, with room for some edits.
@@ -221,6 +230,16 @@ func (t *rowTable) replay(last int32, cells []cell, written []int32) []cell {
 
 // at is a row of a settled table.
 func (t *rowTable) at(index int) *row { return &t.distinct[t.rows[index]] }
+
+// normalise scales each row to sum to 1, so that rounding does not grow when rows
+// are multiplied.
+func (t *rowTable) normalise() {
+	for _, r := range t.distinct {
+		for i := range r.cells {
+			r.cells[i].value /= r.sum
+		}
+	}
+}
 
 // roundingWarnings reports rows whose sums are further from 1 than other tools allow.
 func (t *rowTable) roundingWarnings(name string) []string {

@@ -1,0 +1,265 @@
+package modelfile
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// factor is a <CondProb> or a <Func>: a table with a row for each combination of
+// its parents' values, and a column for each value of its own variable.
+type factor struct {
+	own     *variable
+	line    int
+	parents []*variable
+	strides []int // by parent: what one step of its value adds to the row
+	table   *rowTable
+
+	// offsets gives, by role and flat index, what the parents in that role add to
+	// the row. It is nil for a role in which there are none.
+	offsets [roles][]int32
+}
+
+func (f *factor) readParameter(parameter *element, b *budget) error {
+	if kind := parameter.attribute("type"); strings.EqualFold(kind, "DD") {
+		return errorAt(parameter.line, `decision diagrams (type="DD") are not supported: write %s as a table (type="TBL")`, quote(f.own.name))
+	} else if kind != "" && !strings.EqualFold(kind, "TBL") {
+		return errorAt(parameter.line, `a <Parameter> of type %s is not supported: use type="TBL"`, quote(kind))
+	}
+	if err := parameter.allow("Entry"); err != nil {
+		return err
+	}
+	if err := b.reserve(jointSize(f.parents)); err != nil {
+		return err
+	}
+	rows := 1
+	f.strides = make([]int, len(f.parents))
+	for i, parent := range slices.Backward(f.parents) {
+		f.strides[i], rows = rows, rows*parent.values.Len()
+	}
+	f.table = newRowTable(rows, f.own.values.Len(), len(parameter.children), b)
+	for _, e := range parameter.children {
+		if err := f.readEntry(e); err != nil {
+			return atLine(e.line, err)
+		}
+	}
+	if err := f.table.settle(); err != nil || f.own.role == reward {
+		return err
+	}
+	if slices.ContainsFunc(f.table.distinct, func(r row) bool { return r.sum != 0 && !envs.SumsToOne(r.sum) }) {
+		return f.badSums()
+	}
+	return nil
+}
+
+// dimension is a run of evenly spaced rows.
+type dimension struct{ count, stride int }
+
+// instance is the part of a table that an entry covers.
+type instance struct {
+	first    int         // the first row
+	repeated []dimension // the parents marked *
+	walked   []dimension // the parents marked -
+	column   int         // an index, or repeat or walk
+}
+
+const (
+	repeat = -1 // *
+	walk   = -2 // -
+)
+
+func (f *factor) readInstance(e *element) (in instance, err error) {
+	words, wanted := bytes.Fields(e.text), len(f.parents)
+	if f.own.role != reward {
+		wanted++
+	}
+	if len(words) != wanted {
+		return in, errorAt(e.line, "an <Instance> of %s needs %d values, found %d: %s", quote(f.own.name), wanted, len(words), quote(e.content()))
+	}
+	for i, parent := range f.parents {
+		value, err := parent.position(words[i])
+		if err != nil {
+			return in, atLine(e.line, err)
+		}
+		d, last := dimension{parent.values.Len(), f.strides[i]}, len(in.repeated)-1
+		switch {
+		case value == walk:
+			in.walked = append(in.walked, d)
+		case value != repeat:
+			in.first += value * d.stride
+		case last >= 0 && in.repeated[last].stride == d.count*d.stride:
+			in.repeated[last] = dimension{in.repeated[last].count * d.count, d.stride}
+		default:
+			in.repeated = append(in.repeated, d)
+		}
+	}
+	if in.column = repeat; f.own.role != reward {
+		in.column, err = f.own.position(words[wanted-1])
+	}
+	return in, atLine(e.line, err)
+}
+
+func (v *variable) position(word []byte) (int, error) {
+	switch string(word) {
+	case "*":
+		return repeat, nil
+	case "-":
+		return walk, nil
+	}
+	if value, ok := v.values.Lookup(string(word)); ok {
+		return value, nil
+	}
+	return 0, unknownMember("value of "+quote(v.name)+",", v.values, string(word))
+}
+
+func combinations(dimensions []dimension) int {
+	count := 1
+	for _, d := range dimensions {
+		count *= d.count
+	}
+	return count
+}
+
+// offsetOf is the row of the nth combination, the last dimension changing fastest.
+func offsetOf(dimensions []dimension, n int) (offset int) {
+	for _, d := range slices.Backward(dimensions) {
+		offset, n = offset+n%d.count*d.stride, n/d.count
+	}
+	return offset
+}
+
+// cover visits the rows that take the nth of the entry's numbers or rows of numbers.
+func (in *instance) cover(n int, visit func(span) error) error {
+	outer, inner := in.repeated, dimension{1, 1}
+	if last := len(outer) - 1; last >= 0 {
+		outer, inner = outer[:last], outer[last]
+	}
+	first := in.first + offsetOf(in.walked, n)
+	for i := range combinations(outer) {
+		if err := visit(span{first + offsetOf(outer, i), inner.count, inner.stride}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *factor) readEntry(entry *element) error {
+	if err := entry.allow("Instance", "ProbTable", "ValueTable"); err != nil {
+		return err
+	}
+	where, err := entry.required("Instance")
+	if err != nil {
+		return err
+	}
+	in, err := f.readInstance(where)
+	if err != nil {
+		return err
+	}
+	if len(entry.children) != 2 {
+		return errorAt(0, "an <Entry> needs one <ProbTable> or <ValueTable>")
+	}
+	numbers := entry.children[1-slices.Index(entry.children, where)]
+	switch keyword := numbers.content(); {
+	case f.own.role != reward && bytes.EqualFold(keyword, []byte("identity")):
+		return atLine(numbers.line, f.setIdentity(in))
+	case f.own.role != reward && bytes.EqualFold(keyword, []byte("uniform")):
+		in.repeated, in.walked, in.column = append(in.walked, in.repeated...), nil, max(in.column, repeat)
+		return f.setNumbers(in, []float64{1 / float64(f.table.width)}, numbers.line)
+	}
+	values, err := f.readNumbers(numbers)
+	if err != nil {
+		return err
+	}
+	return f.setNumbers(in, values, numbers.line)
+}
+
+func (f *factor) readNumbers(e *element) (values []float64, err error) {
+	q, line := aProbability, e.line
+	if f.own.role == reward {
+		q = aReward
+	}
+	for text := range bytes.Lines(e.text) {
+		for word := range bytes.FieldsSeq(text) {
+			value, err := q.parse(word)
+			if err != nil {
+				return nil, atLine(line, err)
+			}
+			values = append(values, value)
+		}
+		line++
+	}
+	return values, nil
+}
+
+func (f *factor) setIdentity(in instance) error {
+	if in.column != walk || len(in.walked) != 1 || in.walked[0].count != f.table.width {
+		return errorAt(0, `identity needs two "-" in the <Instance>, one of them last, over variables of one size`)
+	}
+	for value := range f.table.width {
+		if err := in.cover(value, func(rows span) error { return f.table.replace(rows, f.table.unitRow(value)) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *factor) setNumbers(in instance, values []float64, line int) error {
+	t, each := f.table, 1
+	if in.column == walk {
+		each = t.width
+	}
+	if wanted := combinations(in.walked) * each; len(values) != wanted {
+		return errorAt(line, "this entry of %s needs %d numbers, found %d", quote(f.own.name), wanted, len(values))
+	}
+	for n := range len(values) / each {
+		var e int32
+		visit := func(rows span) error { return t.replace(rows, e) }
+		switch in.column {
+		case walk:
+			e = t.list(values[n*each:][:each], line)
+		case repeat:
+			e = t.fill(values[n], line)
+		default:
+			visit = func(rows span) error { return t.set(rows, in.column, values[n], line) }
+		}
+		if err := in.cover(n, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// badSums is the error for a table some of whose rows are not distributions.
+func (f *factor) badSums() error {
+	const mostShown = 3
+	var examples []string
+	bad, empty := 0, 0
+	for i := range f.table.rows {
+		r := f.table.at(i)
+		if envs.SumsToOne(r.sum) {
+			continue
+		}
+		if bad++; r.sum == 0 {
+			empty++
+		}
+		if bad <= mostShown {
+			examples = append(examples, f.describeRow(i))
+		}
+	}
+	return errorAt(f.line, "in the table of %s, %d of %d rows do not sum to 1, and %d of those sum to 0: %s",
+		quote(f.own.name), bad, len(f.table.rows), empty, strings.Join(examples, "; "))
+}
+
+func (f *factor) describeRow(index int) string {
+	text := fmt.Sprintf("%.9g", f.table.at(index).sum)
+	for i, parent := range f.parents {
+		if i == 0 {
+			text += " at"
+		}
+		text += fmt.Sprintf(" %s=%s", quote(parent.name), label(parent.values, index/f.strides[i]%parent.values.Len()))
+	}
+	return text
+}

@@ -1,0 +1,179 @@
+package modelfile
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// role is the part of a step that a variable describes.
+type role int
+
+const (
+	previousState role = iota
+	action
+	nextState
+	observation
+	reward
+	roles = iota
+)
+
+func (r role) String() string {
+	return [roles]string{
+		"a state variable's previous name", "an action variable", "a state variable's current name",
+		"an observation variable", "a reward variable",
+	}[r]
+}
+
+// variable is one digit of a flat state, action or observation.
+type variable struct {
+	name    string
+	line    int
+	role    role
+	values  envs.Space
+	visible bool // a fully observed state variable
+	stride  int  // what one step of its value adds to the flat index
+}
+
+// variables is the <Variable> section.
+type variables struct {
+	byName  map[string]*variable
+	byRole  [roles][]*variable // most significant first
+	sizes   [roles]int         // of each role's flat space
+	visible int                // the joint values of the fully observed variables
+}
+
+func readVariables(section *element, limits envs.Limits) (*variables, error) {
+	if err := section.allow("StateVar", "ObsVar", "ActionVar", "RewardVar"); err != nil {
+		return nil, err
+	}
+	vs := &variables{byName: map[string]*variable{}, visible: 1}
+	for _, e := range section.children {
+		if err := vs.declare(e, limits); err != nil {
+			return nil, atLine(e.line, err)
+		}
+	}
+	if len(vs.byRole[previousState]) == 0 || len(vs.byRole[action]) == 0 {
+		return nil, errorAt(section.line, "<Variable> needs at least one <StateVar> and one <ActionVar>")
+	}
+	return vs, atLine(section.line, vs.number(limits))
+}
+
+func (vs *variables) declare(e *element, limits envs.Limits) error {
+	switch {
+	case e.is("RewardVar"):
+		return vs.add(e, "vname", variable{role: reward, values: envs.Numbered(1)})
+	case e.is("ObsVar"):
+		values, err := readDomain(e, "observations", limits)
+		return cmp.Or(err, vs.add(e, "vname", variable{role: observation, values: values}))
+	case e.is("ActionVar"):
+		values, err := readDomain(e, "actions", limits)
+		return cmp.Or(err, vs.add(e, "vname", variable{role: action, values: values}))
+	}
+	visible, err := strconv.ParseBool(cmp.Or(e.attribute("fullyObs"), "false"))
+	if err != nil {
+		return errorAt(0, "fullyObs must be true or false, found %s", quote(e.attribute("fullyObs")))
+	}
+	values, err := readDomain(e, "states", limits)
+	return cmp.Or(err,
+		vs.add(e, "vnamePrev", variable{role: previousState, values: values, visible: visible}),
+		vs.add(e, "vnameCurr", variable{role: nextState, values: values, visible: visible}))
+}
+
+func (vs *variables) add(e *element, attribute string, v variable) error {
+	v.name, v.line = e.attribute(attribute), e.line
+	if v.name == "" {
+		return errorAt(0, "<%s> has no %s", e.name, attribute)
+	}
+	if other := vs.byName[v.name]; other != nil {
+		return errorAt(0, "the variable %s is declared twice, here and on line %d", quote(v.name), other.line)
+	}
+	vs.byName[v.name], vs.byRole[v.role] = &v, append(vs.byRole[v.role], &v)
+	return nil
+}
+
+func readDomain(e *element, things string, limits envs.Limits) (envs.Space, error) {
+	if err := e.allow("ValueEnum", "NumValues"); err != nil {
+		return envs.Space{}, err
+	}
+	if len(e.children) != 1 {
+		return envs.Space{}, errorAt(0, "<%s> needs one <ValueEnum> or one <NumValues>", e.name)
+	}
+	domain := e.children[0]
+	if domain.is("ValueEnum") {
+		values, err := namedSpace(things, strings.Fields(string(domain.text)), limits)
+		return values, atLine(domain.line, err)
+	}
+	counted, err := countedSpace(things, domain.content(), limits)
+	return envs.Generated(counted.Len(), func(i int) string { return things[:1] + strconv.Itoa(i) }), atLine(domain.line, err)
+}
+
+// number lays out the flat spaces as APPL does, since its policy files depend on
+// it: fully observed variables first, and the last variable changing fastest.
+func (vs *variables) number(limits envs.Limits) error {
+	for r, things := range [roles]string{"states", "actions", "states", "observations", "rewards"} {
+		shown := slices.DeleteFunc(slices.Clone(vs.byRole[r]), func(v *variable) bool { return !v.visible })
+		hidden := slices.DeleteFunc(vs.byRole[r], func(v *variable) bool { return v.visible })
+		vs.byRole[r] = append(shown, hidden...)
+		if err := limits.CheckCount(things, jointSize(vs.byRole[r])); err != nil {
+			return err
+		}
+		vs.sizes[r] = 1
+		for _, v := range slices.Backward(vs.byRole[r]) {
+			v.stride = vs.sizes[r]
+			vs.sizes[r] *= v.values.Len()
+		}
+	}
+	vs.visible = int(jointSize(vs.shown()))
+	return limits.CheckEntries(float64(vs.sizes[nextState]) * float64(vs.sizes[action]))
+}
+
+func jointSize(list []*variable) float64 {
+	size := 1.0
+	for _, v := range list {
+		size *= float64(v.values.Len())
+	}
+	return size
+}
+
+// shown lists the fully observed state variables.
+func (vs *variables) shown() []*variable {
+	all := vs.byRole[nextState]
+	if hidden := slices.IndexFunc(all, func(v *variable) bool { return !v.visible }); hidden >= 0 {
+		return all[:hidden]
+	}
+	return all
+}
+
+func (vs *variables) fullyObserved() bool { return len(vs.shown()) == len(vs.byRole[nextState]) }
+
+func (vs *variables) find(name string) (*variable, error) {
+	if v := vs.byName[name]; v != nil {
+		return v, nil
+	}
+	return nil, errorAt(0, "unknown variable %s%s", quote(name), envs.Suggest(name, slices.Sorted(maps.Keys(vs.byName))))
+}
+
+// jointSpace names each combination of values, as in "s03/good/bad".
+func jointSpace(list []*variable) envs.Space {
+	var digits []envs.Space
+	for _, v := range list {
+		if v.values.Len() > 1 || len(list) == 1 {
+			digits = append(digits, v.values)
+		}
+	}
+	if len(digits) == 0 {
+		return envs.Numbered(1)
+	}
+	return envs.Generated(int(jointSize(list)), func(flat int) string {
+		names := make([]string, len(digits))
+		for i, digit := range slices.Backward(digits) {
+			names[i], flat = digit.Name(flat%digit.Len()), flat/digit.Len()
+		}
+		return strings.Join(names, "/")
+	})
+}
