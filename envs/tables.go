@@ -163,3 +163,13 @@ func (m *Model) sealed() *Model {
 	m.emitters = sync.OnceValue(m.indexEmitters)
 	return m
 }
+
+// OwnReward is what the nth transition of an action pays apart from the
+// discounted utility of a terminal state that it reaches.
+func (m *Model) OwnReward(state, action, nth int) float64 {
+	index := int(m.rowStart[state*m.Actions.size+action]) + nth
+	if i, found := slices.BinarySearchFunc(m.arrivals, index, func(a arrival, index int) int { return a.transition - index }); found {
+		return m.arrivals[i].ownReward
+	}
+	return m.transitions[index].Reward
+}

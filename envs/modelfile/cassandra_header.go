@@ -13,14 +13,13 @@ import (
 // more than that program does, wherever a file has one clear meaning.
 type cassandra struct {
 	lexer
+	axes
 	limits envs.Limits
 
 	spec    envs.Spec
 	costs   bool
 	start   []float64
 	headers map[string]int // the line of each header that has been read
-
-	states, actions, observations axis
 
 	transitions *rowTable // by state*actions + action; nil until the first T, O or R
 	sensors     *rowTable // by next state*actions + action
@@ -29,19 +28,10 @@ type cassandra struct {
 	values      []float64 // the row being read
 }
 
-// axis is a space together with what messages call its members.
-type axis struct {
-	kind string
-	*envs.Space
-	indices map[string]int // looked up without making a string
-}
-
 func readCassandra(data []byte, limits envs.Limits) (*envs.Model, error) {
 	c := &cassandra{lexer: newLexer(data), limits: limits, headers: map[string]int{}}
 	c.spec.Discount = math.NaN()
-	c.states = axis{kind: "state", Space: &c.spec.States}
-	c.actions = axis{kind: "action", Space: &c.spec.Actions}
-	c.observations = axis{kind: "observation", Space: &c.spec.Observations}
+	c.axes = axesOf(&c.spec)
 	for !c.done() {
 		line := c.line
 		if err := c.statement(); err != nil {

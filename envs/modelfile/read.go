@@ -14,12 +14,18 @@ const noDiscountWarning = "the file gives no discount: set one to solve it"
 // [envs.Error], with the line at fault where there is one.
 func Read(data []byte, limits envs.Limits) (*envs.Model, error) {
 	data = Text(data)
-	content := bytes.TrimSpace(data)
+	content, read := bytes.TrimSpace(data), readCassandra
 	switch {
 	case len(content) == 0:
 		return nil, errorAt(0, "the model file is empty")
 	case content[0] == '<':
-		return readPOMDPX(data, limits)
+		read = readPOMDPX
+	case content[0] == '{' || content[0] == '[' || content[0] == '/':
+		return readJSON(data, limits)
 	}
-	return readCassandra(data, limits)
+	m, err := read(data, limits)
+	if err != nil {
+		return nil, err
+	}
+	return restored(m, data)
 }

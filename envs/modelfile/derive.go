@@ -1,0 +1,204 @@
+package modelfile
+
+import (
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// A derivation builds a model from another. It starts as a copy, and whoever
+// makes it replaces the parts that differ.
+type derivation struct {
+	from    *envs.Model
+	spec    envs.Spec
+	start   envs.Belief
+	origin  func(state int) int            // the state of from that a state copies, or added
+	first   func(state int) []envs.Reading // nil for no first observation
+	builder *envs.Builder
+	sensors []envs.Sensor // the number in builder of each sensor of from
+}
+
+const added = -1
+
+// growth is how many transitions a rewritten model may have.
+func growth(m *envs.Model) int {
+	const factor, allowance = 10, 5_000_000
+	return factor*m.Entries() + allowance
+}
+
+func derive(from *envs.Model) *derivation {
+	d := &derivation{
+		from: from, start: from.Start(),
+		spec: envs.Spec{
+			Name: from.Name, Description: from.Description, Warnings: from.Warnings, Discount: from.Discount,
+			States: from.States, Actions: from.Actions, Observations: from.Observations,
+		},
+		sensors: slices.Repeat([]envs.Sensor{unregistered}, from.Sensors()),
+	}
+	d.origin = func(state int) int {
+		if state < from.States.Len() {
+			return state
+		}
+		return added
+	}
+	if from.HasFirstObservation() {
+		d.first = func(state int) []envs.Reading { return from.FirstReadings(max(d.origin(state), 0)) }
+	}
+	return d
+}
+
+// addState appends a state that copies none, and returns it.
+func (d *derivation) addState(name string) int {
+	states := d.spec.States
+	d.spec.States = respace(states, states.Len()+1, func(state int) string {
+		if state == states.Len() {
+			return name
+		}
+		return states.Name(state)
+	})
+	return states.Len()
+}
+
+// respace makes a space that has names only if the one that it replaces has.
+func respace(replaced envs.Space, size int, name func(int) string) envs.Space {
+	if replaced.HasNames() {
+		return envs.Generated(size, name)
+	}
+	return envs.Numbered(size)
+}
+
+// outcome copies a transition.
+func (d *derivation) outcome(t envs.Transition) envs.Outcome {
+	outcome := envs.Outcome{Next: int(t.Next), Prob: t.Prob, Reward: t.Reward, Terminated: t.Terminated()}
+	if !d.from.IsMDP() && d.spec.Observations.Len() > 0 {
+		if d.sensors[t.Sensor()] == unregistered {
+			d.sensors[t.Sensor()] = d.builder.Sensor(d.from.Readings(t.Sensor())...)
+		}
+		outcome.Sensor = d.sensors[t.Sensor()]
+	}
+	return outcome
+}
+
+// scaled copies a transition, with all that it pays multiplied.
+func (d *derivation) scaled(t envs.Transition, scale func(reward float64) float64) envs.Outcome {
+	outcome := d.outcome(t)
+	outcome.Reward = scale(t.Reward)
+	if readings := d.from.Readings(t.Sensor()); paysByObservation(readings) {
+		readings = slices.Clone(readings)
+		for i := range readings {
+			readings[i].Reward = scale(readings[i].Reward)
+		}
+		outcome.Sensor = d.builder.Sensor(readings...)
+	}
+	return outcome
+}
+
+// showing is the sensor that always gives one observation.
+func (d *derivation) showing(observation int) envs.Sensor {
+	if d.spec.Observations.Len() == 0 {
+		return 0
+	}
+	return d.builder.Sensor(envs.Reading{Observation: observation, Prob: 1})
+}
+
+// build asks addRow to add the outcomes of each action in each state.
+func (d *derivation) build(addRow func(state, action int)) (*envs.Model, error) {
+	d.builder = envs.NewBuilder(d.spec, envs.Limits{States: math.MaxInt32, Entries: math.MaxInt32})
+	start, first := make([]float64, d.spec.States.Len()), []envs.Sensor(nil)
+	for i, state := range d.start.States {
+		start[state] = d.start.Probs[i]
+	}
+	for state := range start {
+		for action := range d.spec.Actions.Len() {
+			if origin := d.origin(state); origin != added && d.from.IsReset(origin, action) {
+				d.builder.MarkReset(state, action)
+			}
+			addRow(state, action)
+		}
+		if d.first != nil {
+			first = append(first, d.builder.Sensor(d.first(state)...))
+		}
+	}
+	d.builder.Start(start)
+	d.builder.FirstSensors(first)
+	return d.builder.Build()
+}
+
+// buildEach turns each transition of a state's origin into one outcome.
+func (d *derivation) buildEach(change func(state, action int, t envs.Transition) envs.Outcome) (*envs.Model, error) {
+	return d.build(func(state, action int) {
+		for _, t := range d.from.Transitions(d.origin(state), action) {
+			d.builder.Add(state, action, change(state, action, t))
+		}
+	})
+}
+
+// move is a transition together with where it starts.
+type move struct {
+	state, action int
+	envs.Transition
+}
+
+func transitionsOf(m *envs.Model) iter.Seq[move] {
+	return func(yield func(move) bool) {
+		for state := range m.States.Len() {
+			for action := range m.Actions.Len() {
+				for _, t := range m.Transitions(state, action) {
+					if !yield(move{state, action, t}) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func anyTransition(m *envs.Model, matches func(move) bool) bool {
+	for t := range transitionsOf(m) {
+		if matches(t) {
+			return true
+		}
+	}
+	return false
+}
+
+// readingsOf is what a transition can show; nothing in an MDP.
+func readingsOf(m *envs.Model, t envs.Transition) []envs.Reading {
+	if m.IsMDP() {
+		return nil
+	}
+	return m.Readings(t.Sensor())
+}
+
+func paysByObservation(readings []envs.Reading) bool {
+	return slices.ContainsFunc(readings, func(r envs.Reading) bool { return r.Reward != 0 })
+}
+
+func repeatsObservation(readings []envs.Reading) bool {
+	for i := 1; i < len(readings); i++ {
+		if readings[i].Observation == readings[i-1].Observation {
+			return true
+		}
+	}
+	return false
+}
+
+// unpaid is a copy of readings without their rewards.
+func unpaid(readings []envs.Reading) []envs.Reading {
+	readings = slices.Clone(readings)
+	for i := range readings {
+		readings[i].Reward = 0
+	}
+	return readings
+}
+
+// meanReward is what a transition pays on average over what it shows.
+func meanReward(m *envs.Model, t envs.Transition) float64 {
+	mean := t.Reward
+	for _, r := range readingsOf(m, t) {
+		mean += r.Prob * r.Reward
+	}
+	return mean
+}

@@ -1,0 +1,242 @@
+package modelfile
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// jsonVersion is that of the format. A file that gives none is of version 1.
+const jsonVersion = 1
+
+// jsonModel reads beliefgym's own format, which docs/models.md describes.
+type jsonModel struct {
+	axes
+	fields  fields
+	spec    envs.Spec
+	budget  *budget
+	builder *envs.Builder
+
+	start       []cell
+	uniforms    map[*axis][]cell
+	sensorNames envs.Space
+	sensors     []envs.Sensor // those of the "sensors" key
+
+	transitions table[table[[]branch]]       // by state and action
+	rewards     table[table[table[float64]]] // by state, action and next state
+	observe     table[table[envs.Sensor]]    // by action and next state
+	terminals   table[terminal]
+	advice      table[[]int]
+	model       *envs.Model
+}
+
+func readJSON(data []byte, limits envs.Limits) (*envs.Model, error) {
+	data = asUTF8(data)
+	root, err := parseJSON(data)
+	if err != nil {
+		return nil, err
+	}
+	j := &jsonModel{budget: &budget{limits: limits}, uniforms: map[*axis][]cell{}}
+	j.axes = axesOf(&j.spec)
+	if err := j.readHeader(root); err != nil {
+		return nil, placed(data, err)
+	}
+	for _, stage := range []func() error{j.readStart, j.readSensors, j.readTables, j.readFirstObservation, j.build} {
+		if err := cmp.Or(j.builder.Err(), stage()); err != nil {
+			return nil, placed(data, err)
+		}
+	}
+	return j.model, nil
+}
+
+func (j *jsonModel) readHeader(root value) (err error) {
+	// A later version may have keys that this one does not know.
+	if version := root.Get("version"); version.Type == gjson.Number && version.Num > jsonVersion {
+		return about(version, errorAt(0, "the file is of version %.20s, and this release reads up to version %d", version.Raw, jsonVersion))
+	}
+	j.fields, err = readFields(root, "version", "name", "description", "discount", "horizon", "states", "actions",
+		"observations", "visible_states", "start", "transitions", "rewards", "terminal", "observe", "sensors",
+		"first_observation", "advice")
+	if err != nil {
+		return err
+	}
+	for _, name := range []string{"states", "actions"} {
+		if absent(j.fields[name]) {
+			return about(root, errorAt(0, "the key %q is missing", name))
+		}
+	}
+	j.spec.Discount = math.NaN()
+	if err := cmp.Or(
+		readField(j.fields, "version", new(int), readWhole),
+		readField(j.fields, "name", &j.spec.Name, readText),
+		readField(j.fields, "description", &j.spec.Description, readText),
+		readField(j.fields, "discount", &j.spec.Discount, aDiscount.read),
+		readField(j.fields, "horizon", &j.spec.Horizon, readHorizon),
+		readField(j.fields, "visible_states", &j.spec.VisibleStates, readWhole),
+		j.readSpace("states", &j.spec.States),
+		j.readSpace("actions", &j.spec.Actions),
+		j.readSpace("observations", &j.spec.Observations),
+		j.checkKind(),
+	); err != nil {
+		return err
+	}
+	if math.IsNaN(j.spec.Discount) {
+		j.spec.Warnings = []string{noDiscountWarning}
+	}
+	j.builder = envs.NewBuilder(j.spec, j.budget.limits)
+	return j.builder.Err()
+}
+
+func readHorizon(v value) (int, error) {
+	if v.Str == "none" {
+		return 0, nil
+	}
+	return readWhole(v)
+}
+
+func (j *jsonModel) readSpace(things string, space *envs.Space) error {
+	return readField(j.fields, things, space, func(v value) (envs.Space, error) {
+		if v.Type == gjson.Number {
+			return countedSpace(things, []byte(v.Raw), j.budget.limits)
+		}
+		if !v.IsArray() {
+			return envs.Space{}, expected("a count or a list of names", v)
+		}
+		names, err := listOf(v, readName)
+		if err != nil {
+			return envs.Space{}, err
+		}
+		return namedSpace(things, names, j.budget.limits)
+	})
+}
+
+func readName(v value) (string, error) {
+	if v.Str == "" {
+		return "", expected("a name in quotes", v)
+	}
+	return readText(v)
+}
+
+func listOf[T any](v value, read func(value) (T, error)) (list []T, err error) {
+	if !v.IsArray() {
+		return nil, expected("a list", v)
+	}
+	err = each(v, func(_, v value) error {
+		item, err := read(v)
+		list = append(list, item)
+		return about(v, err)
+	})
+	return list, err
+}
+
+func (j *jsonModel) isMDP() bool { return j.observations.Len() == 0 }
+
+func (j *jsonModel) checkKind() error {
+	if v := j.fields["advice"]; !j.isMDP() && !absent(v) {
+		return about(v, errorAt(0, `a POMDP cannot have "advice", which would give its state away`))
+	}
+	for _, name := range []string{"observe", "sensors", "first_observation"} {
+		if v := j.fields[name]; j.isMDP() && !absent(v) {
+			return about(v, errNoObservations(name))
+		}
+	}
+	return nil
+}
+
+func errNoObservations(key string) error {
+	return errorAt(0, `%q needs the key "observations"; without it the model is an MDP`, key)
+}
+
+func (j *jsonModel) readStart() error {
+	if absent(j.fields["start"]) {
+		return nil
+	}
+	err := readField(j.fields, "start", &j.start, func(v value) ([]cell, error) { return j.distribution(&j.states, v) })
+	start := make([]float64, j.states.Len())
+	for _, c := range j.start {
+		start[c.column] = c.value
+	}
+	j.builder.Start(start)
+	return err
+}
+
+// distribution reads one member, "uniform", or probabilities that sum to 1.
+func (j *jsonModel) distribution(a *axis, v value) ([]cell, error) {
+	cells, err := j.weights(a, v)
+	if err != nil || v.Type != gjson.JSON {
+		return cells, err
+	}
+	return cells, about(v, checkSum(cells, func(c cell) float64 { return c.value }))
+}
+
+func (j *jsonModel) weights(a *axis, v value) (cells []cell, err error) {
+	if v.Type != gjson.JSON {
+		index, err := a.member(v)
+		if err != nil && v.Str == "uniform" {
+			return j.uniform(a), nil
+		}
+		return []cell{{int32(index), 1}}, err
+	}
+	probs, err := tableOf(a, aProbability.read)(v)
+	if probs.rest != nil {
+		return nil, about(v, errorAt(0, `"*" cannot be given a probability: write "uniform", or name each %s`, a.kind))
+	}
+	// The file's order is the order in which a draw tries them.
+	slices.SortFunc(probs.entries, func(x, y entry[float64]) int { return x.offset - y.offset })
+	for _, e := range probs.entries {
+		if e.item > 0 {
+			cells = append(cells, cell{int32(e.index), e.item})
+		}
+	}
+	return cells, err
+}
+
+func (j *jsonModel) uniform(a *axis) []cell {
+	if j.uniforms[a] == nil {
+		cells := make([]cell, a.Len())
+		for i := range cells {
+			cells[i] = cell{int32(i), 1 / float64(len(cells))}
+		}
+		j.uniforms[a] = cells
+	}
+	return j.uniforms[a]
+}
+
+func checkSum[T any](items []T, prob func(T) float64) error {
+	sum := 0.0
+	for _, item := range items {
+		sum += prob(item)
+	}
+	if !envs.SumsToOne(sum) {
+		return errorAt(0, "the probabilities sum to %.9g, not 1", sum)
+	}
+	return nil
+}
+
+func (j *jsonModel) readTables() error {
+	readAdvice := func(v value) ([]int, error) { return listOf(v, j.actions.member) }
+	byNext := orEvery(tableOf(&j.states, aReward.read), aReward.read)
+	byAction := orEvery(tableOf(&j.actions, byNext), byNext)
+	return cmp.Or(
+		readField(j.fields, "transitions", &j.transitions, tableOf(&j.states, tableOf(&j.actions, j.readBranches))),
+		readField(j.fields, "rewards", &j.rewards, tableOf(&j.states, byAction)),
+		readField(j.fields, "observe", &j.observe, tableOf(&j.actions, tableOf(&j.states, j.readSensorOrNone))),
+		readField(j.fields, "terminal", &j.terminals, j.readTerminals),
+		readField(j.fields, "advice", &j.advice, tableOf(&j.states, readAdvice)),
+	)
+}
+
+// orEvery lets one number stand for a whole table.
+func orEvery[T any](readTable func(value) (table[T], error), readItem func(value) (T, error)) func(value) (table[T], error) {
+	return func(v value) (table[T], error) {
+		if v.Type == gjson.JSON || absent(v) {
+			return readTable(v)
+		}
+		item, err := readItem(v)
+		return table[T]{rest: &item}, err
+	}
+}

@@ -1,0 +1,102 @@
+package modelfile
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// parseIndex reads a word made only of digits.
+func parseIndex(word []byte) (index int, ok bool) {
+	const mostDigits = 18
+	for _, c := range word {
+		if c-'0' > 9 {
+			return 0, false
+		}
+		index = index*10 + int(c-'0')
+	}
+	return index, len(word) > 0 && len(word) <= mostDigits
+}
+
+// parseNumber reads a finite decimal number. Up to 15 plain digits, one division
+// of exact integers gives the correctly rounded value, far sooner than strconv.
+func parseNumber(word []byte) (float64, bool) {
+	const exactDigits = 15
+	digits, scale, point := int64(0), int64(1), false
+	if len(word) == 0 || len(word) > exactDigits {
+		return parseAnyNumber(word)
+	}
+	for _, c := range word {
+		switch {
+		case c-'0' <= 9:
+			digits = digits*10 + int64(c-'0')
+			if point {
+				scale *= 10
+			}
+		case c == '.' && !point && len(word) > 1:
+			point = true
+		default:
+			return parseAnyNumber(word)
+		}
+	}
+	return float64(digits) / float64(scale), true
+}
+
+func parseAnyNumber(word []byte) (float64, bool) {
+	if rest, typeset := bytes.CutPrefix(word, []byte("−")); typeset {
+		word = append([]byte("-"), rest...)
+	}
+	for _, c := range word {
+		if c-'0' > 9 && strings.IndexByte(".+-eE", c) < 0 {
+			return 0, false
+		}
+	}
+	number, err := strconv.ParseFloat(string(word), 64)
+	return number, err == nil
+}
+
+const decimalCommaAdvice = "a decimal comma is ambiguous: write a decimal point"
+
+// numberAdvice says why a word that was meant as a number is not one.
+func numberAdvice(word []byte) string {
+	_, isDecimal := parseNumber(bytes.Replace(word, []byte(","), []byte("."), 1))
+	switch {
+	case isDecimal && !bytes.HasSuffix(word, []byte(",")):
+		return " (" + decimalCommaAdvice + ")"
+	case bytes.ContainsAny(word, ",;"):
+		return " (separate numbers with spaces, and write no comma inside one)"
+	case bytes.ContainsAny(word, "/%"):
+		return " (write it as a decimal)"
+	}
+	return ""
+}
+
+// A quantity is a kind of number, with the range in which it must lie.
+type quantity struct {
+	name        string
+	least, most float64
+}
+
+var (
+	aDiscount    = quantity{"a discount", 0, 1}
+	aProbability = quantity{"a probability", 0, 1.001} // the sum of a row may be rounded up as far
+	aReward      = quantity{"a reward", -envs.MaxReward, envs.MaxReward}
+)
+
+func (q quantity) parse(word []byte) (float64, error) {
+	number, ok := parseNumber(word)
+	if !ok {
+		return 0, errorAt(0, "expected %s, found %s%s", q.name, quote(word), numberAdvice(word))
+	}
+	return number, q.check(number)
+}
+
+func (q quantity) check(number float64) error {
+	if number < q.least || number > q.most {
+		return errorAt(0, "%s must lie between %g and %g, found %v", q.name, q.least, math.Floor(q.most), number)
+	}
+	return nil
+}
