@@ -150,7 +150,7 @@ func (b *Batch) Step(actions []int32) error {
 	if err := b.checkActions(actions); err != nil {
 		return err
 	}
-	longest := b.longestHistory()
+	longest := longestHistory(len(b.slots))
 	for i, action := range actions {
 		slot := &b.slots[i]
 		if !slot.episode.running {
@@ -163,7 +163,7 @@ func (b *Batch) Step(actions []int32) error {
 		slot.Observation, slot.Reward = int32(step.Observation), step.Reward
 		slot.Terminated, slot.Truncated = step.Terminated, step.Truncated
 		if b.trails != nil && b.trails[i].add(b.rules.Model, int(action), step) >= longest {
-			b.fold(i)
+			b.trails[i].fold(b.rules)
 		}
 		if b.ledger != nil {
 			b.ledger.step(i, slot, from, int(action))
@@ -217,7 +217,7 @@ func (b *Batch) keepFinal(i int) {
 	slot := &b.slots[i]
 	slot.FinalObservation, slot.FinalState = slot.Observation, slot.episode.state
 	if b.trails != nil && b.rules.Beliefs {
-		folded := b.fold(i)
+		folded := b.trails[i].fold(b.rules)
 		folded.final.Set(folded.current)
 	}
 }

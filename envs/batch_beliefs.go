@@ -22,8 +22,22 @@ const (
 	mostHistoryBytes   = 4096
 )
 
-func (b *Batch) longestHistory() int {
-	return min(max(historyBudget/len(b.slots), fewestHistoryBytes), mostHistoryBytes)
+func longestHistory(width int) int {
+	return min(max(historyBudget/width, fewestHistoryBytes), mostHistoryBytes)
+}
+
+// Footprint estimates the most bytes that a batch holds as it plays.
+func (r *Rules) Footprint(width int) int64 {
+	const slotBytes, trailBytes, stepBytes, stateBytes = 128, 40, 2, 12
+	each, m := slotBytes, r.Model
+	if !m.IsMDP() {
+		history := min(stepBytes*m.MaxSteps(), longestHistory(width))
+		each += trailBytes + history
+		if r.Beliefs || history == longestHistory(width) {
+			each += stateBytes * m.States.size
+		}
+	}
+	return int64(width) * int64(each)
 }
 
 func (t *trail) begin(observation int32) { t.history, t.first = t.history[:0], observation }
@@ -38,7 +52,16 @@ func (t *trail) add(m *Model, action int, step Step) int {
 	return len(t.history)
 }
 
-func (t *trail) fold(filter *Filter) {
+// fold brings the trail's belief up to date.
+func (t *trail) fold(rules *Rules) *foldedBeliefs {
+	if t.first == foldedIn && len(t.history) == 0 {
+		return t.beliefs
+	}
+	filter, pooled := rules.filters.Get().(*Filter)
+	if !pooled {
+		filter = NewFilter(rules.Model)
+	}
+	defer rules.filters.Put(filter)
 	if t.beliefs == nil {
 		t.beliefs = new(foldedBeliefs)
 	}
@@ -54,20 +77,17 @@ func (t *trail) fold(filter *Filter) {
 		rest = rest[size:]
 	}
 	t.begin(foldedIn)
+	return t.beliefs
 }
 
-// fold brings a slot's belief up to date.
-func (b *Batch) fold(i int) *foldedBeliefs {
-	t := &b.trails[i]
-	if t.first != foldedIn || len(t.history) > 0 {
-		filter, pooled := b.rules.filters.Get().(*Filter)
-		if !pooled {
-			filter = NewFilter(b.rules.Model)
-		}
-		t.fold(filter)
-		b.rules.filters.Put(filter)
+// peek computes a slot's belief in scratch space, and leaves the slot as small as it was.
+func (b *Batch) peek(i int, scratch *foldedBeliefs) Belief {
+	t := b.trails[i]
+	if t.first == foldedIn {
+		scratch.current.Set(t.beliefs.current)
 	}
-	return t.beliefs
+	t.beliefs = scratch
+	return t.fold(b.rules).current
 }
 
 // Belief is the distribution of a slot's state, given the actions and observations
@@ -79,7 +99,7 @@ func (b *Batch) Belief(i int) Belief {
 	case b.trails == nil:
 		return Certain(b.slots[i].State())
 	}
-	return b.fold(i).current
+	return b.trails[i].fold(b.rules).current
 }
 
 // FinalBelief is the last belief of the episode that a slot has just ended, under

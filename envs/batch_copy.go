@@ -2,9 +2,6 @@ package envs
 
 import "slices"
 
-// Clone returns a batch that replays this one exactly. It is not recorded.
-func (b *Batch) Clone() Batch { return RestoreBatch(b.rules, b.Snapshot()) }
-
 // Reseed gives slot i the stream of seed + i, and leaves any experiment.
 func (b *Batch) Reseed(seed uint64) {
 	for i := range b.slots {
@@ -19,11 +16,11 @@ func (b *Batch) Reseed(seed uint64) {
 // nothing that follows depends on what was hidden.
 func (b *Batch) Resample(seed uint64) {
 	b.Reseed(seed)
-	for i := range b.slots {
-		slot := &b.slots[i]
-		// A stream apart, since an unstarted slot must still replay seed + i.
-		random := NewRandom(seed+uint64(i), 0, 0, 0)
-		slot.episode.state, slot.FinalState = int32(b.Belief(i).Draw(&random)), 0
+	var scratch foldedBeliefs
+	for i := range b.trails {
+		if slot := &b.slots[i]; slot.Started() {
+			slot.episode.state, slot.FinalState = int32(b.peek(i, &scratch).Draw(&slot.episode.Random)), 0
+		}
 	}
 }
 
@@ -61,7 +58,7 @@ type BeliefSnapshot struct {
 	Levels    []int
 }
 
-// Snapshot copies the batch.
+// Snapshot copies the batch. What is restored from it replays the batch exactly.
 func (b *Batch) Snapshot() BatchSnapshot {
 	saved := BatchSnapshot{Slots: make([]SlotSnapshot, len(b.slots))}
 	for i, s := range b.slots {

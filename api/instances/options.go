@@ -1,0 +1,118 @@
+// Package instances keeps a server's live environments: it creates, steps, clones,
+// expires, saves and restores them, and reads and writes their requests and replies.
+package instances
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/beliefgym/beliefgym/api/models"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/problem"
+)
+
+// The failures that are particular to instances.
+const (
+	Expired       envs.Code = "instance_expired"
+	StaleSequence envs.Code = "stale_sequence"
+	AtCapacity    envs.Code = "at_capacity"
+)
+
+// What an instance can send as its observation.
+const (
+	ObserveObservation = "observation"
+	ObserveBelief      = "belief"
+	ObserveState       = "state"
+)
+
+// Options says what an instance plays, and how.
+type Options struct {
+	problem.Problem
+	NumEnvs        int     `json:"num_envs,omitempty" minimum:"1" doc:"Makes a batch: each field of reset and step is then an array"`
+	Autoreset      string  `json:"autoreset,omitempty" enum:"next_step,same_step,disabled,next-step,same-step,NextStep,SameStep,Disabled" doc:"What follows the end of an episode. The default is next_step for a batch, and otherwise disabled"`
+	Observe        string  `json:"observe,omitempty" enum:"observation,belief,state" doc:"What is sent as the observation. \"state\" implies reveal_state"`
+	RevealState    bool    `json:"reveal_state,omitempty" doc:"Sends the true state as info.state, and shows it in renderings and clones"`
+	Run            string  `json:"run,omitempty" doc:"Records each episode in the run of this name"`
+	ExperimentSeed *uint64 `json:"experiment_seed,omitempty" doc:"Plays, in order, the episodes of an experiment with this seed"`
+}
+
+// CreateRequest asks for a new instance.
+type CreateRequest struct {
+	Options
+	Seed *uint64 `json:"seed,omitempty" doc:"What a first reset without a seed draws from; by default a random one"`
+}
+
+// autoresetNames is indexed by [envs.Autoreset].
+var autoresetNames = [...]string{envs.NoAutoreset: "disabled", envs.NextStep: "next_step", envs.SameStep: "same_step"}
+
+func (o Options) autoreset() (envs.Autoreset, error) {
+	if o.Autoreset == "" && o.NumEnvs > 0 {
+		return envs.NextStep, nil
+	}
+	letters := strings.NewReplacer("_", "", "-", "").Replace
+	for mode, name := range autoresetNames {
+		if strings.EqualFold(letters(name), letters(cmp.Or(o.Autoreset, "disabled"))) {
+			return envs.Autoreset(mode), nil
+		}
+	}
+	return 0, envs.Errorf(envs.InvalidRequest, "autoreset must be one of %q, found %q", autoresetNames, o.Autoreset)
+}
+
+// setup is what all instances with the same options share, so that each holds little
+// but its episodes. Only its count of users changes, under the registry's lock.
+type setup struct {
+	Options
+	key     string
+	loaded  *models.Loaded
+	rules   envs.Rules
+	columns []Column
+	users   int
+}
+
+func newSetup(options Options, loaded *models.Loaded) (*setup, error) {
+	mode, err := options.autoreset()
+	if err != nil {
+		return nil, err
+	}
+	options.Autoreset = autoresetNames[mode]
+	options.Observe = cmp.Or(options.Observe, ObserveObservation)
+	options.RevealState = options.RevealState || options.Observe == ObserveState
+	key, err := json.Marshal(options)
+	if err != nil {
+		return nil, err
+	}
+	s := &setup{Options: options, key: loaded.File.Hash + string(key), loaded: loaded}
+	s.rules = envs.Rules{Model: loaded.Model, Autoreset: mode, Beliefs: options.Observe == ObserveBelief}
+	s.columns = s.layOut()
+	return s, nil
+}
+
+func (s *setup) model() *envs.Model { return s.rules.Model }
+
+func (s *setup) batched() bool { return s.NumEnvs > 0 }
+
+func (s *setup) width() int { return max(s.NumEnvs, 1) }
+
+// hidden reports whether nothing may give the state away.
+func (s *setup) hidden() bool { return !s.model().IsMDP() && !s.RevealState }
+
+// sendsMask is false for every POMDP, whose mask would depend on its state.
+func (s *setup) sendsMask() bool { return s.model().IsMDP() && s.model().HasMask() }
+
+func (s *setup) sendsFinal() bool { return s.rules.Autoreset == envs.SameStep }
+
+// observations gives what a slot shows now and what ended its last episode, unless
+// beliefs are shown.
+func (s *setup) observations(slot *envs.Slot) (current, final int32) {
+	if s.Observe == ObserveState {
+		return int32(slot.State()), slot.FinalState
+	}
+	return slot.Observation, slot.FinalObservation
+}
+
+// footprint estimates the bytes that one instance holds.
+func (s *setup) footprint() int64 {
+	const instanceBytes = 200
+	return instanceBytes + s.rules.Footprint(s.width())
+}

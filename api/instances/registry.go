@@ -1,0 +1,240 @@
+package instances
+
+import (
+	"context"
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/beliefgym/beliefgym/api/models"
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// Config is what a [Registry] needs.
+type Config struct {
+	Models *models.Library
+	Limits Limits
+	// Record gives the recorder of instances that name a run. It is called on each
+	// creation, and on restoring. Without it, no instance may name a run.
+	Record func(ctx context.Context, options Options, m *envs.Model) (*envs.Recorder, error)
+}
+
+// Registry holds the live instances. It is safe for concurrent use.
+type Registry struct {
+	config  Config
+	started time.Time
+	shards  [shardCount]shard
+	budget  budget
+	expired graveyard
+
+	steps, created, expiries atomic.Int64
+}
+
+// shardCount keeps a walk over the instances from holding up their steps for long.
+const shardCount = 64
+
+type shard struct {
+	mu        sync.RWMutex
+	instances map[uuid.UUID]*Instance
+}
+
+// NewRegistry returns an empty registry.
+func NewRegistry(config Config) *Registry {
+	r := &Registry{config: config, started: time.Now(), budget: newBudget(config.Limits)}
+	for i := range r.shards {
+		r.shards[i].instances = map[uuid.UUID]*Instance{}
+	}
+	return r
+}
+
+func (r *Registry) now() time.Duration { return time.Since(r.started) }
+
+func (r *Registry) shardOf(id uuid.UUID) *shard { return &r.shards[id[len(id)-1]%shardCount] }
+
+// freshSeed stays below 2^53, so that a reader of JSON who uses floats still replays it.
+func freshSeed() uint64 { return rand.Uint64N(1 << 53) }
+
+func seedOrFresh(seed *uint64) uint64 {
+	if seed != nil {
+		return *seed
+	}
+	return freshSeed()
+}
+
+// Create makes an instance, which then needs a reset.
+func (r *Registry) Create(ctx context.Context, request CreateRequest) (*Instance, error) {
+	if request.Seed != nil && request.ExperimentSeed != nil {
+		return nil, envs.Errorf(envs.InvalidRequest, "give seed or experiment_seed, not both")
+	}
+	if err := r.config.Limits.checkWidth(request.NumEnvs); err != nil {
+		return nil, err
+	}
+	loaded, err := r.config.Models.Load(ctx, request.Problem)
+	if err != nil {
+		return nil, err
+	}
+	shared, err := r.admit(request.Options, loaded)
+	if err != nil {
+		return nil, err
+	}
+	recorder, err := r.recorderOf(ctx, shared)
+	if err != nil {
+		r.budget.release(shared)
+		return nil, err
+	}
+	in := &Instance{id: newID(), setup: shared, seed: seedOrFresh(request.Seed)}
+	in.batch = envs.NewBatch(&shared.rules, shared.width(), in.seed)
+	if request.ExperimentSeed != nil {
+		in.batch.Follow(*request.ExperimentSeed)
+	}
+	if recorder != nil {
+		in.batch.RecordTo(recorder)
+	}
+	return r.add(in), nil
+}
+
+// newID is ordered by time, so that listing by id lists by age. It panics only if
+// the system has no randomness, which Go treats as fatal anyway.
+func newID() uuid.UUID { return uuid.Must(uuid.NewV7()) }
+
+// admit makes room for one instance, and returns the setup that it is to share.
+func (r *Registry) admit(options Options, loaded *models.Loaded) (*setup, error) {
+	fresh, err := newSetup(options, loaded)
+	if err != nil {
+		return nil, err
+	}
+	return r.budget.reserve(fresh)
+}
+
+func (r *Registry) recorderOf(ctx context.Context, s *setup) (*envs.Recorder, error) {
+	switch {
+	case s.Run == "":
+		return nil, nil
+	case r.config.Record == nil:
+		return nil, envs.Errorf(envs.InvalidRequest, "this server records no runs")
+	}
+	return r.config.Record(ctx, s.Options, s.model())
+}
+
+func (r *Registry) add(in *Instance) *Instance {
+	in.used = r.now()
+	shard := r.shardOf(in.id)
+	shard.mu.Lock()
+	defer shard.mu.Unlock()
+	shard.instances[in.id] = in
+	r.created.Add(1)
+	return in
+}
+
+// Get finds a live instance.
+func (r *Registry) Get(id string) (*Instance, error) {
+	parsed, err := uuid.Parse(id)
+	if err != nil {
+		return nil, envs.Errorf(envs.NotFound, "there is no instance %.60q: an id is the uuid that POST /v1/instances returned", id)
+	}
+	shard := r.shardOf(parsed)
+	shard.mu.RLock()
+	in := shard.instances[parsed]
+	shard.mu.RUnlock()
+	if in == nil {
+		return nil, r.missing(parsed)
+	}
+	return in, nil
+}
+
+func (r *Registry) missing(id uuid.UUID) error {
+	if r.expired.holds(id) {
+		return envs.Errorf(Expired, "instance %s expired after %s without a call (--idle-timeout): create a new one", id, r.config.Limits.IdleTimeout)
+	}
+	return envs.Errorf(envs.NotFound, "there is no instance %s: it was deleted, or lives on another server", id)
+}
+
+// Delete ends an instance. Its unfinished episodes count as abandoned.
+func (r *Registry) Delete(in *Instance) error {
+	if err := r.lock(in); err != nil {
+		return err
+	}
+	defer in.mu.Unlock()
+	r.remove(in)
+	return nil
+}
+
+// remove takes out a locked instance.
+func (r *Registry) remove(in *Instance) {
+	in.closed = true
+	in.batch.Abandon()
+	shard := r.shardOf(in.id)
+	shard.mu.Lock()
+	delete(shard.instances, in.id)
+	shard.mu.Unlock()
+	r.budget.release(in.setup)
+}
+
+// all yields the instances in no order. It holds no lock while it yields.
+func (r *Registry) all(yield func(*Instance) bool) {
+	var held []*Instance
+	for i := range r.shards {
+		shard := &r.shards[i]
+		held = held[:0]
+		shard.mu.RLock()
+		for _, in := range shard.instances {
+			held = append(held, in)
+		}
+		shard.mu.RUnlock()
+		for _, in := range held {
+			if !yield(in) {
+				return
+			}
+		}
+	}
+}
+
+// CloneRequest asks for a copy of an instance.
+type CloneRequest struct {
+	Seed *uint64 `json:"seed,omitempty" doc:"Gives the clone its own stream. Without it the clone replays its parent, unless the state is hidden"`
+}
+
+// Clone copies an instance, in mid-episode if need be. The copy joins no run. If the
+// state is hidden, the copy draws a new one from the belief, and takes a new seed.
+func (r *Registry) Clone(parent *Instance, request CloneRequest) (*Instance, error) {
+	options, exact := parent.setup.Options, request.Seed == nil && !parent.setup.hidden()
+	if options.Run = ""; !exact {
+		options.ExperimentSeed = nil
+	}
+	shared, err := r.admit(options, parent.setup.loaded)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.lock(parent); err != nil {
+		r.budget.release(shared)
+		return nil, err
+	}
+	saved := parent.batch.Snapshot()
+	parent.mu.Unlock()
+
+	in := &Instance{id: newID(), setup: shared, seed: parent.seed, batch: envs.RestoreBatch(&shared.rules, saved)}
+	switch {
+	case shared.hidden():
+		in.seed = seedOrFresh(request.Seed)
+		in.batch.Resample(in.seed)
+	case !exact:
+		in.seed = *request.Seed
+		in.batch.Reseed(in.seed)
+	}
+	return r.add(in), nil
+}
+
+// Stats are a registry's counts, for metrics.
+type Stats struct {
+	Live, Bytes             int64
+	Steps, Created, Expired int64
+}
+
+// Stats reads the counts.
+func (r *Registry) Stats() Stats {
+	live, bytes := r.budget.used()
+	return Stats{Live: int64(live), Bytes: bytes, Steps: r.steps.Load(), Created: r.created.Load(), Expired: r.expiries.Load()}
+}

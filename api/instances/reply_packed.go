@@ -1,0 +1,144 @@
+package instances
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// Column is one array of a packed reply. Columns follow one another with no header
+// and no padding; the wider types come first, so each is aligned.
+type Column struct {
+	Name   string `json:"name" enum:"reward,observation,final_obs,state,terminated,truncated,action_mask"`
+	DType  string `json:"dtype" enum:"<f8,<i4,|b1,|i1" doc:"As NumPy names it"`
+	Shape  []int  `json:"shape" doc:"The first dimension is the environment, also for a single one"`
+	Offset int    `json:"offset" doc:"In bytes"`
+	Bytes  int    `json:"bytes"`
+
+	fill func(column []byte, in *Instance) // the column starts out as zeros
+}
+
+// layOut lists the columns of the setup's packed replies.
+func (s *setup) layOut() (columns []Column) {
+	m, offset := s.model(), 0
+	add := func(sent bool, name, dtype string, fill func([]byte, *Instance), each ...int) {
+		if !sent {
+			return
+		}
+		column := Column{Name: name, DType: dtype, Shape: append([]int{s.width()}, each...), Offset: offset, fill: fill}
+		column.Bytes = int(dtype[2] - '0')
+		for _, length := range column.Shape {
+			column.Bytes *= length
+		}
+		columns, offset = append(columns, column), offset+column.Bytes
+	}
+	beliefs := s.rules.Beliefs
+	add(true, "reward", "<f8", fillRewards)
+	add(beliefs, "observation", "<f8", fillBeliefs, m.States.Len())
+	add(beliefs && s.sendsFinal(), "final_obs", "<f8", fillFinalBeliefs, m.States.Len())
+	add(!beliefs && s.Observe != ObserveState, "observation", "<i4", fillObservations)
+	add(s.Observe == ObserveState, "observation", "<i4", fillStates)
+	add(!beliefs && s.sendsFinal(), "final_obs", "<i4", fillFinalObservations)
+	add(s.RevealState, "state", "<i4", fillStates)
+	add(true, "terminated", "|b1", fillTerminated)
+	add(true, "truncated", "|b1", fillTruncated)
+	add(s.sendsMask(), "action_mask", "|i1", fillMasks, m.Actions.Len())
+	return columns
+}
+
+// packedBytes is the size of every packed reply.
+func (s *setup) packedBytes() int {
+	last := s.columns[len(s.columns)-1]
+	return last.Offset + last.Bytes
+}
+
+func (in *Instance) appendPacked(out []byte) []byte {
+	start, size := len(out), in.setup.packedBytes()
+	out = slices.Grow(out, size)[:start+size]
+	clear(out[start:])
+	for i := range in.setup.columns {
+		column := &in.setup.columns[i]
+		column.fill(out[start+column.Offset:][:column.Bytes], in)
+	}
+	return out
+}
+
+func fillRewards(column []byte, in *Instance) {
+	slots := in.batch.Slots()
+	for i := range slots {
+		binary.LittleEndian.PutUint64(column[8*i:], math.Float64bits(slots[i].Reward))
+	}
+}
+
+func fillObservations(column []byte, in *Instance) {
+	slots := in.batch.Slots()
+	for i := range slots {
+		binary.LittleEndian.PutUint32(column[4*i:], uint32(slots[i].Observation))
+	}
+}
+
+func fillStates(column []byte, in *Instance) {
+	slots := in.batch.Slots()
+	for i := range slots {
+		binary.LittleEndian.PutUint32(column[4*i:], uint32(slots[i].State()))
+	}
+}
+
+func fillFinalObservations(column []byte, in *Instance) {
+	slots := in.batch.Slots()
+	for i := range slots {
+		_, final := in.setup.observations(&slots[i])
+		if !slots[i].Done() {
+			final = -1
+		}
+		binary.LittleEndian.PutUint32(column[4*i:], uint32(final))
+	}
+}
+
+func fillTerminated(column []byte, in *Instance) {
+	slots := in.batch.Slots()
+	for i := range slots {
+		column[i] = bit(slots[i].Terminated)
+	}
+}
+
+func fillTruncated(column []byte, in *Instance) {
+	slots := in.batch.Slots()
+	for i := range slots {
+		column[i] = bit(slots[i].Truncated)
+	}
+}
+
+func fillMasks(column []byte, in *Instance) {
+	m, slots := in.Model(), in.batch.Slots()
+	actions := m.Actions.Len()
+	for i := range slots {
+		for action := range actions {
+			column[i*actions+action] = bit(m.InMask(slots[i].State(), action))
+		}
+	}
+}
+
+func fillBeliefs(column []byte, in *Instance) {
+	rowBytes := 8 * in.Model().States.Len()
+	for i := range in.batch.Slots() {
+		putBelief(column[i*rowBytes:], in.batch.Belief(i))
+	}
+}
+
+func fillFinalBeliefs(column []byte, in *Instance) {
+	rowBytes := 8 * in.Model().States.Len()
+	for i := range in.batch.Slots() {
+		if in.slot(i).Done() {
+			putBelief(column[i*rowBytes:], in.batch.FinalBelief(i))
+		}
+	}
+}
+
+func putBelief(row []byte, b envs.Belief) {
+	for i, state := range b.States {
+		binary.LittleEndian.PutUint64(row[8*int(state):], math.Float64bits(b.Probs[i]))
+	}
+}

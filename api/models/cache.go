@@ -1,0 +1,94 @@
+package models
+
+import (
+	"context"
+	"math"
+	"sync"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"golang.org/x/sync/semaphore"
+	"golang.org/x/sync/singleflight"
+
+	"github.com/beliefgym/beliefgym/api/store"
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// concurrentBuilds bounds the memory of models that are being made. With two, one
+// large model does not hold up the small ones.
+const concurrentBuilds = 2
+
+// cache keeps the most recently used models within a number of bytes, and always the last.
+type cache struct {
+	builders *semaphore.Weighted
+	building singleflight.Group
+
+	mu     sync.Mutex
+	recent *simplelru.LRU[string, *Loaded]
+	spare  int64
+}
+
+func newCache(bytes int64) *cache {
+	c := &cache{builders: semaphore.NewWeighted(concurrentBuilds), spare: bytes}
+	// The only error is for a size below 1.
+	c.recent, _ = simplelru.NewLRU(math.MaxInt, func(_ string, evicted *Loaded) { c.spare += evicted.Bytes })
+	return c
+}
+
+func (c *cache) find(key string) (*Loaded, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.recent.Get(key)
+}
+
+func (c *cache) keep(loaded *Loaded) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.recent.Add(loaded.Key, loaded)
+	for c.spare -= loaded.Bytes; c.spare < 0 && c.recent.Len() > 1; {
+		c.recent.RemoveOldest()
+	}
+}
+
+// build returns the model under a key. Callers that miss at once share one call of create.
+func (c *cache) build(ctx context.Context, key string, file store.Content, create func() (*envs.Model, error)) (*Loaded, error) {
+	for {
+		led := false
+		loaded, err, _ := c.building.Do(key, func() (any, error) {
+			led = true
+			return c.buildAlone(ctx, key, file, create)
+		})
+		switch {
+		case err == nil:
+			return loaded.(*Loaded), nil
+		case led || envs.CodeOf(err) != "":
+			return nil, err
+		}
+		// The caller who led hung up while waiting for a turn.
+	}
+}
+
+func (c *cache) buildAlone(ctx context.Context, key string, file store.Content, create func() (*envs.Model, error)) (*Loaded, error) {
+	if loaded, cached := c.find(key); cached {
+		return loaded, nil
+	}
+	if err := c.builders.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer c.builders.Release(1)
+	m, err := create()
+	if err != nil {
+		return nil, err
+	}
+	loaded := &Loaded{Model: m, File: file, Key: key, Bytes: footprint(m) + int64(len(file.Data)+len(key))}
+	c.keep(loaded)
+	return loaded, nil
+}
+
+func footprint(m *envs.Model) int64 {
+	const fixedBytes, entryBytes, rowBytes, stateBytes = 2048, 24, 12, 20
+	entries := m.Entries() + m.Sensors()
+	for sensor := range m.Sensors() {
+		entries += len(m.Readings(envs.Sensor(sensor)))
+	}
+	return fixedBytes + int64(entries)*entryBytes + int64(m.States.Len())*(int64(m.Actions.Len())*rowBytes+stateBytes)
+}

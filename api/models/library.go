@@ -1,0 +1,128 @@
+// Package models finds the model of a problem for a server: among the built-in
+// environments, then among the uploaded files. It never opens a path.
+package models
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/beliefgym/beliefgym/api/store"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/catalog"
+	"github.com/beliefgym/beliefgym/envs/modelfile"
+	"github.com/beliefgym/beliefgym/envs/problem"
+)
+
+// Library loads models and keeps the recent ones. It is safe for concurrent use.
+type Library struct {
+	store  *store.Store
+	limits envs.Limits
+	cache  *cache
+}
+
+// Loaded is a model with what it was made from. It is shared, and never changes.
+type Loaded struct {
+	Model *envs.Model
+	File  store.Content // the upload as it was at the time; zero for a built-in
+	Key   string        // equal keys mean equal models, names included
+	Bytes int64         // about what the model and the file take
+}
+
+// New returns a library that keeps about cacheBytes of models.
+func New(db *store.Store, limits envs.Limits, cacheBytes int64) *Library {
+	return &Library{store: db, limits: limits, cache: newCache(cacheBytes)}
+}
+
+// Model is a [problem.Loader].
+func (l *Library) Model(ctx context.Context, p problem.Problem) (*envs.Model, error) {
+	loaded, err := l.Load(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	return loaded.Model, nil
+}
+
+// Load finds the model that a problem names now. Only an upload needs the database,
+// which is asked each time, since another server may have replaced it.
+func (l *Library) Load(ctx context.Context, p problem.Problem) (*Loaded, error) {
+	if _, builtIn := catalog.Lookup(p.Env); builtIn || p.Env == "" {
+		return l.LoadFile(ctx, p, store.Content{})
+	}
+	if CheckName(p.Env) != nil {
+		return nil, l.unknown(ctx, p.Env)
+	}
+	file, err := l.currentFile(ctx, p.Env)
+	if envs.CodeOf(err) == envs.NotFound {
+		return nil, l.unknown(ctx, p.Env)
+	} else if err != nil {
+		return nil, err
+	}
+	return l.LoadFile(ctx, p, file)
+}
+
+func (l *Library) currentFile(ctx context.Context, name string) (store.Content, error) {
+	upload, err := l.store.Model(ctx, name)
+	if err != nil {
+		return store.Content{}, err
+	}
+	if parsed, cached := l.cache.find(upload.Hash); cached {
+		return parsed.File, nil
+	}
+	return l.store.ModelFile(ctx, name)
+}
+
+// LoadFile is Load for a problem whose name stood for the given file, whatever it
+// stands for now. The zero file means a built-in.
+func (l *Library) LoadFile(ctx context.Context, p problem.Problem, file store.Content) (*Loaded, error) {
+	key, err := keyOf(p, file)
+	if err != nil {
+		return nil, err
+	}
+	if loaded, cached := l.cache.find(key); cached {
+		return loaded, nil
+	}
+	base, err := l.base(ctx, p, file)
+	if err != nil || base.Key == key {
+		return base, err
+	}
+	return l.cache.build(ctx, key, file, func() (*envs.Model, error) { return p.Apply(base.Model) })
+}
+
+// base loads a problem's model without its options, which its variants then share.
+func (l *Library) base(ctx context.Context, p problem.Problem, file store.Content) (*Loaded, error) {
+	if file.Hash != "" {
+		if len(p.Params) > 0 {
+			return nil, envs.Errorf(envs.InvalidRequest, "%q takes no parameters: only built-in environments do", p.Env)
+		}
+		return l.parse(ctx, file)
+	}
+	plain := problem.Problem{Env: p.Env, Params: p.Params}
+	key, err := keyOf(plain, file)
+	if err != nil {
+		return nil, err
+	}
+	return l.cache.build(ctx, key, file, func() (*envs.Model, error) { return problem.NewLoader(l.limits, nil)(ctx, plain) })
+}
+
+func (l *Library) parse(ctx context.Context, file store.Content) (*Loaded, error) {
+	return l.cache.build(ctx, file.Hash, file, func() (*envs.Model, error) { return modelfile.Read(file.Data, l.limits) })
+}
+
+func keyOf(p problem.Problem, file store.Content) (string, error) {
+	text, err := json.Marshal(p)
+	if p.Start != nil && len(p.Start) == 0 {
+		err = errors.Join(err, envs.Errorf(envs.InvalidRequest, "start is empty: give one probability per state"))
+	}
+	return file.Hash + string(text), err
+}
+
+func (l *Library) unknown(ctx context.Context, name string) error {
+	known := catalog.Names()
+	uploads, _ := l.store.Models(ctx) // they only improve the suggestion
+	for _, upload := range uploads {
+		known = append(known, upload.Name)
+	}
+	return envs.Errorf(envs.NotFound, "unknown environment %.120q%s: GET /v1/envs lists them, and PUT /v1/envs/NAME adds a model file",
+		name, envs.Suggest(name, known))
+}

@@ -1,0 +1,90 @@
+package models
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/beliefgym/beliefgym/api/store"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/catalog"
+	"github.com/beliefgym/beliefgym/envs/problem"
+)
+
+// BuiltIn is the failure of replacing or deleting a built-in environment.
+const BuiltIn envs.Code = "built_in"
+
+const longestName = 100
+
+// CheckName refuses a name that would need quoting in a path or on a command line.
+func CheckName(name string) error {
+	alphanumeric := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+	odd := func(r rune) bool { return !alphanumeric(r) && !unicode.IsMark(r) && !strings.ContainsRune("._-", r) }
+	first, _ := utf8.DecodeRuneInString(name)
+	if !alphanumeric(first) || strings.ContainsFunc(name, odd) || utf8.RuneCountInString(name) > longestName {
+		return envs.Errorf(envs.InvalidRequest,
+			`a name is up to %d letters, digits, ".", "_" and "-", and starts with a letter or a digit; found %.120q`, longestName, name)
+	}
+	return nil
+}
+
+// CheckUpload refuses a name under which no file can be stored.
+func CheckUpload(name string) error {
+	if _, builtIn := catalog.Lookup(name); builtIn {
+		return envs.Errorf(BuiltIn, "%q is built in, and cannot be replaced or deleted", name)
+	}
+	return CheckName(name)
+}
+
+// Put checks a model file and stores it, and reports whether the name is new.
+func (l *Library) Put(ctx context.Context, name string, data []byte) (m *envs.Model, created bool, err error) {
+	if err := CheckUpload(name); err != nil {
+		return nil, false, err
+	}
+	loaded, err := l.parse(ctx, store.NewContent(data))
+	if err != nil {
+		return nil, false, err
+	}
+	summary, err := json.Marshal(problem.Summarise(name, loaded.Model))
+	if err != nil {
+		return nil, false, err
+	}
+	created, err = l.store.PutModel(ctx, name, loaded.File, summary)
+	return loaded.Model, created, err
+}
+
+// Delete frees a name. Whatever plays its model goes on doing so.
+func (l *Library) Delete(ctx context.Context, name string) error {
+	if err := CheckUpload(name); err != nil {
+		return err
+	}
+	return l.store.DeleteModel(ctx, name)
+}
+
+// List gives the built-in environments and then the uploaded ones.
+func (l *Library) List(ctx context.Context) (problem.Listing, error) {
+	var listing problem.Listing
+	for _, name := range catalog.Names() {
+		m, err := l.Model(ctx, problem.Problem{Env: name})
+		if envs.CodeOf(err) == envs.LimitExceeded {
+			continue // this server's limits rule out the default size
+		} else if err != nil {
+			return listing, err
+		}
+		listing.Envs = append(listing.Envs, problem.Summarise(name, m))
+	}
+	uploads, err := l.store.Models(ctx)
+	if err != nil {
+		return listing, err
+	}
+	for _, upload := range uploads {
+		var summary problem.Summary
+		if err := json.Unmarshal(upload.Summary, &summary); err != nil {
+			return listing, err
+		}
+		listing.Envs = append(listing.Envs, summary)
+	}
+	return listing, nil
+}
