@@ -15,6 +15,7 @@ const (
 type Record struct {
 	Episode    int // its number in the experiment that the batch follows, or -1
 	Steps      int
+	State      int // in which it stopped
 	Return     float64
 	Discounted float64
 	Regret     float64 // the discounted sum of [Recorder.Loss]
@@ -75,7 +76,7 @@ func (b *Batch) Abandon() {
 	}
 	for i := range b.slots {
 		if slot := &b.slots[i]; slot.Running() && slot.Steps() > 0 {
-			b.ledger.end(i, slot.Steps(), Abandoned)
+			b.ledger.end(i, &slot.episode, Abandoned)
 		}
 	}
 	b.ledger.report()
@@ -87,7 +88,7 @@ func (l *ledger) begin(i int, episode *Episode) {
 	untouched := episode.running && episode.steps == 0
 	// Resetting an untouched episode is quitting only if that can draw a better start.
 	if episode.running && (!untouched || l.experiment == nil && l.model.showsItsStart()) {
-		l.end(i, episode.Steps(), Abandoned)
+		l.end(i, episode, Abandoned)
 	}
 	number := -1
 	if l.experiment != nil {
@@ -120,16 +121,16 @@ func (l *ledger) step(i int, slot *Slot, from, action int) {
 	}
 	switch {
 	case slot.Terminated:
-		l.end(i, slot.Steps(), Terminated)
+		l.end(i, &slot.episode, Terminated)
 	case slot.Truncated:
-		l.end(i, slot.Steps(), Truncated)
+		l.end(i, &slot.episode, Truncated)
 	}
 }
 
-func (l *ledger) end(i, steps int, ending Ending) {
+func (l *ledger) end(i int, episode *Episode, ending Ending) {
 	if l.recorder != nil {
 		t := &l.tallies[i]
-		l.ended = append(l.ended, Record{t.Episode, steps, t.Return, t.Discounted, t.Regret, ending})
+		l.ended = append(l.ended, Record{t.Episode, episode.Steps(), episode.State(), t.Return, t.Discounted, t.Regret, ending})
 	}
 }
 

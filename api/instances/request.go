@@ -194,3 +194,13 @@ func expected(what, kind string, found gjson.Result) error {
 func unknownField(name string, known ...string) error {
 	return envs.Errorf(envs.InvalidRequest, "unknown field %.100q%s: the fields are %q", name, envs.Suggest(name, known), known)
 }
+
+// CheckFields refuses a body that is not a JSON object with only the known fields.
+func CheckFields(body []byte, known []string) error {
+	return eachField(body, func(name string, _ gjson.Result) error {
+		if !slices.Contains(known, name) {
+			return unknownField(name, known...)
+		}
+		return nil
+	})
+}

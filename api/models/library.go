@@ -5,7 +5,6 @@ package models
 import (
 	"context"
 	"encoding/json"
-	"errors"
 
 	"github.com/beliefgym/beliefgym/api/store"
 	"github.com/beliefgym/beliefgym/envs"
@@ -110,11 +109,14 @@ func (l *Library) parse(ctx context.Context, file store.Content) (*Loaded, error
 }
 
 func keyOf(p problem.Problem, file store.Content) (string, error) {
-	text, err := json.Marshal(p)
-	if p.Start != nil && len(p.Start) == 0 {
-		err = errors.Join(err, envs.Errorf(envs.InvalidRequest, "start is empty: give one probability per state"))
+	if p.Start != nil && len(p.Start) == 0 { // JSON would leave it out, and so take it for none
+		return "", envs.Errorf(envs.InvalidRequest, "start is empty: give one probability per state")
 	}
-	return file.Hash + string(text), err
+	text, err := json.Marshal(p)
+	if err != nil {
+		return "", envs.Errorf(envs.InvalidRequest, "a problem's numbers must be finite: %v", err)
+	}
+	return file.Hash + string(text), nil
 }
 
 func (l *Library) unknown(ctx context.Context, name string) error {

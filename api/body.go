@@ -1,0 +1,104 @@
+package api
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/labstack/echo/v4"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/beliefgym/beliefgym/api/instances"
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// bodyLimit bounds one kind of request.
+type bodyLimit struct {
+	bytes int64
+	flag  string
+	room  *semaphore.Weighted // large bodies share the limit, so that together they stay within it
+}
+
+func newBodyLimit(bytes int64, flag string) bodyLimit {
+	return bodyLimit{bytes, flag, semaphore.NewWeighted(bytes)}
+}
+
+func (l bodyLimit) exceeded() error {
+	return envs.Errorf(bodyTooLarge, "the body exceeds the limit of %s (%s)", humanize.IBytes(uint64(l.bytes)), l.flag)
+}
+
+// bodyReader reads requests within their limits of size, memory and time.
+type bodyReader struct {
+	upload, other bodyLimit
+	timeout       time.Duration
+}
+
+func newBodyReader(config Config) *bodyReader {
+	return &bodyReader{newBodyLimit(config.MaxUpload, "--max-upload"), newBodyLimit(config.MaxBody, "--max-body"), config.ClientTimeout}
+}
+
+// smallBody needs no room, so that no step ever waits for an upload. It holds the
+// widest packed batch.
+const smallBody = transferUnit + 1
+
+// read reads a request's body into a buffer. The caller calls release, also after an
+// error, once it has finished with what it made of the body.
+func (r *bodyReader) read(c echo.Context, limit bodyLimit, buffer []byte) (body []byte, release func(), err error) {
+	request, release := c.Request(), func() {}
+	most := request.ContentLength
+	if most > limit.bytes {
+		return buffer, release, limit.exceeded()
+	} else if most < 0 {
+		most = limit.bytes + 1
+	}
+	body, err = readUpTo(request.Body, buffer[:0], int(min(most, smallBody)))
+	if err == nil && most > smallBody {
+		room := min(most, limit.bytes)
+		if err := limit.room.Acquire(request.Context(), room); err != nil {
+			return body, release, err
+		}
+		release = func() { limit.room.Release(room) }
+		body, err = r.readRest(c, body, int(most))
+	}
+	switch {
+	case int64(len(body)) > limit.bytes:
+		return body, release, limit.exceeded()
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return body, release, envs.Errorf(requestTimeout, "the body came more slowly than 1 MiB in %s (--client-timeout)", r.timeout)
+	case err != nil && !errors.Is(err, io.EOF):
+		return body, release, envs.Errorf(instances.Malformed, "the body broke off: %v", err)
+	}
+	return body, release, nil
+}
+
+// readRest gives each further unit of a large body its own deadline.
+func (r *bodyReader) readRest(c echo.Context, body []byte, most int) (_ []byte, err error) {
+	if c.Request().ContentLength > 0 {
+		body = slices.Grow(body, most-len(body))
+	}
+	controller := http.NewResponseController(c.Response())
+	for err == nil && len(body) < most {
+		if err = controller.SetReadDeadline(time.Now().Add(r.timeout)); err == nil {
+			body, err = readUpTo(c.Request().Body, body, min(len(body)+transferUnit, most))
+		}
+	}
+	return body, err
+}
+
+// readUpTo appends until the buffer has a length, or the reader ends with io.EOF.
+func readUpTo(reader io.Reader, buffer []byte, length int) (_ []byte, err error) {
+	const leastGrowth = 4096
+	for err == nil && len(buffer) < length {
+		if len(buffer) == cap(buffer) {
+			buffer = slices.Grow(buffer, min(length-len(buffer), max(len(buffer), leastGrowth)))
+		}
+		var read int
+		read, err = reader.Read(buffer[len(buffer):min(length, cap(buffer))])
+		buffer = buffer[:len(buffer)+read]
+	}
+	return buffer, err
+}

@@ -1,0 +1,60 @@
+package api
+
+import (
+	"runtime"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/beliefgym/beliefgym/api/instances"
+	"github.com/beliefgym/beliefgym/api/store"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// Config is what a [Server] is made from. Start from [DefaultConfig], and set Store.
+type Config struct {
+	Store  *store.Store
+	Logger *zap.Logger
+
+	Name         string   // under which live instances are saved and restored
+	Token        string   // required of every client, unless it is empty
+	AllowedHosts []string // names by which a server on loopback may also be called
+	Cores        int      // that one solve or simulation may fill
+
+	Models    envs.Limits
+	Instances instances.Limits
+	Solves    planners.CacheOptions
+
+	MaxUpload  int64 // bytes of a model file
+	MaxBody    int64 // bytes of any other request
+	ModelCache int64 // bytes of models that no instance is playing
+
+	ClientTimeout   time.Duration // for a request's headers, and for each MiB sent or received
+	ShutdownTimeout time.Duration // for the requests in flight, after which solves are cut short
+}
+
+// DefaultConfig has limits that lie well above real use.
+func DefaultConfig() Config {
+	return Config{
+		Logger: zap.NewNop(),
+		Cores:  min(runtime.GOMAXPROCS(0), runtime.NumCPU()),
+		Instances: instances.Limits{
+			Count: 1_000_000, Width: 1 << 18, Reply: 128 << 20, Memory: 4 << 30, IdleTimeout: time.Hour,
+		},
+		Solves: planners.CacheOptions{
+			Bytes: planners.DefaultCacheBytes, Solves: planners.DefaultMaxSolves, Queue: planners.DefaultSolveQueue,
+			Memory: policy.DefaultMemory, MaxTimeout: planners.DefaultMaxTimeout,
+		},
+		MaxUpload: 128 << 20, MaxBody: 32 << 20, ModelCache: 256 << 20,
+		ClientTimeout: 10 * time.Second, ShutdownTimeout: 5 * time.Second,
+	}
+}
+
+// Threads is the GOMAXPROCS at which some thread is always free to poll the network,
+// however much work is running. With fewer, Go would notice a step only every 10 ms.
+func (c Config) Threads() int {
+	const otherWork, spare = 2, 4 // experiments and evaluations; loading and stepping
+	return c.Cores*(c.Solves.Solves+otherWork) + spare
+}

@@ -1,0 +1,87 @@
+package api
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"time"
+)
+
+const (
+	keepAlive      = 5 * time.Minute // a trainer may pause this long and keep its connection
+	maxHeaderBytes = 64 << 10
+	// transferUnit is what a client must send or take within each client time-out.
+	transferUnit = 1 << 20
+)
+
+// patientListener accepts connections on which each write has its own deadline. One
+// for the whole reply, as http.Server.WriteTimeout is, would end long solves and streams.
+type patientListener struct {
+	net.Listener
+	timeout time.Duration
+}
+
+func (l patientListener) Accept() (net.Conn, error) {
+	accepted, err := l.Listener.Accept()
+	if err != nil {
+		return nil, err
+	}
+	return &connection{Conn: accepted, timeout: l.timeout}, nil
+}
+
+type connection struct {
+	net.Conn
+	timeout time.Duration
+
+	corked bool   // the next write is held back, and goes out with the one after it
+	held   []byte // at most net/http's buffer
+}
+
+func (c *connection) Write(data []byte) (int, error) {
+	if c.corked && len(c.held) == 0 {
+		c.held = append(c.held, data...)
+		return len(data), nil
+	}
+	if err := c.SetWriteDeadline(time.Now().Add(c.timeout * time.Duration(1+len(data)/transferUnit))); err != nil {
+		return 0, err
+	}
+	if len(c.held) == 0 {
+		return c.Conn.Write(data)
+	}
+	held := c.held
+	c.corked, c.held = false, c.held[:0]
+	written, err := (&net.Buffers{held, data}).WriteTo(c.Conn)
+	return max(int(written)-len(held), 0), err
+}
+
+// CloseWrite lets net/http deliver a refusal to a client that is still sending.
+func (c *connection) CloseWrite() error {
+	if half, ok := c.Conn.(interface{ CloseWrite() error }); ok {
+		return half.CloseWrite()
+	}
+	return nil
+}
+
+type connectionKey struct{}
+
+func withConnection(ctx context.Context, c net.Conn) context.Context {
+	return context.WithValue(ctx, connectionKey{}, c)
+}
+
+// writeWhole sends the headers and a large body in one system call. net/http would send
+// its full 4 KB buffer first, and so wake the client twice.
+func writeWhole(w http.ResponseWriter, request *http.Request, body []byte) error {
+	c := request.Context().Value(connectionKey{}).(*connection)
+	c.corked = true
+	if _, err := w.Write(body); err != nil {
+		return err
+	}
+	if err := http.NewResponseController(w).Flush(); err != nil {
+		return err
+	}
+	if c.corked = false; len(c.held) == 0 {
+		return nil
+	}
+	_, err := c.Write(nil)
+	return err
+}

@@ -1,0 +1,49 @@
+package api
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/problem"
+	"github.com/beliefgym/beliefgym/planners"
+)
+
+// BaselineRequest asks for the baseline of a problem, with no instance.
+type BaselineRequest struct {
+	problem.Problem
+	Timeout planners.Duration `json:"timeout,omitzero" doc:"For all the figures together; by default 10s"`
+}
+
+func (s *Server) addPlanningRoutes() {
+	tags := []string{"Planning"}
+	post(s, huma.Operation{
+		OperationID: "solve", Path: "/v1/solve", Tags: tags,
+		Summary: "Bound the optimum of a problem", Description: "Solutions are cached by content. Hanging up cancels the solve.",
+	}, func(ctx context.Context, request planners.SolveRequest) (*planners.SolveResponse, error) {
+		return planners.Answer(ctx, s.models.Model, s.solves.Solve, request)
+	})
+
+	post(s, huma.Operation{OperationID: "baseline", Path: "/v1/baseline", Tags: tags, Summary: "Find what an agent is measured against"},
+		func(ctx context.Context, request BaselineRequest) (*planners.Baseline, error) {
+			m, err := s.models.Model(ctx, request.Problem)
+			if err != nil {
+				return nil, err
+			}
+			return s.baseline(ctx, m, request.Timeout)
+		})
+
+	post(s, huma.Operation{OperationID: "belief", Path: "/v1/belief", Tags: tags, Summary: "Follow the belief along a history"},
+		func(ctx context.Context, request problem.BeliefRequest) (*problem.BeliefResponse, error) {
+			return problem.Track(ctx, s.models.Model, request)
+		})
+}
+
+func (s *Server) baseline(ctx context.Context, m *envs.Model, timeout planners.Duration) (*planners.Baseline, error) {
+	if err := s.solves.CheckTimeout(timeout); err != nil {
+		return nil, err
+	}
+	return planners.Baselines(ctx, s.solves.Solve, m, cmp.Or(timeout, min(planners.DefaultBaselineTimeout, s.config.Solves.MaxTimeout)))
+}

@@ -1,0 +1,73 @@
+package api
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"runtime/debug"
+	"strconv"
+	"time"
+
+	"github.com/labstack/echo/v4"
+	"go.uber.org/zap"
+)
+
+// supervise is the one middleware of every route: it guards, recovers, logs and counts.
+func (s *Server) supervise(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		start := time.Now()
+		if err := s.guarded(next, c); err != nil {
+			s.writeError(err, c)
+		}
+		if !isStepping(c.Path()) || c.Response().Status != http.StatusOK {
+			s.account(c, time.Since(start))
+		}
+		return nil
+	}
+}
+
+func (s *Server) guarded(next echo.HandlerFunc, c echo.Context) (err error) {
+	defer func() {
+		fault := recover()
+		if abort, ok := fault.(error); ok && errors.Is(abort, http.ErrAbortHandler) {
+			panic(fault) // a handler's way of breaking off a reply that it has begun
+		} else if fault != nil {
+			err = fmt.Errorf("panic: %v\n%s", fault, debug.Stack())
+		}
+	}()
+	if err := s.guard.check(c); err != nil {
+		return err
+	}
+	return next(c)
+}
+
+// account logs a request by its route's pattern: the path, the query and the headers
+// are the client's text, and may hold a token.
+func (s *Server) account(c echo.Context, took time.Duration) {
+	request, route, status := c.Request(), c.Path(), c.Response().Status
+	cause, _ := c.Get(causeKey).(error)
+	if errors.Is(cause, request.Context().Err()) && cause != nil && s.stopping.Err() == nil {
+		const clientHungUp = 499 // as nginx logs it
+		status = clientHungUp
+	}
+	s.metrics.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
+	level := zap.InfoLevel
+	switch {
+	case status >= http.StatusInternalServerError:
+		level = zap.ErrorLevel
+	case isStepping(route), request.Method == http.MethodGet && status < http.StatusBadRequest:
+		level = zap.DebugLevel
+	}
+	entry := s.log.Check(level, "request")
+	if entry == nil {
+		return
+	}
+	fields := []zap.Field{zap.String("method", request.Method), zap.String("route", route), zap.Int("status", status), zap.Duration("took", took)}
+	switch {
+	case level == zap.ErrorLevel:
+		fields = append(fields, zap.Error(cause))
+	case cause != nil:
+		fields = append(fields, zap.String("code", string(failureOf(cause).Code)))
+	}
+	entry.Write(fields...)
+}

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+
+	"github.com/beliefgym/beliefgym/api"
+	"github.com/beliefgym/beliefgym/api/store"
+)
+
+const defaultAddress = "127.0.0.1:8080"
+
+func serveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve environments, planners and experiments over HTTP",
+		Long: "Serve environments, planners and experiments over HTTP.\n" +
+			"SIGTERM or Ctrl-C finishes the requests in flight and saves the live instances for the next start.",
+		Example: "  beliefgym serve\n  beliefgym serve --listen 0.0.0.0:8080 --db postgres://gym@db/gym",
+		Args:    arguments(0, 0),
+	}
+	config, flags := api.DefaultConfig(), cmd.Flags()
+	flags.SortFlags = false
+	address := flags.String("listen", defaultAddress, "the `address` to listen on; any but loopback needs a token")
+	location := flags.String("db", "", "an SQLite `file` or a postgres:// URL; by default a file in your data folder")
+	flags.StringVar(&config.Token, "token", "", "require this `token` of clients; by default $BELIEFGYM_TOKEN")
+	flags.StringSliceVar(&config.AllowedHosts, "allow-host", nil, "also answer to these host `names`, as behind a proxy")
+	flags.StringVar(&config.Name, "name", "", "the `name` under which instances are saved; with PostgreSQL by default host and address")
+	newLogger := addLogFlags(cmd)
+	modelLimits := addLimitFlags(cmd)
+	addServerLimitFlags(cmd, &config)
+
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		config.Logger, config.Models = newLogger(), *modelLimits
+		config.Token = strings.TrimSpace(cmp.Or(config.Token, os.Getenv("BELIEFGYM_TOKEN")))
+		return serve(cmd.Context(), config, *address, *location, cmd.OutOrStdout())
+	}
+	return cmd
+}
+
+func serve(ctx context.Context, config api.Config, address, location string, out io.Writer) error {
+	// Listening comes first, so that a second server fails before it takes the saved instances.
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return fmt.Errorf("%w: choose another address with --listen", err)
+	}
+	defer listener.Close()
+	if config.Store, err = store.Open(ctx, location); err != nil {
+		return err
+	}
+	defer config.Store.Close()
+	if config.Name == "" && store.IsPostgres(location) {
+		host, _ := os.Hostname() // without it the address alone must do
+		config.Name = host + "/" + address
+	}
+	fmt.Fprintf(out, "Listening on http://%s\n", listener.Addr())
+	if config.Token == "" && !api.IsLoopback(listener.Addr()) {
+		config.Token = rand.Text()
+		fmt.Fprintf(out, "Other machines can reach this address, so clients need a token: BELIEFGYM_TOKEN=%s\n", config.Token)
+	}
+	server, err := api.New(config)
+	if err != nil {
+		return err
+	}
+	runtime.GOMAXPROCS(config.Threads())
+	return server.Serve(ctx, listener)
+}
+
+// addLogFlags gives a command the flags of its log, which goes to standard error.
+func addLogFlags(cmd *cobra.Command) (newLogger func() *zap.Logger) {
+	level := zap.InfoLevel
+	cmd.Flags().TextVar(&level, "log-level", level, "log from this `level` up: debug, info, warn or error")
+	asJSON := cmd.Flags().Bool("log-json", false, "log one JSON object a line")
+	return func() *zap.Logger {
+		style := zap.NewProductionEncoderConfig()
+		style.EncodeTime, style.EncodeDuration = zapcore.ISO8601TimeEncoder, zapcore.StringDurationEncoder
+		encoder := zapcore.NewConsoleEncoder(style)
+		if *asJSON {
+			encoder = zapcore.NewJSONEncoder(style)
+		}
+		// A burst of like lines, as from creating many instances, is thinned out.
+		const firstEachSecond, thenOneIn = 20, 1000
+		core := zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(cmd.ErrOrStderr())), level)
+		return zap.New(zapcore.NewSamplerWithOptions(core, time.Second, firstEachSecond, thenOneIn))
+	}
+}

@@ -1,0 +1,64 @@
+package problem
+
+import "github.com/beliefgym/beliefgym/envs"
+
+// StateDescription is one state's part of a model: a row of the Bellman equation.
+type StateDescription struct {
+	State   int                 `json:"state"`
+	Name    string              `json:"name"`
+	Utility *float64            `json:"utility,omitempty" doc:"Of a terminal state in a model written with state rewards"`
+	Picture string              `json:"picture,omitempty"`
+	Actions []ActionDescription `json:"actions" doc:"Those that the state offers"`
+}
+
+// ActionDescription is what an action can do in one state.
+type ActionDescription struct {
+	Action   int                  `json:"action"`
+	Name     string               `json:"name"`
+	Reward   float64              `json:"reward" doc:"Expected"`
+	Outcomes []OutcomeDescription `json:"outcomes" doc:"In the order in which a draw tries them; several may reach one state"`
+}
+
+// OutcomeDescription is one way in which an action can turn out.
+type OutcomeDescription struct {
+	Next       int     `json:"next"`
+	NextName   string  `json:"next_name"`
+	Prob       float64 `json:"prob"`
+	Reward     float64 `json:"reward" doc:"In a POMDP, the mean over the observations. It includes a terminal state's discounted utility"`
+	Terminated bool    `json:"terminated" doc:"If so, the next state's value does not count"`
+}
+
+// DescribeState lists a state's actions and their outcomes.
+func DescribeState(m *envs.Model, ref envs.Ref) (*StateDescription, error) {
+	state, err := m.States.Resolve("state", ref)
+	if err != nil {
+		return nil, err
+	}
+	d := &StateDescription{State: state, Name: m.States.Name(state)}
+	if utility, terminal := m.Utility(state); terminal {
+		d.Utility = &utility
+	}
+	if m.Render != nil && m.States.Len() <= mostListed {
+		d.Picture = m.Render(state)
+	}
+	for action := range m.Actions.Len() {
+		if m.Offers(state, action) {
+			d.Actions = append(d.Actions, describeAction(m, state, action))
+		}
+	}
+	return d, nil
+}
+
+func describeAction(m *envs.Model, state, action int) ActionDescription {
+	d := ActionDescription{Action: action, Name: m.Actions.Name(action), Reward: m.Reward(state, action)}
+	for _, t := range m.Transitions(state, action) {
+		outcome := OutcomeDescription{int(t.Next), m.States.Name(int(t.Next)), t.Prob, t.Reward, t.Terminated()}
+		if !m.IsMDP() {
+			for _, reading := range m.Readings(t.Sensor()) {
+				outcome.Reward += reading.Prob * reading.Reward
+			}
+		}
+		d.Outcomes = append(d.Outcomes, outcome)
+	}
+	return d
+}
