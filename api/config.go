@@ -55,6 +55,6 @@ func DefaultConfig() Config {
 // Threads is the GOMAXPROCS at which some thread is always free to poll the network,
 // however much work is running. With fewer, Go would notice a step only every 10 ms.
 func (c Config) Threads() int {
-	const otherWork, spare = 2, 4 // experiments and evaluations; loading and stepping
-	return c.Cores*(c.Solves.Solves+otherWork) + spare
+	const experiments, spare = 1, 4 // the spare ones load models and step
+	return c.Cores*(c.Solves.Solves+concurrentEvaluations+experiments) + spare
 }

@@ -3,9 +3,13 @@ package api
 import (
 	"cmp"
 	"context"
+	"errors"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/beliefgym/beliefgym/agents"
+	"github.com/beliefgym/beliefgym/agents/experiment"
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/problem"
 	"github.com/beliefgym/beliefgym/planners"
@@ -39,6 +43,34 @@ func (s *Server) addPlanningRoutes() {
 		func(ctx context.Context, request problem.BeliefRequest) (*problem.BeliefResponse, error) {
 			return problem.Track(ctx, s.models.Model, request)
 		})
+
+	post(s, huma.Operation{OperationID: "decide", Path: "/v1/decide", Tags: tags, Summary: "Ask what each agent would do at a belief"},
+		func(ctx context.Context, request agents.DecideRequest) (*agents.DecideResponse, error) {
+			return agents.Decide(ctx, s.models.Model, s.solves.Solve, request)
+		})
+
+	post(s, huma.Operation{OperationID: "evaluate", Path: "/v1/evaluate", Tags: tags, Summary: "Find what a policy earns"}, s.evaluate)
+}
+
+// evaluate is bounded as a solve is, since it too fills the cores for as long as it is asked to.
+func (s *Server) evaluate(ctx context.Context, request experiment.EvaluateRequest) (*experiment.Evaluation, error) {
+	if err := s.solves.CheckTimeout(request.Timeout); err != nil {
+		return nil, err
+	}
+	leave, err := s.evaluations.enter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	limit := s.config.Solves.MaxTimeout
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(limit))
+	defer cancel()
+	engine := experiment.Engine{Load: s.models.Model, Solve: s.solves.Solve, Workers: s.config.Cores}
+	evaluation, err := engine.Evaluate(ctx, request, experiment.Watch{})
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, envs.Errorf(envs.LimitExceeded, "the evaluation exceeded the limit of %v (--max-timeout): ask for fewer episodes", limit)
+	}
+	return evaluation, err
 }
 
 func (s *Server) baseline(ctx context.Context, m *envs.Model, timeout planners.Duration) (*planners.Baseline, error) {

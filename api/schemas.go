@@ -5,6 +5,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/beliefgym/beliefgym/agents"
+	"github.com/beliefgym/beliefgym/agents/experiment"
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/problem"
 	"github.com/beliefgym/beliefgym/planners"
@@ -14,8 +16,12 @@ import (
 // cannot do so itself, since it knows nothing of HTTP.
 func registerAliases(registry huma.Registry) {
 	alias[envs.Ref, either[string, int]](registry)
-	alias[problem.Horizon, horizonSchema](registry)
+	alias[problem.Horizon, either[int, string]](registry)
 	alias[planners.Duration, either[string, float64]](registry)
+	alias[agents.Spec, either[string, agents.SpecObject]](registry)
+	alias[agents.PolicyText, either[string, either[map[string]any, []any]]](registry)
+	alias[experiment.Env, either[string, experiment.EnvObject]](registry)
+	alias[experiment.Sweep, either[[]any, experiment.Range]](registry)
 }
 
 func alias[Type, DescribedAs any](registry huma.Registry) {
@@ -35,6 +41,3 @@ func (either[A, B]) Schema(registry huma.Registry) *huma.Schema {
 type null struct{}
 
 func (null) Schema(huma.Registry) *huma.Schema { return &huma.Schema{Type: "null"} }
-
-// horizonSchema is loose, so that the type's own parser gets to explain a mistake.
-type horizonSchema = either[int, string]

@@ -23,16 +23,17 @@ import (
 
 // Server serves environments, planners and experiments.
 type Server struct {
-	config    Config
-	log       *zap.Logger
-	echo      *echo.Echo
-	huma      huma.API
-	metrics   *metrics
-	guard     guard
-	bodies    *bodyReader
-	models    *models.Library
-	solves    *planners.Cache
-	instances *instances.Registry
+	config      Config
+	log         *zap.Logger
+	echo        *echo.Echo
+	huma        huma.API
+	metrics     *metrics
+	guard       guard
+	bodies      *bodyReader
+	models      *models.Library
+	solves      *planners.Cache
+	instances   *instances.Registry
+	evaluations *gate
 
 	// stopping ends when shutdown begins. Streams and WebSockets close on it.
 	stopping context.Context
@@ -54,6 +55,7 @@ func New(config Config) (*Server, error) {
 	s.models = models.New(config.Store, config.Models, config.ModelCache)
 	config.Solves.Workers, config.Solves.Solved = config.Cores, s.metrics.countSolve
 	s.solves = planners.NewCache(config.Solves)
+	s.evaluations = newGate(concurrentEvaluations, config.Solves.Queue)
 	s.instances = instances.NewRegistry(instances.Config{Models: s.models, Limits: config.Instances})
 	s.metrics.watch(s.instances, s.solves)
 

@@ -19,7 +19,7 @@ type Config struct {
 	Limits Limits
 	// Record gives the recorder of instances that name a run. It is called on each
 	// creation, and on restoring. Without it, no instance may name a run.
-	Record func(ctx context.Context, options Options, m *envs.Model) (*envs.Recorder, error)
+	Record func(ctx context.Context, options Options, m *envs.Model, restoring bool) (*envs.Recorder, error)
 }
 
 // Registry holds the live instances. It is safe for concurrent use.
@@ -80,7 +80,7 @@ func (r *Registry) Create(ctx context.Context, request CreateRequest) (*Instance
 	if err != nil {
 		return nil, err
 	}
-	recorder, err := r.recorderOf(ctx, shared)
+	recorder, err := r.recorderOf(ctx, shared, false)
 	if err != nil {
 		r.budget.release(shared)
 		return nil, err
@@ -109,14 +109,14 @@ func (r *Registry) admit(options Options, loaded *models.Loaded) (*setup, error)
 	return r.budget.reserve(fresh)
 }
 
-func (r *Registry) recorderOf(ctx context.Context, s *setup) (*envs.Recorder, error) {
+func (r *Registry) recorderOf(ctx context.Context, s *setup, restoring bool) (*envs.Recorder, error) {
 	switch {
 	case s.Run == "":
 		return nil, nil
 	case r.config.Record == nil:
 		return nil, envs.Errorf(envs.InvalidRequest, "this server records no runs")
 	}
-	return r.config.Record(ctx, s.Options, s.model())
+	return r.config.Record(ctx, s.Options, s.model(), restoring)
 }
 
 func (r *Registry) add(in *Instance) *Instance {

@@ -102,7 +102,7 @@ func (r *Registry) restoreGroup(ctx context.Context, row store.Instance) error {
 	if err != nil {
 		return err
 	}
-	recorder, err := r.recorderOf(ctx, fresh)
+	recorder, err := r.recorderOf(ctx, fresh, true)
 	if err != nil {
 		return err
 	}

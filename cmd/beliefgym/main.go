@@ -20,6 +20,8 @@ import (
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
+		serveCommand(),
+		healthCommand(),
 		envsCommand(),
 		beliefCommand(),
 		compareCommand(),
