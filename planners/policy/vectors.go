@@ -15,6 +15,9 @@ type Vectors struct {
 	// Stages[k][block] holds the vectors for when k+1 steps remain. The last stage
 	// serves all longer horizons, so a stationary policy has one.
 	Stages [][][]Vector
+	// Graph, if there is one, is the same policy as a controller. Its nodes go with
+	// the vectors of the only stage, block after block.
+	Graph *Controller
 
 	blockOf, position []int32 // by state; the block is -1 for a state in none
 }

@@ -1,0 +1,58 @@
+package exact
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// workBetweenLooks is the arithmetic between looks at the clock: well under a millisecond.
+const workBetweenLooks = 200_000
+
+// limits is the time and the memory that the workers of a solve share. Once either
+// runs out, every loop ends early, and what it was building is thrown away.
+type limits struct {
+	ctx    context.Context
+	memory int64
+	held   atomic.Int64
+	reason atomic.Pointer[policy.StopReason]
+}
+
+func (l *limits) stopped() bool { return l.reason.Load() != nil }
+
+func (l *limits) stop(reason policy.StopReason) { l.reason.CompareAndSwap(nil, &reason) }
+
+// look reads the time itself, since a context's timer fires late while every core is busy.
+func (l *limits) look() {
+	if deadline, ok := l.ctx.Deadline(); l.ctx.Err() != nil || ok && time.Until(deadline) <= 0 {
+		l.stop(policy.Interrupted(l.ctx))
+	}
+}
+
+// reserve accounts for memory before it is allocated, and reports whether to go on.
+func (l *limits) reserve(bytes int64) bool {
+	if l.held.Add(bytes) > l.memory {
+		l.stop(policy.MemoryLimit)
+	}
+	return !l.stopped()
+}
+
+func (l *limits) release(bytes int64) { l.held.Add(-bytes) }
+
+// meter is one goroutine's view of the limits.
+type meter struct {
+	*limits
+	work int
+}
+
+// spend counts some arithmetic, and reports whether to go on.
+func (m *meter) spend(work int) bool {
+	const overhead = 100 // of whatever the caller does around it
+	if m.work += work + overhead; m.work > workBetweenLooks {
+		m.work = 0
+		m.look()
+	}
+	return !m.stopped()
+}

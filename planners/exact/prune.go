@@ -1,0 +1,215 @@
+package exact
+
+import (
+	"math"
+	"slices"
+)
+
+// Both are shares of the scale of the values.
+const (
+	tieShare       = 1e-14        // expectations this close differ only by rounding
+	toleranceFloor = 8 * tieShare // no prune is finer, so that a witness is never a tie
+)
+
+// crossSum stands for every sum of a vector of left and a vector of right.
+type crossSum struct{ left, right *set }
+
+// values adds two vectors in the worker's scratch space.
+func (c crossSum) values(w *worker, left, right int32) []float64 {
+	x, y := c.left.vector(int(left)), c.right.vector(int(right))
+	w.values = resized(w.values, len(x))
+	for state := range x {
+		w.values[state] = x[state] + y[state]
+	}
+	return w.values
+}
+
+func (c crossSum) plan(left, right int32) plan {
+	x, y := c.left.plans[left], c.right.plans[right]
+	return plan{x.action, slices.Concat(x.links, y.links)}
+}
+
+// pruning is the state of one call to prune.
+type pruning struct {
+	sums             []crossSum
+	states           []int32 // those on which the candidates differ
+	tolerance, scale float64
+	kept             *set
+}
+
+// trial is a candidate, and what its last linear program showed.
+type trial struct {
+	candidate
+	verdict
+	witness point
+}
+
+// prune returns a few vectors of some cross sums that fall short of the best of
+// them all, at any belief, by at most the loss. It is Lark's filter: a candidate
+// that leads the kept vectors somewhere gives a witness, and the best candidate at
+// that witness is kept. The best at each seed is kept first.
+//
+// A candidate is dropped only for a mixture of vectors that stay. Near twins thus
+// cannot remove each other, and the loss is the largest lead, not their sum.
+//
+// Candidates are tried in parallel, a batch at a time, against the vectors kept
+// before that batch, so the result does not depend on the number of workers.
+func (w *worker) prune(sums []crossSum, seeds []point, tolerance, scale float64) (kept *set, loss float64) {
+	p := &pruning{
+		sums: sums, states: varyingStates(w, sums), kept: &set{width: sums[0].left.width},
+		tolerance: max(tolerance, toleranceFloor*scale), scale: scale,
+	}
+	if len(p.states) == 0 {
+		p.keep(w, candidate{})
+		return p.kept, 0
+	}
+	for _, seed := range seeds {
+		p.keepBestAt(w, seed, tieShare*scale)
+	}
+	p.keepBestAt(w, point{p.states[:1], []float64{1}}, p.tolerance)
+
+	untried := newCandidates(w, sums, p.states)
+	var batch []trial
+	for !w.stopped() {
+		if batch = untried.fill(batch, p.batchSize()); len(batch) == 0 {
+			break
+		}
+		p.try(w, batch)
+		open, before := 0, p.kept.len()
+		for i := 0; i < len(batch) && !w.stopped(); i++ {
+			if t := &batch[i]; t.atMost <= p.tolerance {
+				loss = max(loss, t.atMost)
+			} else if !p.settle(w, t, p.kept.len() > before) {
+				batch[open], batch[i] = batch[i], batch[open]
+				open++
+			}
+		}
+		batch = batch[:open]
+	}
+	return p.kept, loss
+}
+
+// batchSize grows with the kept set, so that few witnesses of a batch find the same vector.
+func (p *pruning) batchSize() int {
+	const most = 1024
+	return min(1+p.kept.len()/2, most)
+}
+
+func (p *pruning) try(w *worker, batch []trial) {
+	const chunk, leastShared = 8, 48 // fewer trials take less time than waking a worker
+	run := func(w *worker, trials []trial) {
+		for i := 0; i < len(trials) && !w.stopped(); i++ {
+			t := &trials[i]
+			t.verdict = w.solve(p.values(w, t.candidate), p.kept, p.states, p.scale, p.tolerance, p.tolerance)
+			if t.atMost > p.tolerance {
+				t.witness = point{append(t.witness.states[:0], w.belief.states...), append(t.witness.probs[:0], w.belief.probs...)}
+			}
+		}
+	}
+	if len(batch) < leastShared {
+		run(w, batch)
+		return
+	}
+	w.each((len(batch)+chunk-1)/chunk, func(w *worker, i int) { run(w, batch[i*chunk:min((i+1)*chunk, len(batch))]) })
+}
+
+// settle acts on a candidate that could not be dropped, and reports whether it has
+// been kept. If not, it must be tried again against the larger set.
+func (p *pruning) settle(w *worker, t *trial, grown bool) bool {
+	if t.atLeast > p.tolerance/2 {
+		if best, kept := p.keepBestAt(w, t.witness, p.tolerance/4); kept || grown {
+			return kept && best == t.candidate
+		}
+	} else if grown {
+		return false
+	}
+	p.keep(w, t.candidate) // rounding left neither proof, and keeping a vector is always safe
+	return true
+}
+
+func (p *pruning) values(w *worker, c candidate) []float64 {
+	return p.sums[c.sum].values(w, c.left, c.right)
+}
+
+func (p *pruning) keep(w *worker, c candidate) {
+	if w.reserve(setBytes(p.kept.len()+1, p.kept.width) - p.kept.bytes()) {
+		p.kept.add(p.values(w, c), p.sums[c.sum].plan(c.left, c.right))
+	}
+}
+
+// keepBestAt keeps the best candidate at a belief, if it leads there by some margin.
+func (p *pruning) keepBestAt(w *worker, at point, margin float64) (best candidate, kept bool) {
+	tie, value, rank := tieShare*p.scale, math.Inf(-1), 0.0
+	for i, sum := range p.sums {
+		if !w.spend((sum.left.len()+sum.right.len())*len(at.states) + 3*p.kept.width) {
+			return best, false
+		}
+		c := candidate{int32(i), w.undominatedBest(sum.left, at, tie), w.undominatedBest(sum.right, at, tie)}
+		values := p.values(w, c)
+		if v := at.dot(values); v >= value-tie {
+			if r := tieRank(values); v > value+tie || r > rank+tie {
+				best, value, rank = c, v, r
+			}
+		}
+	}
+	if kept = p.kept.len() == 0 || value-w.score(p.kept, at) > margin; kept {
+		p.keep(w, best)
+	}
+	return best, kept
+}
+
+// undominatedBest breaks ties at a belief by [tieRank], so that the vector chosen
+// is also the only best one somewhere near it.
+func (w *worker) undominatedBest(s *set, at point, tie float64) int32 {
+	if s.len() == 1 {
+		return 0
+	}
+	floor := w.score(s, at) - tie
+	best, rank := 0, math.Inf(-1)
+	for i := firstAtLeast(w.scores, floor); i < s.len() && w.spend(s.width); {
+		if r := tieRank(s.vector(i)); r > rank {
+			best, rank = i, r
+		}
+		w.scores[i] = math.Inf(-1)
+		from := i / tileLanes * tileLanes
+		i = from + firstAtLeast(w.scores[from:], floor)
+	}
+	return int32(best)
+}
+
+// tieRank weighs the states by positive numbers that no model's own ratios match.
+func tieRank(values []float64) float64 {
+	sum, weight := 0.0, 1.0
+	for _, value := range values {
+		sum += weight * weight * value
+		if weight += math.Pi - 3; weight > 1 {
+			weight -= math.Phi - 1
+		}
+	}
+	return sum
+}
+
+// varyingStates lists the states on which not all candidates agree. The others
+// cannot make one of them better than another.
+func varyingStates(w *worker, sums []crossSum) (states []int32) {
+	first := sums[0]
+	for state := 0; state < first.left.width && w.spend(len(sums)); state++ {
+		varies := func(s *set) bool {
+			for i := state; i < len(s.values); i += s.width {
+				if s.values[i] != s.values[state] {
+					return true
+				}
+			}
+			w.spend(s.len())
+			return false
+		}
+		for _, sum := range sums {
+			if sum.left.values[state]+sum.right.values[state] != first.left.values[state]+first.right.values[state] ||
+				varies(sum.left) || varies(sum.right) {
+				states = append(states, int32(state))
+				break
+			}
+		}
+	}
+	return states
+}

@@ -1,0 +1,170 @@
+// Package exact solves POMDPs by incremental pruning. It finds the value of every
+// belief, which suits small models and short horizons: the number of vectors can
+// grow doubly exponentially with the steps.
+package exact
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/mdp"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// Name is the planner's name in solutions.
+const Name = "incremental-pruning"
+
+// Solve finds a [policy.Vectors] within the options' precision of the optimum.
+// What pruning and rounding can lose counts toward the interval, and a solve that
+// runs out of time or memory returns the bounds of its last complete update.
+//
+// In an MDP every belief is a single state, where pruning keeps the best action.
+// That is value iteration, so an MDP goes to [mdp.Solve].
+func Solve(ctx context.Context, m *envs.Model, o policy.Options) (*policy.Solution, error) {
+	if m.IsMDP() {
+		return mdp.Solve(ctx, m, o)
+	}
+	if err := m.CheckObjective(); err != nil {
+		return nil, err
+	}
+	began := time.Now()
+	o = o.WithDefaults()
+	s := &solver{
+		worker: newCrew(max(o.Workers, 1), &limits{ctx: ctx, memory: o.Memory}), options: o,
+		solution: policy.Solution{Planner: Name},
+	}
+	s.startBlind(m)
+	s.capBySeeing(ctx, m)
+	if s.problem = compile(s.worker, m); s.problem != nil {
+		if m.Horizon == 0 || s.beyondHorizon().Gap() <= o.Precision/10 {
+			s.solveEndless()
+		} else {
+			s.solveStages()
+		}
+	}
+	return s.finish(began), nil
+}
+
+// solver is the state of one solve.
+type solver struct {
+	*problem
+	*worker
+	options  policy.Options
+	solution policy.Solution
+
+	stages [][][]policy.Vector // of the policy that earns the lower bound, once there are any
+	graph  *policy.Controller
+}
+
+// startBlind gives the answer for a solve that completes no update.
+func (s *solver) startBlind(m *envs.Model) {
+	s.solution.Bounds = policy.AnyPolicyEarns(m)
+	values := slices.Repeat([]float64{s.solution.Lower}, m.States.Len())
+	s.solution.Policy = policy.NewDenseVectors(len(values), [][]policy.Vector{{{Values: values}}})
+	s.options.Progress(s.solution.Bounds)
+}
+
+// capBySeeing spends a little of the time on the optimum of an agent that sees the
+// state. That is the better upper bound for a solve that is cut short early.
+func (s *solver) capBySeeing(ctx context.Context, m *envs.Model) {
+	const timeShare, gapShare = 10, 1e-4
+	if deadline, ok := ctx.Deadline(); ok {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/timeShare)
+		defer cancel()
+	}
+	o := policy.Options{Precision: gapShare * s.solution.Gap(), Memory: s.options.Memory, Workers: s.options.Workers}
+	if seeing, err := mdp.Solve(ctx, m, o); err == nil {
+		s.report(policy.Bounds{Lower: s.solution.Lower, Upper: seeing.Upper})
+	}
+}
+
+func (s *solver) converged() bool { return s.solution.Gap() <= s.options.Precision }
+
+// report narrows the interval, and says whether the lower bound is the best so far.
+func (s *solver) report(bounds policy.Bounds) (best bool) {
+	if best = bounds.Lower >= s.solution.Lower; best {
+		s.solution.Lower = bounds.Lower
+	}
+	s.solution.Upper = max(min(s.solution.Upper, bounds.Upper), s.solution.Lower)
+	s.options.Progress(s.solution.Bounds)
+	return best
+}
+
+// rounding bounds the error of the arithmetic in one update.
+func (s *solver) rounding(scale float64) float64 { return float64(s.terms+8) * 0x1p-53 * scale }
+
+// export copies a stage in the form that policies have, with a constant added.
+func export(values stage, shift float64) [][]policy.Vector {
+	exported := make([][]policy.Vector, len(values))
+	for i, s := range values {
+		numbers := slices.Clone(s.values)
+		for j := range numbers {
+			numbers[j] += shift
+		}
+		exported[i] = make([]policy.Vector, s.len())
+		for j, plan := range s.plans {
+			exported[i][j] = policy.Vector{Action: plan.action, Values: numbers[j*s.width : (j+1)*s.width : (j+1)*s.width]}
+		}
+	}
+	return exported
+}
+
+// exportedBytes is the memory of an exported stage.
+func exportedBytes(values stage) (total int64) {
+	const header, vectorBytes, floatBytes = 48, 32, 8
+	for _, s := range values {
+		total += header + int64(s.len())*vectorBytes + int64(len(s.values))*floatBytes
+	}
+	return total
+}
+
+func (s *solver) finish(began time.Time) *policy.Solution {
+	solution := s.solution
+	solution.Vectors = 1
+	if s.stages != nil {
+		blocks := make([][]int32, len(s.blocks))
+		for i, b := range s.blocks {
+			blocks[i] = b.states
+		}
+		vectors := policy.NewVectors(s.States.Len(), blocks, s.stages)
+		vectors.Graph = s.graph
+		solution.Policy, solution.Vectors = vectors, vectors.Count(s.Horizon)
+	}
+	switch solution.Converged = s.converged(); {
+	case solution.Converged:
+		solution.StopReason = policy.Converged
+	case s.stopped():
+		solution.StopReason = *s.reason.Load()
+	default:
+		solution.StopReason = policy.Rounding
+	}
+	solution.Lower, solution.Upper = solution.Lower+0, solution.Upper+0 // which turns -0 into 0
+	solution.Seconds = time.Since(began).Seconds()
+	return &solution
+}
+
+// measureChange bounds the least and the most by which an update raised any belief's value.
+func (s *solver) measureChange(previous, next stage, scale float64) policy.Bounds {
+	var leads [2]float64
+	pair := [2]stage{previous, next}
+	s.each(2, func(w *worker, i int) { leads[i] = s.excess(w, pair[i], pair[1-i], scale) })
+	rounding := s.rounding(scale)
+	return s.withEndings(policy.Bounds{Lower: -leads[0] - rounding, Upper: leads[1] + rounding})
+}
+
+// beyondHorizon bounds what an endless episode earns after the horizon.
+func (s *solver) beyondHorizon() policy.Bounds {
+	switch least, most := s.RewardRange(); {
+	case s.Horizon == 0:
+		return policy.Bounds{}
+	case s.Discount == 1:
+		return policy.Bounds{Lower: math.Inf(-1), Upper: math.Inf(1)}
+	default:
+		weight := math.Pow(s.Discount, float64(s.Horizon)) * s.Weight(0)
+		return policy.Bounds{Lower: min(least, 0) * weight, Upper: max(most, 0) * weight}
+	}
+}
