@@ -28,7 +28,7 @@ type Options struct {
 func (o Options) WithDefaults() Options {
 	o.Precision = cmp.Or(o.Precision, DefaultPrecision)
 	o.Memory = cmp.Or(o.Memory, DefaultMemory)
-	o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
+	o.Workers = cmp.Or(o.Workers, min(runtime.GOMAXPROCS(0), runtime.NumCPU()))
 	if o.Progress == nil {
 		o.Progress = func(Bounds) {}
 	}

@@ -1,0 +1,132 @@
+package pointbased
+
+import (
+	"context"
+	"slices"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+const unreached = -1
+
+// partitioner finds the finest split of the states that no belief straddles after
+// the first step: all that one action and one observation can lead to from a class
+// must lie in one class. Whatever the agent always knows, such as its position in
+// RockSample, then costs the planner nothing.
+type partitioner struct {
+	model   *envs.Model
+	parent  []int32 // union-find, by state
+	ring    []int32 // the next member of the same class, in a cycle
+	queued  []bool
+	pending []int32 // members of classes that have changed
+
+	// What the action in hand was first seen to reach, valid where the stamp is current.
+	stamp                   int
+	bySensor, byObservation []sighting
+}
+
+type sighting struct {
+	stamp int
+	state int32
+}
+
+// partition returns the classes of reachable states, each in rising order, or nil
+// if the context ends first.
+func partition(ctx context.Context, m *envs.Model, starts []envs.Branch) [][]int32 {
+	states := m.States.Len()
+	p := &partitioner{
+		model: m, parent: slices.Repeat([]int32{unreached}, states), ring: make([]int32, states), queued: make([]bool, states),
+		bySensor: make([]sighting, m.Sensors()), byObservation: make([]sighting, m.Observations.Len()),
+	}
+	for _, start := range starts {
+		p.follow(ctx, start.Belief.States)
+	}
+	var members []int32
+	for i := 0; i < len(p.pending); i++ {
+		class := p.find(p.pending[i])
+		if !p.queued[class] {
+			continue
+		}
+		p.queued[class] = false
+		members = append(members[:0], class)
+		for state := p.ring[class]; state != class; state = p.ring[state] {
+			members = append(members, state)
+		}
+		p.follow(ctx, members)
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	return p.classes()
+}
+
+// follow joins the states that look alike one step after the given ones.
+func (p *partitioner) follow(ctx context.Context, states []int32) {
+	for action := 0; action < p.model.Actions.Len() && ctx.Err() == nil; action++ {
+		p.stamp++
+		for _, state := range states {
+			for _, t := range p.model.Transitions(int(state), action) {
+				if t.Terminated() || !p.sight(&p.bySensor[t.Sensor()], t.Next) {
+					continue
+				}
+				for _, reading := range p.model.Readings(t.Sensor()) {
+					p.sight(&p.byObservation[reading.Observation], t.Next)
+				}
+			}
+		}
+	}
+}
+
+// sight joins a state with the first that was seen in the same way, or reports
+// that it is the first.
+func (p *partitioner) sight(first *sighting, state int32) bool {
+	if p.parent[state] == unreached {
+		p.parent[state], p.ring[state] = state, state
+		p.enqueue(state)
+	}
+	if first.stamp != p.stamp {
+		*first = sighting{p.stamp, state}
+		return true
+	}
+	if p.parent[state] == p.parent[first.state] {
+		return false
+	}
+	if x, y := p.find(first.state), p.find(state); x != y {
+		p.parent[y] = x
+		p.ring[x], p.ring[y] = p.ring[y], p.ring[x]
+		p.enqueue(x)
+	}
+	return false
+}
+
+func (p *partitioner) enqueue(class int32) {
+	if !p.queued[class] {
+		p.queued[class] = true
+		p.pending = append(p.pending, class)
+	}
+}
+
+func (p *partitioner) find(state int32) int32 {
+	for p.parent[state] != state {
+		p.parent[state] = p.parent[p.parent[state]]
+		state = p.parent[state]
+	}
+	return state
+}
+
+func (p *partitioner) classes() [][]int32 {
+	classes := [][]int32{}
+	numbers := make([]int32, len(p.parent)) // from 1, by representative
+	for state, parent := range p.parent {
+		if parent == unreached {
+			continue
+		}
+		class := p.find(int32(state))
+		if numbers[class] == 0 {
+			classes = append(classes, nil)
+			numbers[class] = int32(len(classes))
+		}
+		classes[numbers[class]-1] = append(classes[numbers[class]-1], int32(state))
+	}
+	return classes
+}

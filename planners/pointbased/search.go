@@ -1,0 +1,113 @@
+package pointbased
+
+import (
+	"context"
+	"math"
+	"sync"
+
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// Rounds start short, so that small problems end soon, and stay short enough for
+// a prompt stop.
+const (
+	shortestRound = 200_000
+	longestRound  = 4_000_000
+	roundShare    = 32 // a round adds this fraction to the work so far
+)
+
+// roundingPerStep is the most that one backup can be off, as a share of the value.
+const roundingPerStep = 1e-15
+
+// task is what both halves of a search know. Only bounds changes, between rounds.
+type task struct {
+	*space
+	horizon    int // 0 for the endless problem
+	precision  float64
+	memory     int // bytes that each half may keep alive
+	guarantees []guarantee
+	seeing     *policy.Solution // of the fully observed problem
+	bounds     policy.Bounds
+}
+
+// gap is the width that is left to close, which sets every tolerance.
+func (t *task) gap() float64 { return max(t.bounds.Gap(), t.precision) }
+
+// steps is about how many steps count toward the value.
+func (t *task) steps() float64 { return t.model.Weight(t.horizon) }
+
+// rounding is how much adding floats may have moved either bound.
+func (t *task) rounding() float64 {
+	return roundingPerStep * t.steps() * max(math.Abs(t.bounds.Lower), math.Abs(t.bounds.Upper))
+}
+
+// certain widens the bounds by their rounding.
+func (t *task) certain() policy.Bounds {
+	return policy.Bounds{
+		Lower: min(t.bounds.Lower, t.bounds.Upper) - t.rounding(),
+		Upper: max(t.bounds.Lower, t.bounds.Upper) + t.rounding(),
+	}
+}
+
+// search closes the gap from both sides at once.
+type search struct {
+	*task
+	lower *lowerBound
+	upper *upperBound
+}
+
+func newSearch(t *task) *search {
+	s := &search{task: t, lower: newLowerBound(t), upper: newUpperBound(t)}
+	t.bounds = policy.Bounds{Lower: s.lower.value, Upper: s.upper.value}
+	return s
+}
+
+// run searches until the gap is within the precision, or something stops it.
+func (s *search) run(ctx context.Context, workers int, report func(policy.Bounds)) policy.StopReason {
+	var group sync.WaitGroup
+	s.lower.start(&group, s.lower.run)
+	s.upper.start(&group, s.upper.run)
+	defer group.Wait()
+	defer s.lower.stop()
+	defer s.upper.stop()
+	for {
+		report(s.certain())
+		switch {
+		case s.certain().Gap() <= s.precision:
+			return policy.Converged
+		case s.bounds.Gap() <= 2*s.rounding():
+			return policy.Rounding
+		case s.lower.full || s.upper.full:
+			return policy.MemoryLimit
+		case ctx.Err() != nil:
+			return policy.Interrupted(ctx)
+		}
+		s.round(workers)
+	}
+}
+
+func (s *search) round(workers int) {
+	work := min(max(s.upper.worked/roundShare, shortestRound), longestRound)
+	s.lower.beginRound(work)
+	if workers == 1 {
+		s.lower.endRound()
+	}
+	s.upper.beginRound(work)
+	s.upper.endRound()
+	if workers > 1 {
+		s.lower.endRound()
+	}
+	s.bounds = policy.Bounds{Lower: s.lower.value, Upper: s.upper.value}
+	s.upper.news = append(s.upper.news, s.lower.takeNews()...)
+	s.lower.suggest(s.upper.takePaths())
+}
+
+// tail bounds what all further sweeps of an endless problem would add to every
+// value, given what the last one changed (MacQueen 1966).
+func (t *task) tail(last change) policy.Bounds {
+	if t.model.CanTerminate() {
+		last = change{min(last.least, 0), max(last.most, 0)}
+	}
+	weight := t.discount / (1 - t.discount)
+	return policy.Bounds{Lower: weight * last.least, Upper: weight * last.most}
+}

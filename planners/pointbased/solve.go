@@ -1,0 +1,153 @@
+// Package pointbased is the anytime planner for POMDPs. It closes in on the value
+// of the start from both sides at once: one goroutine improves a policy by
+// point-based backups along simulated episodes, and another lowers an upper bound
+// along the beliefs where the two differ most.
+package pointbased
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/mdp"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// Name is the planner's name in requests and solutions.
+const Name = "point-based"
+
+// The collector lets the heap grow to twice what is alive.
+const heapGrowth = 2.2
+
+// Solve plans until the bounds meet or the context ends. Whenever it stops, the
+// solution's policy, a [policy.Vectors], earns the lower bound.
+func Solve(ctx context.Context, m *envs.Model, o policy.Options) (*policy.Solution, error) {
+	if m.IsMDP() {
+		return nil, envs.Errorf(envs.InvalidRequest, "%s plans over beliefs, and this model is an MDP", Name)
+	}
+	if err := m.CheckObjective(); err != nil {
+		return nil, err
+	}
+	began := time.Now()
+	p := &planner{ctx: ctx, model: m, options: o.WithDefaults(), guarantees: guarantees(m)}
+	p.startBlind()
+	reason, err := p.plan()
+	if err != nil {
+		return nil, err
+	}
+	if p.bounds.Gap() <= p.options.Precision {
+		reason = policy.Converged
+	}
+	vectors := p.export()
+	return &policy.Solution{
+		Planner: Name, Bounds: p.bounds, Converged: reason == policy.Converged, StopReason: reason,
+		Iterations: p.trials, Vectors: vectors.Count(m.Horizon), Policy: vectors, Seconds: time.Since(began).Seconds(),
+	}, nil
+}
+
+// planner keeps the best that one solve has found so far.
+type planner struct {
+	ctx        context.Context
+	model      *envs.Model
+	options    policy.Options
+	guarantees []guarantee
+
+	bounds policy.Bounds
+	export func() *policy.Vectors // the policy that earns bounds.Lower
+	trials int
+}
+
+// startBlind starts from what is known at a glance.
+func (p *planner) startBlind() {
+	m := p.model
+	action := safest(m, p.guarantees, m.Horizon)
+	floor := p.guarantees[action].over(m, m.Horizon)
+	p.bounds = policy.AnyPolicyEarns(m)
+	p.bounds.Lower = max(p.bounds.Lower, floor-roundingPerStep*m.Weight(m.Horizon)*math.Abs(floor))
+	p.export = func() *policy.Vectors {
+		blind := policy.Vector{Action: action, Values: slices.Repeat([]float64{floor}, m.States.Len())}
+		return policy.NewDenseVectors(m.States.Len(), [][]policy.Vector{{blind}})
+	}
+	p.options.Progress(p.bounds)
+}
+
+// offer keeps whichever of some new bounds are better.
+func (p *planner) offer(bounds policy.Bounds, export func() *policy.Vectors) {
+	before := p.bounds
+	if bounds.Lower > p.bounds.Lower {
+		p.bounds.Lower, p.export = bounds.Lower, export
+	}
+	p.bounds.Upper = max(min(p.bounds.Upper, bounds.Upper), p.bounds.Lower)
+	if p.bounds != before {
+		p.options.Progress(p.bounds)
+	}
+}
+
+func (p *planner) plan() (policy.StopReason, error) {
+	var sp *space
+	var layout sync.WaitGroup
+	layout.Go(func() { sp = p.layOut() })
+	if p.options.Workers == 1 {
+		layout.Wait()
+	}
+	seeing, err := p.solveSeeing(p.model)
+	layout.Wait()
+	if err != nil {
+		return "", err
+	}
+	p.offer(policy.Bounds{Lower: math.Inf(-1), Upper: seeing.Upper}, nil)
+	switch {
+	case p.ctx.Err() != nil:
+		return policy.Interrupted(p.ctx), nil
+	case sp == nil:
+		return policy.MemoryLimit, nil
+	}
+	if p.model.Horizon > 0 && p.model.Discount < 1 {
+		reason, err := p.searchEndless(sp)
+		if err != nil || reason != policy.Converged || p.bounds.Gap() <= p.options.Precision {
+			return reason, err
+		}
+	}
+	return p.search(sp, p.model.Horizon, seeing, p.options.Precision, policy.Bounds{}), nil
+}
+
+// layOut returns nil if the context ends or the space would not fit in memory.
+func (p *planner) layOut() *space {
+	starts := p.model.Starts()
+	classes := partition(p.ctx, p.model, starts)
+	if classes == nil || float64(spaceBytes(p.model, len(classes))) > float64(p.options.Memory)/2 {
+		return nil
+	}
+	if sp := newSpace(p.model, classes, starts); sp.compile(p.ctx, p.options.Workers) {
+		return sp
+	}
+	return nil
+}
+
+func (p *planner) solveSeeing(m *envs.Model) (*policy.Solution, error) {
+	return mdp.Solve(p.ctx, m, policy.Options{
+		Precision: p.options.Precision / 8, Memory: p.options.Memory / 4, Workers: p.options.Workers,
+	})
+}
+
+// search runs one search, whose bounds hold for the model once slack is added to them.
+func (p *planner) search(sp *space, horizon int, seeing *policy.Solution, precision float64, slack policy.Bounds) policy.StopReason {
+	alive := max(float64(p.options.Memory)/heapGrowth-float64(spaceBytes(p.model, len(sp.blocks))), float64(p.options.Memory)/8)
+	s := newSearch(&task{
+		space: sp, horizon: horizon, precision: precision, memory: int(alive / lanes),
+		guarantees: p.guarantees, seeing: seeing, bounds: seeing.Bounds,
+	})
+	reason := s.run(p.ctx, p.options.Workers, func(bounds policy.Bounds) {
+		if s.lower.best == nil {
+			bounds.Lower = math.Inf(-1)
+		}
+		best := slices.Clone(s.lower.best)
+		p.offer(policy.Bounds{Lower: bounds.Lower + slack.Lower, Upper: bounds.Upper + slack.Upper},
+			func() *policy.Vectors { return sp.export(best, horizon) })
+	})
+	p.trials += s.upper.trials
+	return reason
+}

@@ -1,0 +1,165 @@
+package pointbased
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// space is a model's belief space, laid out for search. It never changes once built.
+type space struct {
+	model    *envs.Model
+	actions  int
+	discount float64
+	blocks   []*block
+	roots    []child // the beliefs that reset can give
+
+	blockOf, position []int32 // by state, for the blocks that steps lead to
+	widestBlock       int
+}
+
+// block is a set of states that holds whole beliefs. Beliefs and vectors number
+// states by their position in their block.
+type block struct {
+	index  int
+	states []int32
+	moves  []move // by action
+	// transient marks the block of the start beliefs that fit no other. It may
+	// overlap the others, and no step leads to it.
+	transient bool
+}
+
+// belief is a sparse distribution over a block.
+type belief struct {
+	block  *block
+	states []int32 // positions, rising
+	probs  []float64
+}
+
+// child is a belief that may come next, with its chance.
+type child struct {
+	belief
+	prob float64
+}
+
+func (b belief) clone() belief { return belief{b.block, slices.Clone(b.states), slices.Clone(b.probs)} }
+
+func (b belief) bytes() int { return 12 * len(b.states) }
+
+// spaceBytes is roughly the most that the space of a model takes.
+func spaceBytes(m *envs.Model, blocks int) int {
+	const perEntry, perRow, perMove = 20, 12, 400
+	return perEntry*m.Entries() + (perRow*m.States.Len()+perMove*blocks)*m.Actions.Len()
+}
+
+// newSpace lays out the blocks and the roots. The moves are left to compile.
+func newSpace(m *envs.Model, classes [][]int32, starts []envs.Branch) *space {
+	sp := &space{
+		model: m, actions: m.Actions.Len(), discount: m.Discount,
+		blockOf: slices.Repeat([]int32{unreached}, m.States.Len()), position: make([]int32, m.States.Len()),
+	}
+	for index, states := range classes {
+		for position, state := range states {
+			sp.blockOf[state], sp.position[state] = int32(index), int32(position)
+		}
+		sp.addBlock(states)
+	}
+	var homeless []int32
+	for _, start := range starts {
+		if !sp.withinOneBlock(start.Belief.States) {
+			homeless = append(homeless, start.Belief.States...)
+		}
+	}
+	if homeless != nil {
+		slices.Sort(homeless)
+		sp.addBlock(slices.Compact(homeless)).transient = true
+	}
+	for _, start := range starts {
+		sp.roots = append(sp.roots, child{sp.locate(start.Belief), start.Prob})
+	}
+	return sp
+}
+
+func (sp *space) addBlock(states []int32) *block {
+	added := &block{index: len(sp.blocks), states: states}
+	sp.blocks, sp.widestBlock = append(sp.blocks, added), max(sp.widestBlock, len(states))
+	return added
+}
+
+func (sp *space) withinOneBlock(states []int32) bool {
+	home := sp.blockOf[states[0]]
+	return home != unreached && !slices.ContainsFunc(states, func(state int32) bool { return sp.blockOf[state] != home })
+}
+
+func (sp *space) locate(start envs.Belief) belief {
+	b := belief{block: sp.blocks[len(sp.blocks)-1], probs: start.Probs}
+	if sp.withinOneBlock(start.States) {
+		b.block = sp.blocks[sp.blockOf[start.States[0]]]
+	}
+	for _, state := range start.States {
+		position, _ := slices.BinarySearch(b.block.states, state)
+		b.states = append(b.states, int32(position))
+	}
+	return b
+}
+
+// compile builds every move, and reports whether it finished before the context ended.
+func (sp *space) compile(ctx context.Context, workers int) bool {
+	var taken atomic.Int64
+	var group sync.WaitGroup
+	for _, from := range sp.blocks {
+		from.moves = make([]move, sp.actions)
+	}
+	for range min(workers, lanes) {
+		group.Go(func() {
+			c := newCompiler(sp)
+			for i := int(taken.Add(1)) - 1; i < len(sp.blocks); i = int(taken.Add(1)) - 1 {
+				for action := 0; action < sp.actions && ctx.Err() == nil; action++ {
+					sp.blocks[i].moves[action] = c.compile(sp.blocks[i], action)
+				}
+			}
+		})
+	}
+	group.Wait()
+	return ctx.Err() == nil
+}
+
+// A number of remaining steps is 0 in an endless problem, which has one stage.
+
+// after gives the steps that remain once one is taken, and whether there are any.
+func after(remaining int) (next int, goesOn bool) { return max(remaining-1, 0), remaining != 1 }
+
+// cell names the beliefs of one block when some steps remain. Each has its own
+// vectors and points.
+type cell struct{ remaining, block int }
+
+// cells keeps a T for each cell that has been asked for.
+type cells[T any] struct {
+	blocks int
+	stages map[int][]*T
+	recent []*T // the stage that was last asked for
+	stage  int
+	all    []*T // in the order of their making
+}
+
+func newCells[T any](sp *space) cells[T] {
+	return cells[T]{blocks: len(sp.blocks), stages: map[int][]*T{}, stage: -1}
+}
+
+// at returns the cell's T, and whether that has only now been made.
+func (c *cells[T]) at(where cell) (_ *T, isNew bool) {
+	if where.remaining != c.stage {
+		if c.stage, c.recent = where.remaining, c.stages[where.remaining]; c.recent == nil {
+			c.recent = make([]*T, c.blocks)
+			c.stages[c.stage] = c.recent
+		}
+	}
+	if isNew = c.recent[where.block] == nil; isNew {
+		c.recent[where.block] = new(T)
+		c.all = append(c.all, c.recent[where.block])
+	}
+	return c.recent[where.block], isNew
+}

@@ -1,0 +1,100 @@
+package policy
+
+import (
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/vec"
+)
+
+// vectorIndex is what Best needs, made on first use since many policies are only saved.
+type vectorIndex struct {
+	homes     []home // entry s is the first home of state s; further ones follow
+	envelopes [][]lazyEnvelope
+	scratch   sync.Pool
+}
+
+// home is a state's place in one block.
+type home struct {
+	block, position int32 // the block is -1 if the state has no home
+	next            int32 // 0 if there is no other
+}
+
+type lazyEnvelope struct {
+	once sync.Once
+	vec.Envelope
+	vectors []*Vector // by rising action, which settles ties
+}
+
+type lookup struct {
+	vec.Scratch
+	positions []int32
+}
+
+func (v *Vectors) newIndex() *vectorIndex {
+	index := &vectorIndex{homes: slices.Repeat([]home{{block: -1}}, v.states)}
+	index.scratch.New = func() any { return new(lookup) }
+	for block, members := range v.Blocks {
+		for position, state := range members {
+			newest := home{block: int32(block), position: int32(position)}
+			if index.homes[state].block >= 0 {
+				newest.next, index.homes = int32(len(index.homes)), append(index.homes, index.homes[state])
+			}
+			index.homes[state] = newest
+		}
+	}
+	for range v.Stages {
+		index.envelopes = append(index.envelopes, make([]lazyEnvelope, len(v.Blocks)))
+	}
+	return index
+}
+
+func (v *Vectors) best(b envs.Belief, remaining int) (best *Vector, value float64) {
+	index, stage := v.index(), stageIndex(len(v.Stages), remaining)
+	scratch := index.scratch.Get().(*lookup)
+	defer index.scratch.Put(scratch)
+	value = math.Inf(-1)
+	for at := index.homes[b.States[0]]; at.block >= 0; at = index.homes[at.next] {
+		if vectors := v.Stages[stage][at.block]; len(vectors) > 0 && index.locate(b, at.block, scratch) {
+			envelope := index.envelopes[stage][at.block].of(vectors)
+			if i, found := envelope.Best(scratch.positions, b.Probs, 0, &scratch.Scratch); found > value {
+				best, value = envelope.vectors[i], found
+			}
+		}
+		if at.next == 0 {
+			break
+		}
+	}
+	return best, value
+}
+
+// locate finds a belief's states in a block, and reports whether all are there.
+func (index *vectorIndex) locate(b envs.Belief, block int32, into *lookup) bool {
+	into.positions = slices.Grow(into.positions[:0], len(b.States))[:len(b.States)]
+	for i, state := range b.States {
+		at := &index.homes[state]
+		for at.block != block {
+			if at.next == 0 {
+				return false
+			}
+			at = &index.homes[at.next]
+		}
+		into.positions[i] = at.position
+	}
+	return true
+}
+
+func (e *lazyEnvelope) of(vectors []Vector) *lazyEnvelope {
+	e.once.Do(func() {
+		for i := range vectors {
+			e.vectors = append(e.vectors, &vectors[i])
+		}
+		slices.SortStableFunc(e.vectors, func(x, y *Vector) int { return x.Action - y.Action })
+		for _, vector := range e.vectors {
+			e.Add(vector.Values)
+		}
+	})
+	return e
+}
