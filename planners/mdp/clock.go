@@ -18,13 +18,16 @@ type clock struct {
 	deadline time.Time // zero for none
 }
 
+// never is the clock of work that must not be left half done.
+var never clock
+
 func newClock(ctx context.Context) clock {
 	deadline, _ := ctx.Deadline()
 	return clock{ctx, deadline}
 }
 
 func (c clock) stopped() bool {
-	return c.ctx.Err() != nil || !c.deadline.IsZero() && time.Until(c.deadline) <= 0
+	return c.ctx != nil && c.ctx.Err() != nil || !c.deadline.IsZero() && time.Until(c.deadline) <= 0
 }
 
 // sparing returns a clock that stops early enough to leave some time over.

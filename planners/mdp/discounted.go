@@ -1,31 +1,171 @@
 package mdp
 
-import "github.com/beliefgym/beliefgym/planners/policy"
+import (
+	"math"
+	"time"
 
-// solveDiscounted is value iteration, stopped by the span of a sweep.
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// discounted is the state of a solve with no horizon, below discount 1.
+type discounted struct {
+	*planner
+	weight  float64 // discount / (1 - discount): of all steps after the first
+	v, next []float64
+	actions []int32
+
+	firstSpan, lastSpan float64       // of the first certifying sweep, and of the one before the last
+	sweepTime           time.Duration // of the last
+	solver              *solver       // made when plain sweeps prove slow
+	tooLarge            bool          // it does not fit in memory
+	idle                int           // rounds since the values came any closer
+}
+
+// solveDiscounted alternates between a sweep that certifies the values and a
+// shortcut that improves them.
+//
+// With d = Tv - v, the optimum lies between Tv + weight × min d and Tv + weight ×
+// max d, and the policy that the sweep chose earns the lower end (MacQueen 1966). Where
+// the states mix fast, d levels out long before it shrinks, and cheap sweeps that
+// follow the last policy level it (Puterman and Shin 1978). Elsewhere a [solver] works.
 func (p *planner) solveDiscounted() {
 	p.startBlind()
-	m := p.model
-	v, next, actions := make([]float64, p.states), make([]float64, p.states), make([]int32, p.states)
-	weight := m.Discount / (1 - m.Discount)
+	const workSpace = 3*8 + 2*4 // bytes a state: three vectors of values and two of actions
+	if !p.reserve(workSpace * p.states) {
+		p.solution.StopReason = policy.MemoryLimit
+		return
+	}
+	s := &discounted{
+		planner: p, weight: p.model.Discount / (1 - p.model.Discount),
+		v: make([]float64, p.states), next: make([]float64, p.states), actions: make([]int32, p.states),
+	}
+	if p.howard() {
+		s.solve(change{})
+	}
 	for {
-		d, finished := p.sweep(v, next, actions, 0)
+		began := time.Now()
+		d, finished := p.sweep(s.v, s.next, s.actions, 0)
 		if !finished {
 			return
 		}
-		p.solution.Iterations++
-		v, next = next, v
-		if d.span()*weight > p.options.Precision/1000 && d.span() > roundoff*d.size {
-			continue
+		s.v, s.next, s.sweepTime = s.next, s.v, time.Since(began)
+		s.certify(d)
+		if s.done(d) {
+			p.solution.StopReason = policy.Rounding
+			return
 		}
-		start, noise := p.atStart(v), roundoff*d.size*(1+weight)
-		p.report(start+weight*d.least-(1+weight)*d.forgone-noise, start+weight*d.most+noise)
-		for state := range v {
-			v[state] += weight * (d.least + d.most) / 2
+		if s.mixesFast(d) || !s.solve(d) {
+			s.level(d)
 		}
-		p.solution.Policy = &policy.Table{Stages: [][]int32{actions}}
-		p.solution.Values = policy.NewValues(m, [][]float64{v}, 0, d.span()*weight+noise)
-		p.solution.StopReason = policy.Rounding
+	}
+}
+
+// certify keeps whatever the last sweep proves better than the earlier ones.
+func (s *discounted) certify(d change) {
+	s.countSweeps(1)
+	s.narrowTies(d.size)
+	start := s.atStart(s.v)
+	noise := roundoff * (1 + s.weight) * (d.size + max(-d.least, d.most))
+	lower := start + s.weight*d.least - (1+s.weight)*d.forgone - noise
+	upper := start + s.weight*d.most + noise
+	shift := s.weight * (d.least + d.most) / 2
+	if s.model.CanTerminate() {
+		shift = 0 // it would move the terminal states too
+	}
+	values := s.solution.Values
+	maxError := max(shift-s.weight*d.least, s.weight*d.most-shift) + noise
+	if s.idle++; maxError < values.Error {
+		values.Error, s.idle = maxError, 0
+		for state, value := range s.v {
+			values.Stages[0][state] = value + shift
+		}
+	}
+	// A policy that is certified at every state is worth a lower bound that is worse
+	// only by noise, for agents also act in states that the start's policy avoids.
+	if lower >= s.solution.Lower || s.idle == 0 && upper-lower <= s.options.Precision {
+		copy(s.stationary, s.actions)
+	} else {
+		lower = s.solution.Lower
+	}
+	s.report(lower, min(upper, s.solution.Upper))
+}
+
+func (s *discounted) done(d change) bool {
+	noise := roundoff * d.size
+	return s.weight*d.span() <= s.aim() && s.solution.Gap() <= s.options.Precision && s.idle == 0 ||
+		d.span() <= 2*noise || d.span() <= 1000*noise && s.idle >= 3 || s.idle > s.patience()
+}
+
+// mixesFast reports whether the span has kept up with a steady rate so far.
+func (s *discounted) mixesFast(d change) bool {
+	const rate = 0.93 // a sweep; at a slower one, a solver repays the cost of making it
+	if s.firstSpan == 0 {
+		s.firstSpan = d.span()
+	}
+	return s.solver == nil && !s.howard() && d.span() <= s.firstSpan*math.Pow(rate, float64(s.solution.Iterations-1))
+}
+
+// level follows the last policy for as long as that is likely to pay: the more the
+// last round gained, the nearer the policy is to its final form.
+func (s *discounted) level(d change) {
+	const leastGain, mostSweeps = 0.2, 12
+	if s.rule != nil {
 		return
 	}
+	gain := leastGain
+	if s.lastSpan > 0 {
+		gain = min(gain, math.Pow(d.span()/s.lastSpan, 1.5))
+	}
+	s.lastSpan = d.span()
+	aim := max(gain*d.span(), s.aim()/s.weight/2)
+	for sweeps, before := 0, math.Inf(1); d.span() > aim && d.span() < 0.97*before && sweeps < mostSweeps; sweeps++ {
+		before = d.span()
+		var finished bool
+		if d, finished = s.follow(s.v, s.next, s.actions); !finished {
+			return
+		}
+		s.v, s.next = s.next, s.v
+		s.countSweeps(1)
+	}
+}
+
+// solve hands the values to the solver, and reports false if that cannot be had.
+func (s *discounted) solve(d change) bool {
+	// Stop in time to certify what was reached, and go on with plain sweeps.
+	watch := s.sparing(2 * s.sweepTime)
+	if watch.stopped() || s.solver == nil && !s.startSolver(watch, d) {
+		return false
+	}
+	swept := s.solver.swept
+	tolerance := max(s.aim()/s.weight/float64(4+s.idle*s.idle), roundoff*d.size/2)
+	s.solver.improve(watch, s.v, 0, min(tolerance, s.aim()))
+	s.countSweeps((s.solver.swept - swept) / s.states)
+	return true
+}
+
+func (s *discounted) startSolver(watch clock, d change) bool {
+	if s.tooLarge = s.tooLarge || s.reserveSystem() != nil; s.tooLarge {
+		return false
+	}
+	equations := compile(watch, s.model, s.rule, !s.howard())
+	if equations == nil {
+		return false
+	}
+	if s.solver = s.newSolver(watch, equations, nil); s.solver == nil {
+		return false
+	}
+	// From below, no action is drawn to a state merely because it has not been swept yet.
+	for state := range s.v {
+		s.v[state] += s.weight * d.least
+	}
+	if s.howard() {
+		s.solver.evaluated = func(v []float64) {
+			for state, row := range s.solver.rows {
+				s.actions[state] = equations.origin[row] % int32(s.model.Actions.Len())
+			}
+			s.solution.Iterations++
+			s.trace(v, s.actions)
+		}
+	}
+	return true
 }

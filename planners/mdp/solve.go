@@ -38,14 +38,15 @@ func PolicyIteration(ctx context.Context, m *envs.Model, o policy.Options) (*pol
 // planner is the state of one solve.
 type planner struct {
 	clock
-	model    *envs.Model
-	options  policy.Options
-	rule     *rule // the policy to evaluate; nil to find the best
-	states   int
-	tie      float64       // values closer than this share of their size are tied
-	held     int64         // bytes reserved so far
-	blind    policy.Bounds // what every policy earns at least, and at most
-	solution policy.Solution
+	model      *envs.Model
+	options    policy.Options
+	rule       *rule // the policy to evaluate; nil to find the best
+	states     int
+	tie        float64       // values closer than this share of their size are tied
+	held       int64         // bytes reserved so far
+	blind      policy.Bounds // what every policy earns at least, and at most
+	stationary []int32       // the actions of the solution, while it has one stage
+	solution   policy.Solution
 }
 
 func newPlanner(ctx context.Context, m *envs.Model, o policy.Options, name string) *planner {
@@ -81,12 +82,36 @@ func (p *planner) run() (*policy.Solution, error) {
 	case solution.StopReason == "":
 		solution.StopReason = policy.Interrupted(p.ctx)
 	}
-	if p.options.Trace && solution.Planner != PolicyIterationName {
+	if p.options.Trace && !p.howard() {
 		p.traceSweeps()
 	}
 	solution.Seconds = time.Since(began).Seconds()
 	return new(*solution), nil // a copy, so that the planner's work space can be freed
 }
+
+// howard reports whether the method is policy iteration.
+func (p *planner) howard() bool { return p.solution.Planner == PolicyIterationName }
+
+// countSweeps adds to the iterations, unless those are rounds of policy iteration.
+func (p *planner) countSweeps(sweeps int) {
+	if !p.howard() {
+		p.solution.Iterations += sweeps
+	}
+}
+
+// aim is how close the bounds of every state should come. A small model goes well past
+// the precision, which costs next to nothing and lets it tell ties from near misses.
+func (p *planner) aim() float64 {
+	const smallModel, finer = 50_000, 1e-6
+	if p.model.Entries() <= smallModel {
+		return finer * p.options.Precision
+	}
+	return 0.75 * p.options.Precision // the rest is for rounding and ties
+}
+
+// patience is how many rounds may pass without progress before rounding is blamed.
+// Policy iteration can need one for each state.
+func (p *planner) patience() int { return 100 + p.states }
 
 // reserve accounts for memory, unless that would pass the limit.
 func (p *planner) reserve(bytes int) bool {
@@ -126,9 +151,9 @@ func (p *planner) startBlind() {
 	}
 	least, most = least*m.Weight(m.Horizon), most*m.Weight(m.Horizon)
 	p.report(least-roundoff*math.Abs(least), most+roundoff*math.Abs(most))
-	p.blind = p.solution.Bounds
+	p.blind, p.stationary = p.solution.Bounds, p.firstActions()
 	p.solution.Values = policy.NewValues(m, [][]float64{make([]float64, p.states)}, 0, max(-least, most))
-	p.solution.Policy = &policy.Table{Stages: [][]int32{p.firstActions()}}
+	p.solution.Policy = &policy.Table{Stages: [][]int32{p.stationary}}
 }
 
 // firstActions is the policy that takes the first action on offer.

@@ -8,7 +8,7 @@ import (
 
 // tieShare is how close two values must be, as a share of their size, to count as
 // equal. Equal sums taken in different orders differ by less.
-const tieShare = 1e-13
+const tieShare = 1e-12
 
 // change sums up the difference d = Tv - v that an ordinary sweep makes.
 type change struct {
@@ -73,10 +73,15 @@ func (p *planner) follow(v, next []float64, actions []int32) (change, bool) {
 }
 
 func (p *planner) eachState(sweep func(from, to int) change) (change, bool) {
-	d, parts := noChange, newChunks(p.states, p.model.Entries())
+	d := noChange
 	if p.model.CanTerminate() {
 		d.least, d.most = 0, 0 // the end of an episode is a state whose value never moves
 	}
+	return p.sweepChunks(newChunks(p.states, p.model.Entries()), d, sweep)
+}
+
+// sweepChunks shares a sweep among the workers, and adds what it changed to d.
+func (p *planner) sweepChunks(parts chunks, d change, sweep func(from, to int) change) (change, bool) {
 	changes := make([]change, parts.count())
 	finished := parts.each(p.clock, p.options.Workers, func(chunk, from, to int) { changes[chunk] = sweep(from, to) })
 	for _, part := range changes {

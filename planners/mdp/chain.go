@@ -1,0 +1,170 @@
+package mdp
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// chain is a system with one row for each node: the linear equations x = r + Px of
+// a policy that exits for sure.
+type chain struct{ *system }
+
+const (
+	// Elimination is chosen up to this many multiplications, which is about 600 nodes
+	// if each leads to each, and far more along a corridor.
+	mostEliminationWork = 2.2e8
+	// An iterative solve stops once it has shrunk the residual this much. Its caller
+	// may change the policy before it asks for more.
+	residualShrink = 1e-6
+	// It gives up after this many steps that bring no better residual.
+	krylovPatience = 300
+)
+
+// solve improves x in place: exactly if that is cheap, and else by iteration until a
+// sweep moves nothing by more than the tolerance.
+func (c chain) solve(watch clock, x []float64, tolerance float64, memory int64) {
+	below, above := c.bandwidths()
+	size, width := float64(len(x)), float64(below+above+1)
+	if size*float64(below+1)*float64(above+1) <= mostEliminationWork && 8*size*width <= float64(max(memory, 1<<20)) {
+		c.eliminate(watch, x, below, above)
+		return
+	}
+	// Sweeps alone do best where the policy heads for a goal.
+	const fewSweeps, manySweeps = 8, 200
+	if !c.sweepUntil(watch, x, tolerance, fewSweeps) && !c.biCGStab(watch, x, tolerance) {
+		c.sweepUntil(watch, x, tolerance, manySweeps)
+	}
+}
+
+// bandwidths are the farthest that an edge leads below its node, and above it.
+func (c chain) bandwidths() (below, above int) {
+	for node := range c.nodes() {
+		for _, target := range c.targets(int32(node)) {
+			below, above = max(below, node-int(target)), max(above, int(target)-node)
+		}
+	}
+	return below, above
+}
+
+// eliminate is Gaussian elimination on a band, in the form of Grassmann, Taksar and
+// Heyman (1985): a pivot is the sum of the ways out of its node rather than 1 less the
+// loop. No probability is ever subtracted, so it stays exact however rare the exit.
+func (c chain) eliminate(watch clock, x []float64, below, above int) {
+	size, width := len(x), below+above+1
+	band := make([]float64, size*width)
+	// entries are those of node i's equation for the nodes from j up to end.
+	entries := func(i, j, end int) []float64 { return band[i*width+below+j-i:][:end-j] }
+	reward, exit := c.reward, c.exit
+	for i := range size {
+		for e, target := range c.targets(int32(i)) {
+			band[i*width+below+int(target)-i] += c.weights(int32(i))[e]
+		}
+	}
+	for k, work := 0, 0; k < size; k++ {
+		end := min(k+above+1, size)
+		onward := entries(k, k+1, end)
+		pivot := exit[k] + floats.Sum(onward)
+		floats.Scale(1/pivot, onward)
+		reward[k], exit[k] = reward[k]/pivot, exit[k]/pivot
+		for i := k + 1; i < min(k+below+1, size); i++ {
+			if share := band[i*width+below+k-i]; share != 0 {
+				floats.AddScaled(entries(i, k+1, end), share, onward)
+				reward[i], exit[i] = reward[i]+share*reward[k], exit[i]+share*exit[k]
+				work += len(onward)
+			}
+		}
+		if work += width; work > chunkEntries {
+			if work = 0; watch.stopped() {
+				return
+			}
+		}
+	}
+	for k := size - 1; k >= 0; k-- {
+		end := min(k+above+1, size)
+		x[k] = reward[k] + floats.Dot(entries(k, k+1, end), x[k+1:end])
+	}
+}
+
+// sweep is one Gauss-Seidel sweep, with the rewards scaled. It returns the largest
+// move, or NaN if the clock stops it.
+func (c chain) sweep(watch clock, x []float64, rewardScale float64) (moved float64) {
+	finished := newChunks(len(x), len(c.target)).each(watch, 1, func(_, from, to int) {
+		largest := moved
+		for node := int32(from); node < int32(to); node++ {
+			value := rewardScale*c.reward[node] + c.future(node, x)
+			if move := math.Abs(value - x[node]); move > largest {
+				largest = move
+			}
+			x[node] = value
+		}
+		moved = largest
+	})
+	if !finished {
+		return math.NaN()
+	}
+	return moved
+}
+
+// sweepUntil reports whether there is no more to do.
+func (c chain) sweepUntil(watch clock, x []float64, tolerance float64, sweeps int) bool {
+	for range sweeps {
+		if !(c.sweep(watch, x, 1) > tolerance) {
+			return true
+		}
+	}
+	return false
+}
+
+// biCGStab is van der Vorst's method (1992), preconditioned by a Gauss-Seidel sweep
+// G: it solves (I - G) e = Gx - x for a correction e. Its residuals can wander, so it
+// keeps the best correction, and reports whether that reached its aim.
+func (c chain) biCGStab(watch clock, x []float64, tolerance float64) bool {
+	vector := func() []float64 { return make([]float64, len(x)) }
+	apply := func(into, e []float64) {
+		copy(into, e)
+		c.sweep(watch, into, 0)
+		floats.SubTo(into, e, into)
+	}
+	r, shadow, e, best, p, ap, ar := vector(), vector(), vector(), vector(), vector(), vector(), vector()
+	copy(r, x)
+	least := c.sweep(watch, r, 1)
+	floats.Sub(r, x)
+	copy(shadow, r)
+	copy(p, r)
+	aim, rho := max(tolerance/2, least*residualShrink), floats.Dot(shadow, r)
+	for idle := 0; least > aim && idle < krylovPatience; idle++ {
+		apply(ap, p)
+		alpha := rho / floats.Dot(shadow, ap)
+		floats.AddScaled(e, alpha, p)
+		floats.AddScaled(r, -alpha, ap)
+		apply(ar, r)
+		omega := floats.Dot(ar, r) / max(floats.Dot(ar, ar), math.SmallestNonzeroFloat64)
+		floats.AddScaled(e, omega, r)
+		floats.AddScaled(r, -omega, ar)
+
+		before := rho
+		if rho = floats.Dot(shadow, r); math.IsNaN(rho) || watch.stopped() {
+			break
+		}
+		if residual := largest(r); residual < least {
+			least, idle = residual, 0
+			copy(best, e)
+		}
+		floats.AddScaled(p, -omega, ap)
+		floats.AddScaledTo(p, r, rho/before*alpha/omega, p)
+	}
+	floats.Add(x, best)
+	return least <= aim
+}
+
+// largest is the largest magnitude in a vector.
+func largest(x []float64) float64 {
+	most := 0.0
+	for _, value := range x {
+		if size := math.Abs(value); size > most {
+			most = size
+		}
+	}
+	return most
+}

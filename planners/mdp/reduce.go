@@ -1,0 +1,253 @@
+package mdp
+
+import (
+	"math"
+	"slices"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// reduction is an undiscounted model as a stochastic shortest-path problem: every
+// node can exit for sure, and a policy that does not loses without bound. Only then do
+// the Bellman equations have just one solution (Bertsekas and Tsitsiklis 1991).
+type reduction struct {
+	*system
+	whole *system // the model as it is
+	free  rowSet  // rows of whole that lie in a free cycle, one that pays nothing; nil for none
+	node  []int32 // by state: the node that stands for it and for the rest of its free cycle
+	fate  []fate  // by node
+
+	toExit *search // holds the nodes of finite value
+	safe   []int32 // by node: a row by which it exits for sure
+}
+
+// fate says whether a node's total reward is finite, and if not, why.
+type fate uint8
+
+const (
+	finite     fate = iota
+	losing          // every policy risks a cycle that loses on average
+	undecided       // it can reach a cycle whose average was not found in time
+	cancelling      // it can reach a cycle whose rewards cancel, so that the total has no limit
+	gaining         // it can reach a cycle that gains on average
+)
+
+// reduce analyses the model's graph, and refuses a start whose value is not finite.
+func (p *planner) reduce() (*reduction, error) {
+	if err := p.reserveSystem(); err != nil {
+		return nil, err
+	}
+	whole := compile(never, p.model, p.rule, !p.howard())
+	r := &reduction{system: whole, whole: whole, node: identity(p.states), fate: make([]fate, p.states)}
+
+	free := whole.rowsWhere(func(row int32) bool { return !whole.exits(row) && whole.reward[row] == 0 })
+	if slices.Contains(free, true) {
+		if r.node = whole.endComponents(p.clock, free); r.node == nil {
+			return nil, errAnalysisStopped()
+		}
+	}
+	if slices.Contains(free, true) {
+		if err := p.reserveSystem(); err != nil {
+			return nil, err
+		}
+		r.free, r.system = free, whole.collapse(r.node, free, !p.howard())
+	}
+
+	if !r.markGains(p.clock) {
+		return nil, errAnalysisStopped()
+	}
+	usable := r.rowsWhere(func(row int32) bool { return r.fate[r.owner[row]] == finite })
+	if r.toExit = r.keepSafe(p.clock, usable); r.toExit == nil {
+		return nil, errAnalysisStopped()
+	}
+	for node, known := range r.fate {
+		if known == finite && !r.toExit.found(int32(node)) {
+			r.fate[node] = losing
+		}
+	}
+	if err := p.checkStart(r); err != nil {
+		return nil, err
+	}
+	if slices.Contains(usable, false) {
+		r.keepOnly(usable)
+	}
+	r.safe = r.toExit.route(nil, r.exits)
+	return r, nil
+}
+
+func identity(size int) []int32 {
+	nodes := make([]int32, size)
+	for i := range nodes {
+		nodes[i] = int32(i)
+	}
+	return nodes
+}
+
+// collapse makes one node of each free cycle. It gets the other rows of all its
+// members, since moving among them costs nothing, and last a row for staying for ever.
+func (s *system) collapse(component []int32, free rowSet, foldLoops bool) *system {
+	b, all := newSystemBuilder(s.nodes(), s.rows(), len(s.target), foldLoops), membersOf(component)
+	var nodes []int32
+	for name := range int32(s.nodes()) {
+		nodes = all.list(nodes[:0], name)
+		canStay := false
+		for _, node := range nodes {
+			for row, end := s.rowsOf(node); row < end; row++ {
+				if canStay = canStay || free[row]; !free[row] {
+					b.copyRow(s, row, component, 0)
+				}
+			}
+		}
+		if canStay {
+			b.endRow(0, 1, stayRow)
+		}
+		b.endNode()
+	}
+	return b.system
+}
+
+// copyRow adds a row of another system, with its targets renamed and a bonus added
+// to its reward.
+func (b *systemBuilder) copyRow(s *system, row int32, renamed []int32, bonus float64) {
+	weights := s.weights(row)
+	for i, target := range s.targets(row) {
+		b.addEdge(renamed[target], weights[i])
+	}
+	b.endRow(s.reward[row]+bonus, s.exit[row], s.origin[row])
+}
+
+// keepOnly drops, in place, the rows that are not in a set. A system that is also
+// the whole one has no free cycles, so that nothing else refers to its rows.
+func (s *system) keepOnly(set rowSet) {
+	var rows, edges int32
+	for node := range s.nodes() {
+		row, end := s.rowsOf(int32(node))
+		for s.firstRow[node] = rows; row < end; row++ {
+			if !set[row] {
+				continue
+			}
+			targets, weights := s.targets(row), s.weights(row)
+			s.reward[rows], s.exit[rows], s.owner[rows], s.origin[rows] = s.reward[row], s.exit[row], s.owner[row], s.origin[row]
+			s.firstEdge[rows] = edges
+			copy(s.target[edges:], targets)
+			copy(s.weight[edges:], weights)
+			rows, edges = rows+1, edges+int32(len(targets))
+		}
+	}
+	s.firstRow[s.nodes()], s.firstEdge[rows] = rows, edges
+	s.reward, s.firstEdge, s.target, s.into = s.reward[:rows], s.firstEdge[:rows+1], s.target[:edges], nil
+}
+
+// markGains gives a fate to each node that can reach a cycle which does not lose.
+// It reports false if the clock stops it.
+func (r *reduction) markGains(watch clock) bool {
+	pays := func(row int32) bool { return !r.exits(row) && r.reward[row] > 0 }
+	if !slices.Contains(r.rowsWhere(pays), true) {
+		return true
+	}
+	// No free cycle is left, so one that never loses must gain.
+	cycles := r.rowsWhere(func(row int32) bool { return !r.exits(row) && r.reward[row] >= 0 })
+	if r.endComponents(watch, cycles) == nil {
+		return false
+	}
+	r.doom(gaining, func(row int32) bool { return cycles[row] })
+
+	cycles = r.rowsWhere(func(row int32) bool { return !r.exits(row) && r.fate[r.owner[row]] == finite })
+	component := r.endComponents(watch, cycles)
+	if component == nil {
+		return false
+	}
+	all, bias := membersOf(component), make([]float64, r.nodes())
+	fates := map[int32]fate{}
+	for row := range int32(r.rows()) {
+		if name := component[r.owner[row]]; cycles[row] && pays(row) && fates[name] == finite {
+			fates[name] = r.fateOfStaying(watch, all.list(nil, name), cycles, bias)
+		}
+	}
+	for _, bad := range []fate{undecided, cancelling, gaining} {
+		r.doom(bad, func(row int32) bool { return cycles[row] && fates[component[r.owner[row]]] == bad })
+	}
+	return true
+}
+
+func (r *reduction) doom(bad fate, isCause func(row int32) bool) {
+	for _, node := range r.attractor(nil, isCause).order {
+		r.fate[node] = max(r.fate[node], bad)
+	}
+}
+
+// fateOfStaying finds the sign of the best average reward in an end component, by
+// value iteration on its rows. That average lies between the least and the most that
+// a sweep adds (Odoni 1969); taking half steps makes the two meet on periodic cycles too.
+func (s *system) fateOfStaying(watch clock, nodes []int32, rows rowSet, bias []float64) fate {
+	next := make([]float64, len(nodes))
+	for work := 0; ; work += len(nodes) {
+		d := noChange
+		for i, node := range nodes {
+			next[i] = math.Inf(-1)
+			for row, end := s.rowsOf(node); row < end; row++ {
+				if rows[row] {
+					next[i] = max(next[i], s.value(row, bias))
+				}
+			}
+			d.add(bias[node], next[i])
+		}
+		switch noise := 64 * roundoff * d.size; {
+		case d.most < -noise:
+			return losing
+		case d.least > noise:
+			return gaining
+		case d.span() <= noise:
+			return cancelling
+		case work > chunkEntries && watch.stopped():
+			return undecided
+		}
+		level := (bias[nodes[0]] + next[0]) / 2
+		for i, node := range nodes {
+			bias[node] = (bias[node]+next[i])/2 - level
+		}
+	}
+}
+
+const askForObjective = "set a horizon (--horizon) or a discount below 1 (--discount)"
+
+func (p *planner) checkStart(r *reduction) error {
+	for _, state := range p.model.Start().States {
+		var reason string
+		switch r.fate[r.node[state]] {
+		case finite:
+			continue
+		case undecided:
+			return errAnalysisStopped()
+		case gaining:
+			reason = "unbounded, since an episode from state %q can go on gaining for ever"
+		case cancelling:
+			reason = "undefined, since an episode from state %q can go round a cycle whose rewards cancel for ever"
+		case losing:
+			reason = "unbounded below, since an episode from state %q cannot be sure to end, or to stop losing"
+		}
+		return envs.Errorf(envs.Unsolvable, "at discount 1 the total reward is "+reason+": "+askForObjective, p.model.States.Name(int(state)))
+	}
+	return nil
+}
+
+func errAnalysisStopped() error {
+	return envs.Errorf(envs.Unsolvable,
+		"the solve was stopped before it could tell whether the total reward is finite at discount 1: allow more time (--timeout), or "+askForObjective)
+}
+
+// reserveSystem accounts for a system and the work space to solve it.
+func (p *planner) reserveSystem() error {
+	const workSpace = 160 // bytes a node, for orders, policies and the vectors of a linear solve
+	rows := p.states
+	if p.rule == nil {
+		rows *= p.model.Actions.Len()
+	}
+	need := systemBytes(p.states, rows, p.model.Entries()) + workSpace*p.states
+	if !p.reserve(need) {
+		return envs.Errorf(envs.LimitExceeded,
+			"at discount 1 this model needs %d MiB for any bounds, past the limit of %d MiB (--max-memory): raise it, or "+askForObjective,
+			(p.held+int64(need))>>20+1, p.options.Memory>>20)
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+package mdp
+
+import (
+	"math"
+	"slices"
+)
+
+// solver moves values toward the solution of a system. It promises nothing about
+// them: its callers certify what it gives.
+type solver struct {
+	*system
+	planner *planner
+	order   sweepOrder
+	// safe is, by node, a row by which it exits for sure; nil if every row does.
+	safe []int32
+
+	rows     []int32 // by node: the policy that was evaluated last
+	improper bool    // the last greedy policy did not exit for sure, and was mended
+	swept    int     // nodes that waves have updated
+	// evaluated, if set, hears of the values of each new policy.
+	evaluated func(v []float64)
+}
+
+// newSolver returns nil if the clock stops it.
+func (p *planner) newSolver(watch clock, s *system, safe []int32) *solver {
+	order, finished := s.orderFromBest(watch)
+	if !finished {
+		return nil
+	}
+	return &solver{system: s, planner: p, order: order, safe: safe}
+}
+
+// improve takes one step toward the values that the system has when every reward is
+// raised by a bonus. Policy iteration evaluates the greedy policy. Value iteration
+// sweeps, and does the same only if the sweeps fail to settle.
+func (s *solver) improve(watch clock, v []float64, bonus, tolerance float64) {
+	s.improper = false
+	if !s.planner.howard() && s.wave(watch, v, bonus, tolerance) || watch.stopped() {
+		return
+	}
+	changed := s.chooseRows(v)
+	if s.evaluate(watch, v, bonus, tolerance) && changed && s.evaluated != nil {
+		s.evaluated(v)
+	}
+}
+
+// chooseRows makes the policy greedy, and reports whether that changed it. A node
+// keeps its row in a tie, so that policy iteration ends.
+func (s *solver) chooseRows(v []float64) (changed bool) {
+	before := s.rows
+	s.rows = make([]int32, s.nodes())
+	newChunks(s.nodes(), len(s.target)).each(never, s.planner.options.Workers, func(_, from, to int) {
+		for node := int32(from); node < int32(to); node++ {
+			row, best := s.bestRow(node, v, 0)
+			if row != none && before != nil && s.value(before[node], v) >= best-2*roundoff*math.Abs(best) {
+				row = before[node]
+			}
+			s.rows[node] = row
+		}
+	})
+	if s.safe != nil {
+		s.makeProper()
+	}
+	return !slices.Equal(before, s.rows)
+}
+
+// bestRow returns the first row of a node that is within a margin of the best, and
+// the best value.
+func (s *system) bestRow(node int32, v []float64, margin float64) (chosen int32, best float64) {
+	chosen, best = none, math.Inf(-1)
+	toBeat := best
+	for row, end := s.rowsOf(node); row < end; row++ {
+		q := s.value(row, v)
+		if q > toBeat {
+			chosen, toBeat = row, q+margin
+		}
+		if q > best {
+			best = q
+		}
+	}
+	return chosen, best
+}
+
+// makeProper gives its safe row to each node from which the policy never exits.
+func (s *solver) makeProper() {
+	exiting := s.attractor(s.rowsWhere(func(row int32) bool { return s.rows[s.owner[row]] == row }), s.exits)
+	for _, node := range s.order.nodes {
+		if !exiting.found(node) {
+			s.rows[node], s.improper = s.safe[node], true
+		}
+	}
+}
+
+// evaluate replaces v by the values of the policy, and reports whether it got that far.
+func (s *solver) evaluate(watch clock, v []float64, bonus, tolerance float64) bool {
+	nodes, edges := s.order.nodes, 0
+	for _, node := range nodes {
+		edges += len(s.targets(s.rows[node]))
+	}
+	b, x := newSystemBuilder(len(nodes), len(nodes), edges, true), make([]float64, len(nodes))
+	built := newChunks(len(nodes), edges).each(watch, 1, func(_, from, to int) {
+		for i, node := range nodes[from:to] {
+			b.copyRow(s.system, s.rows[node], s.order.position, bonus)
+			b.endNode()
+			x[from+i] = v[node]
+		}
+	})
+	if !built || b.rows() < len(nodes) {
+		return false
+	}
+	chain{b.system}.solve(watch, x, tolerance, s.planner.options.Memory-s.planner.held)
+	if slices.ContainsFunc(x, func(value float64) bool { return !(math.Abs(value) < noBound) }) {
+		return false
+	}
+	for i, node := range nodes {
+		v[node] = x[i]
+	}
+	return !watch.stopped()
+}
