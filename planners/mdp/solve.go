@@ -2,7 +2,6 @@ package mdp
 
 import (
 	"context"
-	"math"
 	"time"
 
 	"github.com/beliefgym/beliefgym/envs"
@@ -145,14 +144,9 @@ func (p *planner) atStart(values []float64) float64 {
 // the rewards gives, which every policy earns.
 func (p *planner) startBlind() {
 	m := p.model
-	least, most := m.RewardRange()
-	if m.CanTerminate() {
-		least, most = min(least, 0), max(most, 0)
-	}
-	least, most = least*m.Weight(m.Horizon), most*m.Weight(m.Horizon)
-	p.report(least-roundoff*math.Abs(least), most+roundoff*math.Abs(most))
-	p.blind, p.stationary = p.solution.Bounds, p.firstActions()
-	p.solution.Values = policy.NewValues(m, [][]float64{make([]float64, p.states)}, 0, max(-least, most))
+	p.blind, p.stationary = policy.AnyPolicyEarns(m), p.firstActions()
+	p.report(p.blind.Lower, p.blind.Upper)
+	p.solution.Values = policy.NewValues(m, [][]float64{make([]float64, p.states)}, 0, max(-p.blind.Lower, p.blind.Upper))
 	p.solution.Policy = &policy.Table{Stages: [][]int32{p.stationary}}
 }
 

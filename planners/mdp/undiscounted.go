@@ -104,23 +104,21 @@ func (s *undiscounted) settle(v []float64, bonus float64) (used float64, settled
 	// Staying for ever must lose a tie with ending the episode, however many steps that takes.
 	s.reduced.priceStaying(min(0, math.Copysign(min(s.options.Precision, policy.DefaultPrecision)/8, bonus)))
 	defer s.reduced.priceStaying(0)
-	size, nearest := 0.0, math.Inf(1)
-	if bonus > 0 {
-		size = s.largestOf(v)
-	}
+	usable := func(size float64) float64 { return max(math.Abs(bonus), 16*roundoff*size) }
+	size, nearest := s.largestOf(v), math.Inf(1)
 	for idle, improper := 0, 0; idle <= s.patience() && improper < 3; idle++ {
-		used = max(math.Abs(bonus), 16*roundoff*size)
+		used = usable(size)
 		swept := s.solver.swept
 		s.solver.improve(s.clock, v, math.Copysign(used, bonus), used/8)
 		s.countSweeps((s.solver.swept - swept) / s.states)
-		d, finished := s.check(v, used/8)
+		d, finished := s.check(v, bonus > 0, used/8)
 		if !finished {
 			break
 		}
 		size = d.size
 		// At the solution, a sweep without the bonus takes it back at every node.
 		off := max(math.Abs(d.least+math.Copysign(used, bonus)), math.Abs(d.most+math.Copysign(used, bonus)))
-		if off <= used/2 && used <= 2*max(math.Abs(bonus), 16*roundoff*size) {
+		if off <= used/2 && used <= 1.5*usable(size) && used >= 0.75*usable(size) {
 			return used, true
 		}
 		if off < nearest {
@@ -136,7 +134,7 @@ func (s *undiscounted) settle(v []float64, bonus float64) (used float64, settled
 }
 
 // check makes an ordinary sweep, and keeps the values as a bound if it proves them one.
-func (s *undiscounted) check(v []float64, tieMargin float64) (change, bool) {
+func (s *undiscounted) check(v []float64, above bool, tieMargin float64) (change, bool) {
 	r := s.reduced
 	d, finished := s.sweepChunks(newChunks(s.states, len(r.target)), noChange, func(from, to int) change {
 		d := noChange
@@ -153,10 +151,10 @@ func (s *undiscounted) check(v []float64, tieMargin float64) (change, bool) {
 	}
 	s.countSweeps(1)
 	switch noise := 2 * roundoff * d.size; {
-	case d.least-tieMargin > noise && s.meanAtStart(v) >= s.solution.Lower-s.options.Precision/4:
+	case !above && d.least-tieMargin > noise && s.meanAtStart(v) >= s.solution.Lower-s.options.Precision/4:
 		copy(s.lower, v)
 		copy(s.rows, s.greedy)
-	case d.most < -noise:
+	case above && d.most < -noise:
 		for node, value := range v {
 			s.upper[node] = min(s.upper[node], value)
 		}
