@@ -2,10 +2,7 @@ package api
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
-	"strconv"
-	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
@@ -13,26 +10,13 @@ import (
 
 	"github.com/beliefgym/beliefgym/api/models"
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/modelfile"
 	"github.com/beliefgym/beliefgym/envs/problem"
 )
 
 // EnvName is the path of the routes about one environment.
 type EnvName struct {
 	Name string `path:"name" example:"tiger"`
-}
-
-// ProblemQuery names a problem in a path and a query, with the options of its JSON.
-type ProblemQuery struct {
-	EnvName
-	Params        string    `query:"params" doc:"A built-in's parameters, as a JSON object"`
-	Param         []string  `query:"param,explode" doc:"One parameter, as name=value"`
-	Discount      string    `query:"discount"`
-	Horizon       string    `query:"horizon" doc:"A number of steps, or none"`
-	Start         []float64 `query:"start"`
-	StartAt       []string  `query:"start_at"`
-	EndAt         []string  `query:"end_at"`
-	EndOnReset    bool      `query:"end_on_reset"`
-	ObserveReward bool      `query:"observe_reward"`
 }
 
 func (s *Server) addEnvRoutes() {
@@ -69,6 +53,11 @@ func (s *Server) addEnvRoutes() {
 		return reply(problem.DescribeState(m, envs.Ref{Name: in.State}))
 	})
 
+	huma.Register(s.huma, huma.Operation{
+		OperationID: "export-env", Method: http.MethodGet, Path: "/v1/envs/{name}/model", Tags: tags,
+		Summary: "Export a model file", Responses: downloads("The model", echo.MIMEApplicationJSON, echo.MIMETextPlain),
+	}, s.exportEnv)
+
 	s.addUploadRoute(tags)
 
 	huma.Register(s.huma, huma.Operation{
@@ -77,6 +66,31 @@ func (s *Server) addEnvRoutes() {
 	}, func(ctx context.Context, in *EnvName) (*struct{}, error) {
 		return nil, s.models.Delete(ctx, in.Name)
 	})
+}
+
+type exportInput struct {
+	ProblemQuery
+	Format modelfile.Format `query:"format" enum:"json,pomdp,mdp,pomdpx" default:"json"`
+}
+
+// exportEnv streams, since a file can be many times the size of its model.
+func (s *Server) exportEnv(ctx context.Context, in *exportInput) (*huma.StreamResponse, error) {
+	m, err := s.loadQuery(ctx, &in.ProblemQuery)
+	if err != nil {
+		return nil, err
+	}
+	file, err := modelfile.Export(m, in.Format)
+	if err != nil {
+		return nil, err
+	}
+	mediaType := echo.MIMETextPlainCharsetUTF8
+	if in.Format == modelfile.JSON {
+		mediaType = echo.MIMEApplicationJSON
+	}
+	return &huma.StreamResponse{Body: func(out huma.Context) {
+		out.SetHeader(echo.HeaderContentType, mediaType)
+		_ = file.Write(out.BodyWriter()) // it fails only if the client has gone
+	}}, nil
 }
 
 // upload is the input of PUT. It reads the file itself, to do so within the limits.
@@ -131,53 +145,3 @@ func binaryContent() map[string]*huma.MediaType {
 	return map[string]*huma.MediaType{echo.MIMEOctetStream: {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}}
 }
 
-func (s *Server) loadQuery(ctx context.Context, q *ProblemQuery) (*envs.Model, error) {
-	p, err := q.problem()
-	if err != nil {
-		return nil, err
-	}
-	return s.models.Model(ctx, p)
-}
-
-func (q *ProblemQuery) problem() (p problem.Problem, err error) {
-	p = problem.Problem{
-		Env: q.Name, Start: q.Start, StartAt: refsOf(q.StartAt), EndAt: refsOf(q.EndAt),
-		EndOnReset: q.EndOnReset, ObserveReward: q.ObserveReward,
-	}
-	if p.Params, err = q.params(); err != nil {
-		return p, err
-	}
-	if q.Discount != "" {
-		discount, err := strconv.ParseFloat(q.Discount, 64)
-		if err != nil {
-			return p, envs.Errorf(envs.InvalidRequest, "the discount must be a number from 0 to 1, found %.40q", q.Discount)
-		}
-		p.Discount = &discount
-	}
-	if q.Horizon != "" {
-		p.Horizon, err = problem.ParseHorizon(q.Horizon)
-	}
-	return p, err
-}
-
-func (q *ProblemQuery) params() (map[string]any, error) {
-	params := map[string]any{}
-	if q.Params != "" && (json.Unmarshal([]byte(q.Params), &params) != nil || params == nil) {
-		return nil, envs.Errorf(envs.InvalidRequest, "params must be a JSON object, found %.60q", q.Params)
-	}
-	for _, param := range q.Param {
-		name, value, found := strings.Cut(param, "=")
-		if !found {
-			return nil, envs.Errorf(envs.InvalidRequest, "param is written name=value, found %.60q", param)
-		}
-		params[name] = value
-	}
-	return params, nil
-}
-
-func refsOf(names []string) (refs []envs.Ref) {
-	for _, name := range names {
-		refs = append(refs, envs.Ref{Name: name, Index: -1}) // so that an empty name is no state
-	}
-	return refs
-}
