@@ -144,4 +144,3 @@ func (s *Server) addUploadRoute(tags []string) {
 func binaryContent() map[string]*huma.MediaType {
 	return map[string]*huma.MediaType{echo.MIMEOctetStream: {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}}
 }
-

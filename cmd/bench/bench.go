@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 // errAbsent marks a peer or a file without which a suite cannot run.
@@ -15,9 +16,10 @@ var errAbsent = errors.New("is absent")
 
 // bench is what every suite works with.
 type bench struct {
-	binary  string // beliefgym, built from this clone
-	scratch string // a folder that is removed afterwards
-	only    string
+	binary   string // beliefgym, built from this clone
+	scratch  string // a folder that is removed afterwards
+	only     string
+	soakTime time.Duration
 }
 
 func newBench(ctx context.Context, only string) (*bench, error) {

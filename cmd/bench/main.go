@@ -11,10 +11,12 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"log"
 	"os"
 	"os/signal"
 	"runtime"
 	"slices"
+	"time"
 )
 
 // suite is one table, or a few, of measurements.
@@ -27,17 +29,23 @@ type suite struct {
 
 func suites() []suite {
 	return []suite{
+		{name: "http", title: "Stepping over HTTP", run: benchHTTP},
+		{name: "soak", title: "200 clients with uploads, solves and experiments", run: benchSoak, onRequest: true},
 		{name: "simulate", title: "Simulating one policy file, whole process", run: benchSimulate},
 		{name: "pomcp", title: "POMCP on Tiger, one core", run: benchPOMCP},
 	}
 }
 
 func main() {
+	if os.Getenv(constantServerVariable) != "" {
+		log.Fatal(serveConstant())
+	}
 	only := flag.String("only", "", "run only the cases whose name holds this text")
+	soakTime := flag.Duration("duration", 10*time.Minute, "how long the soak lasts")
 	flag.Usage = usage
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, flag.Args(), *only)
+	err := run(ctx, flag.Args(), *only, *soakTime)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -54,7 +62,7 @@ func usage() {
 	flag.PrintDefaults()
 }
 
-func run(ctx context.Context, names []string, only string) error {
+func run(ctx context.Context, names []string, only string, soakTime time.Duration) error {
 	chosen, err := choose(names)
 	if err != nil {
 		return err
@@ -64,6 +72,7 @@ func run(ctx context.Context, names []string, only string) error {
 		return err
 	}
 	defer b.close()
+	b.soakTime = soakTime
 	fmt.Printf("%s/%s, %d cores, %s\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
 	var failures []error
 	for _, s := range chosen {

@@ -133,7 +133,9 @@ func (c *soakClient) count(err error) {
 	}
 }
 
-func (c *soakClient) pause(most time.Duration) { time.Sleep(time.Duration(c.random.Int64N(int64(most)))) }
+func (c *soakClient) pause(most time.Duration) {
+	time.Sleep(time.Duration(c.random.Int64N(int64(most))))
+}
 
 // train plays, clones and renders, and sometimes leaves its instance to expire.
 func (c *soakClient) train() {
