@@ -7,6 +7,17 @@ import (
 	"github.com/beliefgym/beliefgym/envs"
 )
 
+// checkExpansion bounds the memory that a small file can ask for through sparse
+// vectors or wildcards. Numbers that are written out take a byte each at least.
+func checkExpansion(numbers, bytesWritten int) error {
+	const most = 1 << 25
+	if numbers > max(bytesWritten, most) {
+		return envs.Errorf(envs.LimitExceeded,
+			"the policy leaves out so much that it expands to %d numbers, past the limit of %d: write them out", numbers, most)
+	}
+	return nil
+}
+
 // consecutiveBlocks splits the states into runs of equal length.
 func consecutiveBlocks(blocks, states int) [][]int32 {
 	all := make([]int32, states)
@@ -17,7 +28,7 @@ func consecutiveBlocks(blocks, states int) [][]int32 {
 }
 
 // checkedVectors makes a policy of vectors that came from a file.
-func checkedVectors(m *envs.Model, blocks [][]int32, stages [][][]Vector) (Policy, error) {
+func checkedVectors(m *envs.Model, blocks [][]int32, stages [][][]Vector) (*Vectors, error) {
 	if len(stages) == 0 {
 		return nil, invalid("the policy has no vectors")
 	}
@@ -44,19 +55,17 @@ func checkedVectors(m *envs.Model, blocks [][]int32, stages [][][]Vector) (Polic
 }
 
 func checkBlocks(m *envs.Model, blocks [][]int32) error {
-	taken := make([]bool, m.States.Len())
 	for block, states := range blocks {
-		if !slices.IsSorted(states) {
-			return invalid("block %d must list its states in rising order", block)
+		if len(states) == 0 {
+			return invalid("block %d has no states", block)
 		}
-		for _, state := range states {
+		for i, state := range states {
 			if _, err := m.States.Resolve("state", envs.Ref{Index: int(state)}); err != nil {
 				return within(err, "block %d", block)
 			}
-			if taken[state] {
-				return invalid("state %q is listed twice in the blocks", m.States.Name(int(state)))
+			if i > 0 && state <= states[i-1] {
+				return invalid("block %d must list its states once each, in rising order", block)
 			}
-			taken[state] = true
 		}
 	}
 	return nil

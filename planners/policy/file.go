@@ -1,39 +1,122 @@
 package policy
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/modelfile"
 )
 
-// Format is a kind of policy file.
+// Format is a kind of policy file, named by its extension.
 type Format string
 
-// The formats in which a policy can be written.
+// The formats in which a policy can be written. All but Graphviz can be read.
 const (
-	JSON Format = "json" // our own: it holds every policy, to the last bit
+	JSON     Format = "json"   // our own: it holds every policy, to the last bit
+	Alpha    Format = "alpha"  // pomdp-solve's vectors
+	Graph    Format = "pg"     // pomdp-solve's policy graph
+	APPL     Format = "policy" // APPL's vectors, in XML
+	Graphviz Format = "dot"    // a drawing of a controller
 )
+
+// FormatOf picks a format by a file's extension. Any extension but those of the
+// other tools means our own.
+func FormatOf(path string) Format {
+	switch format := Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))); format {
+	case Alpha, Graph, APPL, Graphviz:
+		return format
+	case "gv":
+		return Graphviz
+	}
+	return JSON
+}
+
+// NeedsController reports whether the format holds only controllers. Of the
+// planners, only incremental pruning makes one.
+func (f Format) NeedsController() bool { return f == Graph || f == Graphviz }
+
+// CheckFor refuses, before a solve, a format that cannot hold the model's solution.
+func (f Format) CheckFor(m *envs.Model) error {
+	switch {
+	case f == JSON:
+		return nil
+	case m.IsMDP():
+		return f.cannotHold("an MDP's policy, which is a table")
+	case m.Horizon > 1 || m.Horizon == 1 && f.NeedsController():
+		return f.cannotHold("a policy for a horizon, which changes with the steps that remain (--horizon none removes it)")
+	}
+	return nil
+}
+
+func (f Format) cannotHold(what string) error {
+	return invalid("a .%s file cannot hold %s: write a .json file", f, what)
+}
 
 // Write writes a policy for a model. It writes nothing if the format cannot hold
 // all of the policy.
-func Write(w io.Writer, p Policy, m *envs.Model, format Format) error {
-	if format != JSON {
-		return invalid("unknown policy format %q", format)
+func Write(w io.Writer, p Policy, m *envs.Model, format Format) (err error) {
+	out := bufio.NewWriter(w) // which keeps the first error for Flush
+	switch format {
+	case JSON:
+		var data []byte
+		data, err = Marshal(p, m)
+		_, _ = out.Write(data)
+	case Alpha:
+		err = writeAlpha(out, p, m)
+	case Graph:
+		err = writeGraph(out, p)
+	case APPL:
+		err = writeAPPL(out, p, m)
+	case Graphviz:
+		err = writeGraphviz(out, p, m)
+	default:
+		err = invalid("unknown policy format %q", format)
 	}
-	data, err := Marshal(p, m)
 	if err != nil {
 		return err
 	}
-	_, err = w.Write(data)
-	return err
+	return out.Flush()
 }
 
-// Read reads a policy and checks it against the model.
+// Read reads a policy and checks it against the model. It tells the format by the
+// content, which may also be a JSON string that holds a file, as requests send it.
 func Read(data []byte, m *envs.Model) (Policy, error) {
-	return readJSON(bytes.TrimPrefix(data, []byte("\ufeff")), m)
+	var file string
+	if firstByte(data) == '"' && json.Unmarshal(data, &file) == nil {
+		data = []byte(file)
+	}
+	data = modelfile.Text(data)
+	const headLength = 4096
+	switch first, head := firstByte(data), data[:min(len(data), headLength)]; {
+	case first == 0:
+		return nil, invalid("the policy is empty")
+	case first == '<':
+		return readAPPL(data, m)
+	case bytes.Contains(head, []byte("policyType =>")):
+		return nil, invalid("this is the old text policy format of ZMDP and early APPL, which is not supported: " +
+			"solve again with a current pomdpsol, which writes XML")
+	case first == '{' || first == '[':
+		return readJSON(data, m)
+	case first == '#' || '0' <= first && first <= '9':
+		return readPOMDPSolve(data, m)
+	}
+	return nil, invalid("a policy must be JSON, pomdp-solve's .alpha or .pg, or APPL's .policy, but this one begins with %.30q", data)
+}
+
+// firstByte skips white space, and returns 0 if there is nothing else.
+func firstByte(data []byte) byte {
+	if data = bytes.TrimSpace(data); len(data) > 0 {
+		return data[0]
+	}
+	return 0
 }
 
 func invalid(format string, args ...any) error {
@@ -49,8 +132,8 @@ func within(err error, format string, args ...any) error {
 	return &envs.Error{Code: known.Code, Line: known.Line, Message: fmt.Sprintf(format, args...) + ": " + known.Message}
 }
 
-// atLine gives an error the line of the file on which it was found.
-func atLine(err error, line int) error {
+// onLine gives an error the line of the file on which it was found.
+func onLine(err error, line int) error {
 	if known, ok := errors.AsType[*envs.Error](err); ok {
 		return &envs.Error{Code: known.Code, Line: line, Message: known.Message}
 	}

@@ -29,12 +29,13 @@ type document struct {
 	StartAtBest bool           `json:"start_at_best,omitzero"`
 	Nodes       jsontext.Value `json:"nodes,omitzero"`
 
-	Blocks  [][]int32     `json:"blocks,omitzero"`
-	Vectors [][]vectorSet `json:"vectors,omitzero"` // by stage, then by block
+	Blocks  [][]int32      `json:"blocks,omitzero"`
+	Vectors [][]vectorSet  `json:"vectors,omitzero"` // by stage, then by block
+	Graph   jsontext.Value `json:"graph,omitzero"`
 }
 
 var fieldNames = strings.Fields("version kind model states observations stages start start_at_best nodes " +
-	"name action next blocks vectors actions values packed")
+	"name action next blocks vectors actions values packed graph")
 
 // modelSize catches a policy that is given to the wrong model.
 type modelSize struct {
@@ -56,7 +57,7 @@ func Marshal(p Policy, m *envs.Model) ([]byte, error) {
 	case *Controller:
 		err = doc.setController(p)
 	case *Vectors:
-		doc.setVectors(p)
+		err = doc.setVectors(p)
 	default:
 		err = invalid("a policy of kind %q has no file", p.Kind())
 	}
@@ -84,7 +85,7 @@ func readJSON(data []byte, m *envs.Model) (Policy, error) {
 		return nil, invalid("the policy has version %d, and this release reads up to version %d", doc.Version, fileVersion)
 	case err != nil:
 		offset, cause := explainJSON(err)
-		return nil, atLine(cause, 1+bytes.Count(data[:min(offset, int64(len(data)))], []byte("\n")))
+		return nil, onLine(cause, 1+bytes.Count(data[:min(offset, int64(len(data)))], []byte("\n")))
 	case doc.Model != modelSize{} && doc.Model != sizeOf(m):
 		return nil, invalid("the policy is for a model with %d states and %d actions, but this one has %d and %d",
 			doc.Model.States, doc.Model.Actions, m.States.Len(), m.Actions.Len())
@@ -130,8 +131,8 @@ func (d *document) checkKind() error {
 		return invalid(`a policy needs exactly one of "states", "observations", "stages", "nodes" and "vectors", found %d`, found)
 	case d.Nodes == nil && (d.Start != nil || d.StartAtBest):
 		return invalid(`only a controller, which has "nodes", has a start`)
-	case d.Vectors == nil && d.Blocks != nil:
-		return invalid(`only a policy with "vectors" has "blocks"`)
+	case d.Vectors == nil && (d.Blocks != nil || d.Graph != nil):
+		return invalid(`only a policy with "vectors" has "blocks" or a "graph"`)
 	}
 	return nil
 }

@@ -17,6 +17,16 @@ type nodeDocument struct {
 }
 
 func (d *document) setController(c *Controller) (err error) {
+	if d.StartAtBest = c.Start == nil; !d.StartAtBest {
+		if d.Start, err = json.Marshal(nullable(c.Start)); err != nil {
+			return err
+		}
+	}
+	d.Nodes, err = marshalNodes(c)
+	return err
+}
+
+func marshalNodes(c *Controller) ([]byte, error) {
 	type writtenNode struct {
 		Name   string `json:"name,omitzero"`
 		Action int    `json:"action"`
@@ -26,13 +36,7 @@ func (d *document) setController(c *Controller) (err error) {
 	for i, node := range c.Nodes {
 		nodes[i] = writtenNode{node.Name, node.Action, nullable(node.Next)}
 	}
-	if d.Nodes, err = json.Marshal(nodes); err != nil {
-		return err
-	}
-	if d.StartAtBest = c.Start == nil; !d.StartAtBest {
-		d.Start, err = json.Marshal(nullable(c.Start))
-	}
-	return err
+	return json.Marshal(nodes)
 }
 
 // nullable makes [NoNode] a JSON null.
@@ -47,12 +51,30 @@ func nullable(nodes []int) []*int {
 }
 
 func (d *document) controller(m *envs.Model) (Policy, error) {
-	written, err := readNodes(d.Nodes)
+	c, err := parseNodes(d.Nodes, m)
 	if err != nil {
 		return nil, err
 	}
-	if err := (envs.Limits{}).CheckEntries(float64(len(written)) * float64(m.Shown().Len())); err != nil {
-		return nil, within(err, "the controller's nodes times the model's observations")
+	switch {
+	case d.StartAtBest && d.Start != nil:
+		return nil, invalid(`a controller takes "start" or "start_at_best", not both`)
+	case d.Start != nil:
+		if c.Start, err = readLinks(d.Start, m.Shown(), envs.Generated(len(c.Nodes), c.NodeName)); err != nil {
+			return nil, within(err, "start")
+		}
+	case !d.StartAtBest:
+		c.Start = make([]int, m.Shown().Len())
+	}
+	return c, nil
+}
+
+func parseNodes(raw jsontext.Value, m *envs.Model) (*Controller, error) {
+	written, err := readNodes(raw)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkExpansion(len(written)*m.Shown().Len(), len(raw)); err != nil {
+		return nil, err
 	}
 	c, seen := &Controller{Nodes: make([]Node, len(written))}, map[string]bool{}
 	for i, node := range written {
@@ -72,16 +94,6 @@ func (d *document) controller(m *envs.Model) (Policy, error) {
 		if err != nil {
 			return nil, within(err, "node %q", c.NodeName(i))
 		}
-	}
-	switch {
-	case d.StartAtBest && d.Start != nil:
-		return nil, invalid(`a controller takes "start" or "start_at_best", not both`)
-	case d.Start != nil:
-		if c.Start, err = readLinks(d.Start, m.Shown(), nodes); err != nil {
-			return nil, within(err, "start")
-		}
-	case !d.StartAtBest:
-		c.Start = make([]int, m.Shown().Len())
 	}
 	return c, nil
 }

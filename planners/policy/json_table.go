@@ -62,6 +62,13 @@ func (d *document) stagedTable(m *envs.Model) (Policy, error) {
 	if len(d.Stages) == 0 {
 		return nil, invalid("the table has no stages")
 	}
+	written := 0
+	for _, raw := range d.Stages {
+		written += len(raw)
+	}
+	if err := checkExpansion(len(d.Stages)*m.States.Len(), written); err != nil {
+		return nil, err
+	}
 	reader, table := newChoiceReader(m, true), &Table{}
 	for k, raw := range d.Stages {
 		choices, err := reader.read(raw)

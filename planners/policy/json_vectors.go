@@ -19,7 +19,7 @@ type vectorSet struct {
 	Packed  []byte      `json:"packed,omitzero"` // little-endian float64s, one vector after another
 }
 
-func (d *document) setVectors(v *Vectors) {
+func (d *document) setVectors(v *Vectors) (err error) {
 	numbers := 0
 	for _, stage := range v.Stages {
 		for block, vectors := range stage {
@@ -32,6 +32,10 @@ func (d *document) setVectors(v *Vectors) {
 			d.Vectors[k] = append(d.Vectors[k], newVectorSet(vectors, numbers > mostLegibleNumbers))
 		}
 	}
+	if v.Graph != nil {
+		d.Graph, err = marshalNodes(v.Graph)
+	}
+	return err
 }
 
 func newVectorSet(vectors []Vector, pack bool) (set vectorSet) {
@@ -69,7 +73,19 @@ func (d *document) vectors(m *envs.Model) (Policy, error) {
 			stages[k] = append(stages[k], vectors)
 		}
 	}
-	return checkedVectors(m, blocks, stages)
+	v, err := checkedVectors(m, blocks, stages)
+	if err != nil {
+		return nil, err
+	}
+	if d.Graph != nil {
+		if v.Graph, err = parseNodes(d.Graph, m); err != nil {
+			return nil, within(err, "graph")
+		}
+		if len(v.Stages) > 1 || len(v.Graph.Nodes) != v.Count(0) {
+			return nil, invalid("a graph needs one stage of vectors, and one node for each")
+		}
+	}
+	return v, nil
 }
 
 func (s vectorSet) unpack(width int) ([]Vector, error) {

@@ -1,0 +1,90 @@
+package policy
+
+import (
+	"bufio"
+	"bytes"
+	"slices"
+	"strconv"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// What the formats of other tools share. They know neither stages nor blocks.
+
+// onlyStage returns the vectors, by block, of a policy that such a format can hold.
+func onlyStage(p Policy, format Format) (*Vectors, [][]Vector, error) {
+	v, ok := p.(*Vectors)
+	switch {
+	case !ok:
+		return nil, nil, format.cannotHold("a policy of kind " + strconv.Quote(p.Kind()) + ", only vectors")
+	case len(v.Stages) > 1:
+		return nil, nil, format.cannotHold("a policy that changes with the steps that remain")
+	}
+	return v, v.Stages[0], nil
+}
+
+// worstValue stands in for the states outside a vector's block. Every plan earns at
+// least this, so the vector stays a lower bound and is never preferred there.
+func worstValue(stage [][]Vector, m *envs.Model) float64 {
+	worst := 0.0
+	if m.Horizon > 0 || m.Discount < 1 {
+		worst = AnyPolicyEarns(m).Lower
+	}
+	for _, vectors := range stage {
+		for _, vector := range vectors {
+			worst = min(worst, slices.Min(vector.Values))
+		}
+	}
+	return worst
+}
+
+// writeValues writes a vector's values for the states from one up to another.
+func writeValues(out *bufio.Writer, values []float64, block []int32, from, to int, worst float64) {
+	outside := append(strconv.AppendFloat(nil, worst, 'g', -1, 64), ' ')
+	i, _ := slices.BinarySearch(block, int32(from))
+	for state := from; state < to; state++ {
+		text := outside
+		if i < len(block) && int(block[i]) == state {
+			text = append(strconv.AppendFloat(out.AvailableBuffer(), values[i], 'g', -1, 64), ' ')
+			i++
+		}
+		_, _ = out.Write(text)
+	}
+}
+
+func parseValues(text []byte, expected int) ([]float64, error) {
+	values := make([]float64, 0, min(expected, len(text)))
+	for field := range bytes.FieldsSeq(text) {
+		value, err := strconv.ParseFloat(string(field), 64)
+		if err != nil {
+			if bytes.ContainsRune(field, ',') {
+				return nil, invalid("expected a number, found %.40q: write a decimal point, and spaces between numbers", field)
+			}
+			return nil, invalid("expected a number, found %.40q", field)
+		}
+		values = append(values, value)
+	}
+	return values, nil
+}
+
+func parseIndex(text, kind string, count int) (int, error) {
+	index, err := strconv.Atoi(text)
+	if err != nil || index < 0 || index >= count {
+		return 0, invalid("expected the index of %s, from 0 to %d, found %.40q", kind, count-1, text)
+	}
+	return index, nil
+}
+
+// asController returns the controller of a policy that is one or has one.
+func asController(p Policy, format Format) (*Controller, error) {
+	switch p := p.(type) {
+	case *Controller:
+		return p, nil
+	case *Vectors:
+		if p.Graph != nil {
+			return p.Graph, nil
+		}
+		return nil, format.cannotHold("vectors without a controller, which only an endless incremental-pruning solve that converges provides")
+	}
+	return nil, format.cannotHold("a policy of kind " + strconv.Quote(p.Kind()) + ", only a controller")
+}

@@ -1,0 +1,91 @@
+package policy
+
+import (
+	"bufio"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// writeGraphviz draws a box for each node, with its action, and an arrow for each
+// set of observations that lead to one node.
+func writeGraphviz(out *bufio.Writer, p Policy, m *envs.Model) error {
+	c, err := asController(p, Graphviz)
+	if err != nil {
+		return err
+	}
+	start := c.Start
+	if v, ok := p.(*Vectors); ok {
+		start = v.bestNodes(m)
+	}
+	fmt.Fprintln(out, "digraph controller {")
+	fmt.Fprintln(out, `  rankdir=LR; node [shape=box, style=rounded, fontname="Helvetica"]; edge [fontname="Helvetica", fontsize=10];`)
+	if start != nil {
+		fmt.Fprintln(out, "  start [shape=point, width=0.15];")
+		drawLinks(out, "start", start, m.Shown())
+	}
+	for i, node := range c.Nodes {
+		fmt.Fprintf(out, "  n%d [label=%s];\n", i, dotLabel(c.NodeName(i), m.Actions.Name(node.Action)))
+		drawLinks(out, fmt.Sprint("n", i), node.Next, m.Shown())
+	}
+	fmt.Fprintln(out, "}")
+	return nil
+}
+
+func drawLinks(out *bufio.Writer, from string, next []int, observations envs.Space) {
+	names := map[int][]string{}
+	for observation, node := range next {
+		if node != NoNode {
+			names[node] = append(names[node], observations.Name(observation))
+		}
+	}
+	for _, node := range slices.Sorted(maps.Keys(names)) {
+		if len(names[node]) == len(next) {
+			names[node] = []string{wildcard}
+		}
+		fmt.Fprintf(out, "  %s -> n%d [label=%s];\n", from, node, dotLabel(names[node]...))
+	}
+}
+
+// dotLabel quotes lines of text. Graphviz gives a meaning to backslashes and to HTML entities.
+func dotLabel(lines ...string) string {
+	for i, line := range lines {
+		line = strings.ReplaceAll(envs.Printable(line), `\`, `\\`)
+		lines[i] = strings.ReplaceAll(strings.ReplaceAll(line, `"`, `\"`), "&", "&amp;")
+	}
+	return `"` + strings.Join(lines, `\n`) + `"`
+}
+
+// bestNodes finds the node of the Graph to start at, by what reset shows.
+func (v *Vectors) bestNodes(m *envs.Model) []int {
+	nodes := slices.Repeat([]int{NoNode}, m.Shown().Len())
+	for _, start := range m.Starts() {
+		node, best := 0, math.Inf(-1)
+		for block, vectors := range v.Stages[0] {
+			for _, vector := range vectors {
+				if value := expectationWithin(start.Belief, v.Blocks[block], vector.Values); value > best {
+					nodes[start.Observation], best = node, value
+				}
+				node++
+			}
+		}
+	}
+	return nodes
+}
+
+// expectationWithin is -Inf for a belief that reaches outside the block.
+func expectationWithin(b envs.Belief, block []int32, values []float64) float64 {
+	sum := 0.0
+	for i, state := range b.States {
+		position, found := slices.BinarySearch(block, state)
+		if !found {
+			return math.Inf(-1)
+		}
+		sum += b.Probs[i] * values[position]
+	}
+	return sum
+}

@@ -1,0 +1,141 @@
+package policy
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// The two files of pomdp-solve. An .alpha file gives each vector as a line with its
+// action and a line with its values. A .pg file gives each node as a line with its
+// number, its action and its successor for each observation.
+
+const impossibleMark = "-"
+
+func writeAlpha(out *bufio.Writer, p Policy, m *envs.Model) error {
+	v, stage, err := onlyStage(p, Alpha)
+	if err != nil {
+		return err
+	}
+	if err := (envs.Limits{}).CheckEntries(float64(v.Count(0)) * float64(m.States.Len())); err != nil {
+		return Alpha.cannotHold(fmt.Sprintf("%d vectors of %d states each in a reasonable size", v.Count(0), m.States.Len()))
+	}
+	worst := worstValue(stage, m)
+	for block, vectors := range stage {
+		for _, vector := range vectors {
+			fmt.Fprintln(out, vector.Action)
+			writeValues(out, vector.Values, v.Blocks[block], 0, m.States.Len(), worst)
+			fmt.Fprint(out, "\n\n")
+		}
+	}
+	return nil
+}
+
+func writeGraph(out *bufio.Writer, p Policy) error {
+	c, err := asController(p, Graph)
+	if err != nil {
+		return err
+	}
+	if c.Start != nil {
+		return Graph.cannotHold("a controller's start, since its readers start at the best node")
+	}
+	for i, node := range c.Nodes {
+		fmt.Fprintf(out, "%d %d ", i, node.Action)
+		for _, next := range node.Next {
+			if next == NoNode {
+				fmt.Fprint(out, " ", impossibleMark)
+			} else {
+				fmt.Fprint(out, " ", next)
+			}
+		}
+		fmt.Fprintln(out)
+	}
+	return nil
+}
+
+// textLine is a line with something on it, less any comment.
+type textLine struct {
+	number int
+	text   []byte
+}
+
+func readPOMDPSolve(data []byte, m *envs.Model) (Policy, error) {
+	var lines []textLine
+	number := 0
+	for line := range bytes.Lines(data) {
+		number++
+		if line, _, _ = bytes.Cut(line, []byte("#")); firstByte(line) != 0 {
+			lines = append(lines, textLine{number, bytes.TrimSpace(line)})
+		}
+	}
+	switch {
+	case len(lines) == 0:
+		return nil, invalid("the policy holds only comments")
+	case len(bytes.Fields(lines[0].text)) == 1:
+		return readAlpha(lines, m)
+	}
+	return readGraph(lines, m)
+}
+
+func readAlpha(lines []textLine, m *envs.Model) (Policy, error) {
+	blocks := consecutiveBlocks(1, m.States.Len())
+	var vectors []Vector
+	for ; len(lines) > 0; lines = lines[2:] {
+		action, err := parseIndex(string(lines[0].text), "an action", m.Actions.Len())
+		if err == nil && len(lines) == 1 {
+			err = invalid("the file ends after an action, without its vector")
+		}
+		if err != nil {
+			return nil, onLine(err, lines[0].number)
+		}
+		values, err := parseValues(lines[1].text, m.States.Len())
+		if vectors = append(vectors, Vector{Action: action, Values: values}); err == nil {
+			err = checkVector(m, blocks[0], vectors[len(vectors)-1])
+		}
+		if err != nil {
+			return nil, onLine(err, lines[1].number)
+		}
+	}
+	return NewVectors(m.States.Len(), blocks, [][][]Vector{{vectors}}), nil
+}
+
+func readGraph(lines []textLine, m *envs.Model) (Policy, error) {
+	c := &Controller{Nodes: make([]Node, len(lines))}
+	for _, line := range lines {
+		if err := c.readNode(bytes.Fields(line.text), m); err != nil {
+			return nil, onLine(err, line.number)
+		}
+	}
+	return c, nil
+}
+
+func (c *Controller) readNode(fields [][]byte, m *envs.Model) error {
+	observations := stepObservations(m).Len()
+	if len(fields) != 2+observations {
+		return invalid("a policy graph's line needs a node, an action and a successor for each of the %d observations, but has %d fields",
+			observations, len(fields))
+	}
+	index, err := parseIndex(string(fields[0]), "a node", len(c.Nodes))
+	if err != nil {
+		return err
+	}
+	node := &c.Nodes[index]
+	if node.Next != nil {
+		return invalid("node %d is given twice", index)
+	}
+	if node.Action, err = parseIndex(string(fields[1]), "an action", m.Actions.Len()); err != nil {
+		return err
+	}
+	for _, field := range fields[2:] {
+		next := NoNode
+		if text := string(field); text != impossibleMark && text != "X" {
+			if next, err = parseIndex(text, "a node", len(c.Nodes)); err != nil {
+				return within(err, "the graph is not closed, as it is only once pomdp-solve has converged")
+			}
+		}
+		node.Next = append(node.Next, next)
+	}
+	return nil
+}
