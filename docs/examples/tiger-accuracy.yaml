@@ -4,6 +4,6 @@ envs:
   - env: tiger
     sweep:
       accuracy: {from: 0.55, to: 1, step: 0.05}
-agents: [belief, qmdp, fib]
+agents: [belief, qmdp, fib, mls]
 episodes: 1000
 precision: 0.001

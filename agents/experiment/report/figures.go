@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 
@@ -129,11 +130,36 @@ func sweepPanel(line []experiment.Result, setting string, agents []string, regre
 		series := chart.Series{Name: name, Mark: chart.Trend, Hue: chart.Hue(slices.Index(agents, name))}
 		panel.Series = append(panel.Series, along(series, func(r experiment.Result, at float64) []chart.Point { return agentPoints(r, name, at, regret) }))
 	}
-	if !regret {
+	if regret {
+		panel.Y.Knee = knee(panel.Series)
+	} else {
 		series := chart.Series{Name: "optimum", Hue: chart.Ink}
 		panel.Series = append(panel.Series, along(series, func(r experiment.Result, at float64) []chart.Point { return []chart.Point{optimumPoint(r, at)} }))
 	}
 	return panel
+}
+
+// knee is where a regret axis turns logarithmic, if one agent's regret would
+// otherwise flatten another's into the axis. It is 0 if none would.
+func knee(series []chart.Series) float64 {
+	const flattened, negligible = 20, 1e5 // ratios to the largest regret
+	var peaks []float64
+	for _, s := range series {
+		peak := 0.0
+		for _, p := range s.Points {
+			if p.Low > 0 {
+				peak = max(peak, p.Value)
+			}
+		}
+		peaks = append(peaks, peak)
+	}
+	slices.Sort(peaks)
+	for _, peak := range peaks {
+		if largest := peaks[len(peaks)-1]; peak*negligible > largest && peak*flattened < largest {
+			return math.Pow10(int(math.Floor(math.Log10(peak / 2))))
+		}
+	}
+	return 0
 }
 
 // placeSetting puts numbers at their values, and anything else side by side.

@@ -68,6 +68,9 @@ func (t theme) setAxis(axis *plot.Axis, a Axis, data span, nameWidth vg.Length) 
 			power := math.Pow10(int(exponent))
 			ticks = append(ticks, plot.Tick{Value: power, Label: strconv.FormatFloat(power, 'g', -1, 64)})
 		}
+	case a.Knee > 0 && data.most > a.Knee:
+		data, ticks = kneeScale(a.Knee).fit(data)
+		axis.Scale = kneeScale(a.Knee)
 	default:
 		if a.Zero {
 			data.hold(0)
@@ -78,6 +81,31 @@ func (t theme) setAxis(axis *plot.Axis, a Axis, data span, nameWidth vg.Length) 
 		}
 	}
 	axis.Min, axis.Max, axis.Tick.Marker = data.least, data.most, plot.ConstantTicks(ticks)
+}
+
+// kneeScale is the inverse hyperbolic sine, which bends from linear to logarithmic at its value.
+type kneeScale float64
+
+func (k kneeScale) bend(x float64) float64 { return math.Asinh(2 * x / float64(k)) }
+
+// Normalize makes it a plot.Normalizer.
+func (k kneeScale) Normalize(least, most, x float64) float64 {
+	return (k.bend(x) - k.bend(least)) / (k.bend(most) - k.bend(least))
+}
+
+// fit pads a range, and puts ticks at zero and at the powers of ten from the knee outward.
+func (k kneeScale) fit(data span) (span, []plot.Tick) {
+	bent := span{k.bend(min(data.least, 0)), k.bend(data.most)}.padded()
+	data = span{math.Sinh(bent.least) * float64(k) / 2, math.Sinh(bent.most) * float64(k) / 2}
+	ticks := []plot.Tick{{Value: 0, Label: "0"}}
+	for exponent := int(math.Round(math.Log10(float64(k)))); math.Pow10(exponent) <= max(data.most, -data.least); exponent++ {
+		for _, power := range []float64{math.Pow10(exponent), -math.Pow10(exponent)} {
+			if power >= data.least && power <= data.most {
+				ticks = append(ticks, plot.Tick{Value: power, Label: strconv.FormatFloat(power, 'g', -1, 64)})
+			}
+		}
+	}
+	return data, ticks
 }
 
 // roundValues lists up to seven multiples of 1, 2 or 5 times a power of ten.

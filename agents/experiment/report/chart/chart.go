@@ -32,6 +32,7 @@ type Axis struct {
 	Label string
 	Names []string // for categories, which stand at 0, 1, …; on Y they run downward
 	Log   bool     // every value must then be positive
+	Knee  float64  // if positive, the axis is linear up to this size and logarithmic beyond
 	Zero  bool     // the range includes 0
 	Whole bool     // ticks fall on whole numbers
 }
