@@ -53,6 +53,13 @@ func (p places) interval(i experiment.Interval) string {
 	return fmt.Sprintf("[%s, %s]", p.number(lower*p.unit()), p.number(upper*p.unit()))
 }
 
+func (p places) confidence(i experiment.Interval, computed bool) string {
+	if computed && p.negligible(i) {
+		return "exact"
+	}
+	return p.interval(i)
+}
+
 func (p places) negligible(i experiment.Interval) bool { return i.Width() < p.unit()/10 }
 
 func (p places) bounds(b policy.Bounds) string {

@@ -70,10 +70,7 @@ func detail(r experiment.Result) section {
 func agentTable(r experiment.Result, p places) table {
 	t := newTable("lrrrrrr", "agent", "mean", "95% interval", "regret", "plain mean", "terminated", "steps")
 	for _, a := range r.Agents {
-		interval, regret := p.interval(a.CI95), absent
-		if a.Method == experiment.Exact && p.negligible(a.CI95) {
-			interval = "exact"
-		}
+		interval, regret := p.confidence(a.CI95, a.Method == experiment.Exact), absent
 		if a.Regret != nil {
 			regret = p.bounds(*a.Regret)
 		}
@@ -82,13 +79,18 @@ func agentTable(r experiment.Result, p places) table {
 	return t
 }
 
+func isExact(r experiment.Result, name string) bool {
+	agent, _ := findAgent(r, name)
+	return agent.Method == experiment.Exact
+}
+
 // pairTable has every pair of a few agents, and of many, the pairs with the first.
 func pairTable(r experiment.Result, p places) table {
 	const mostPairs = 10
 	t := newTable("lrr", "pair", "difference", "95% interval")
 	for _, pair := range r.Pairs {
 		if len(r.Pairs) <= mostPairs || pair.A == r.Pairs[0].A {
-			t.add(pair.A+" - "+pair.B, p.number(pair.Difference), p.interval(pair.CI95))
+			t.add(pair.A+" - "+pair.B, p.number(pair.Difference), p.confidence(pair.CI95, isExact(r, pair.A) && isExact(r, pair.B)))
 		}
 	}
 	return t

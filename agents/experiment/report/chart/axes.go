@@ -4,10 +4,13 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 )
+
+const minusSign = "−"
 
 // span is the range of the data along one axis.
 type span struct{ least, most float64 }
@@ -78,6 +81,11 @@ func (t theme) setAxis(axis *plot.Axis, a Axis, data span, nameWidth vg.Length) 
 		data = data.padded()
 		for _, value := range roundValues(data, a.Whole) {
 			ticks = append(ticks, plot.Tick{Value: value, Label: tickLabel(value, data)})
+		}
+	}
+	if a.Names == nil {
+		for i := range ticks {
+			ticks[i].Label = strings.ReplaceAll(ticks[i].Label, "-", minusSign)
 		}
 	}
 	axis.Min, axis.Max, axis.Tick.Marker = data.least, data.most, plot.ConstantTicks(ticks)

@@ -38,7 +38,7 @@ type pdfCanvas struct{ *vgpdf.Canvas }
 
 func (c pdfCanvas) FillString(face font.Face, at vg.Point, text string) {
 	var encoded []byte
-	for _, r := range text {
+	for _, r := range strings.ReplaceAll(text, minusSign, "–") {
 		b, ok := charmap.Windows1252.EncodeRune(r)
 		if !ok {
 			b = '?'

@@ -123,13 +123,24 @@ func (l layout) draw(canvas vg.CanvasSizer) {
 	for i, row := range plot.Align(l.plots, tiles, page) {
 		for j, cell := range row {
 			if p := l.plots[i][j]; p != nil {
-				p.Draw(cell)
+				drawPanel(p, cell)
 			}
 		}
 	}
 	for i, line := range slices.Backward(l.legend) {
 		l.drawLegendLine(page, line, margin+vg.Length(len(l.legend)-1-i)*legendLine-2)
 	}
+}
+
+// drawPanel centres the title over the data, where gonum would centre it over the axis labels too.
+func drawPanel(p *plot.Plot, cell draw.Canvas) {
+	data, title := p.DataCanvas(cell), p.Title
+	if title.Text != "" {
+		x := min(data.Center().X, cell.Max.X-title.TextStyle.Width(title.Text)/2)
+		cell.FillText(title.TextStyle, vg.Point{X: x, Y: cell.Max.Y + title.TextStyle.FontExtents().Descent}, title.Text)
+		p.Title.Text = " " // keeps its room
+	}
+	p.Draw(cell)
 }
 
 func (l layout) drawLegendLine(page draw.Canvas, line []Series, bottom vg.Length) {
@@ -140,7 +151,7 @@ func (l layout) drawLegendLine(page draw.Canvas, line []Series, bottom vg.Length
 	for _, s := range line {
 		cell := vg.Rectangle{Min: vg.Point{X: left, Y: bottom}, Max: vg.Point{X: left + keyWidth, Y: bottom + legendLine - 2}}
 		l.key(draw.Canvas{Canvas: page.Canvas, Rectangle: cell}, s)
-		page.FillText(l.text(labelSize), vg.Point{X: cell.Max.X + keyGap, Y: bottom + 1}, s.Name)
+		page.FillText(l.text(labelSize), vg.Point{X: cell.Max.X + keyGap, Y: bottom + 1.7}, s.Name)
 		left += l.entryWidth(s)
 	}
 }
