@@ -147,10 +147,17 @@ func decodeLeaf(data []byte, into any) error {
 	switch {
 	case !ok:
 		return refuse("%v", err)
+	case isQuotedNumber(data) && json.Unmarshal(data[1:len(data)-1], into) == nil:
+		return nil
 	case mismatch.Field != "":
 		return at(mismatch.Field, refuse("expected %s, found a %s", describeType(mismatch.Type), mismatch.Value))
 	}
 	return refuse("expected %s, found %.40s", describeType(mismatch.Type), data)
+}
+
+func isQuotedNumber(data []byte) bool {
+	var number json.Number
+	return data[0] == '"' && json.Unmarshal(data, &number) == nil
 }
 
 func describeType(t reflect.Type) string {

@@ -65,7 +65,7 @@ func parseYAML(text []byte) (ast.Node, error) {
 	}
 	file, err := parser.Parse(tokens, 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		return nil, mistakeAt(syntax.GetToken(), "%.200s", syntax.GetMessage())
+		return nil, mistakeAt(syntax.GetToken(), "%.200s%s", syntax.GetMessage(), syntaxHint(text, syntax.GetToken().Position.Line))
 	}
 	if err != nil {
 		return nil, refuse("the file is neither YAML nor JSON: %.200v", err)
@@ -78,6 +78,22 @@ func parseYAML(text []byte) (ast.Node, error) {
 		return documents[0].Body, nil
 	}
 	return nil, mistakeAt(documents[1].Body.GetToken(), "a second document begins here: a file holds one experiment")
+}
+
+// syntaxHint names the causes of a syntax error that are hard to see on its line.
+func syntaxHint(text []byte, line int) string {
+	lines := strings.Split(string(text), "\n")
+	switch written := lines[min(max(line, 1), len(lines))-1]; {
+	case strings.Contains(written, "\u00a0"):
+		return ": the line has a no-break space where an ordinary one belongs"
+	case strings.HasPrefix(strings.TrimSpace(written), "//"):
+		return ": a comment begins with #, not //"
+	case strings.HasPrefix(written, "```"):
+		return ": remove the Markdown fence around the experiment"
+	case strings.HasPrefix(strings.TrimLeft(written, " "), "\t"):
+		return ": YAML is indented with spaces, not tabs"
+	}
+	return ""
 }
 
 // checkBrackets finds a decimal comma between braces, which the parser takes for a
