@@ -26,6 +26,7 @@ type Config struct {
 	Models    envs.Limits
 	Instances instances.Limits
 	Solves    planners.CacheOptions
+	MaxRuns   int
 
 	MaxUpload  int64 // bytes of a model file
 	MaxBody    int64 // bytes of any other request
@@ -47,6 +48,7 @@ func DefaultConfig() Config {
 			Bytes: planners.DefaultCacheBytes, Solves: planners.DefaultMaxSolves, Queue: planners.DefaultSolveQueue,
 			Memory: policy.DefaultMemory, MaxTimeout: planners.DefaultMaxTimeout,
 		},
+		MaxRuns:   10_000,
 		MaxUpload: 128 << 20, MaxBody: 32 << 20, ModelCache: 256 << 20,
 		ClientTimeout: 10 * time.Second, ShutdownTimeout: 5 * time.Second,
 	}

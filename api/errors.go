@@ -10,6 +10,7 @@ import (
 
 	"github.com/beliefgym/beliefgym/api/instances"
 	"github.com/beliefgym/beliefgym/api/models"
+	"github.com/beliefgym/beliefgym/api/runs"
 	"github.com/beliefgym/beliefgym/api/store"
 	"github.com/beliefgym/beliefgym/envs"
 )
@@ -40,7 +41,7 @@ func statusOf(code envs.Code) int {
 		return http.StatusMethodNotAllowed
 	case requestTimeout:
 		return http.StatusRequestTimeout
-	case envs.NeedsReset, instances.StaleSequence, models.BuiltIn:
+	case envs.NeedsReset, instances.StaleSequence, models.BuiltIn, runs.Conflict:
 		return http.StatusConflict
 	case instances.Expired:
 		return http.StatusGone

@@ -18,6 +18,7 @@ import (
 
 	"github.com/beliefgym/beliefgym/api/instances"
 	"github.com/beliefgym/beliefgym/api/models"
+	"github.com/beliefgym/beliefgym/api/runs"
 	"github.com/beliefgym/beliefgym/planners"
 )
 
@@ -33,6 +34,7 @@ type Server struct {
 	models      *models.Library
 	solves      *planners.Cache
 	instances   *instances.Registry
+	runs        *runs.Service
 	evaluations *gate
 
 	// stopping ends when shutdown begins. Streams and WebSockets close on it.
@@ -56,7 +58,7 @@ func New(config Config) (*Server, error) {
 	config.Solves.Workers, config.Solves.Solved = config.Cores, s.metrics.countSolve
 	s.solves = planners.NewCache(config.Solves)
 	s.evaluations = newGate(concurrentEvaluations, config.Solves.Queue)
-	s.instances = instances.NewRegistry(instances.Config{Models: s.models, Limits: config.Instances})
+	s.instances = instances.NewRegistry(instances.Config{Models: s.models, Limits: config.Instances, Record: s.record})
 	s.metrics.watch(s.instances, s.solves)
 
 	s.echo.HTTPErrorHandler = s.writeError
@@ -67,6 +69,7 @@ func New(config Config) (*Server, error) {
 	s.addInstanceRoutes()
 	s.addSteppingRoutes()
 	s.addPlanningRoutes()
+	s.addRunRoutes()
 	s.keepInstances()
 	return s, nil
 }

@@ -23,7 +23,7 @@ import (
 	"github.com/beliefgym/beliefgym/envs"
 )
 
-const defaultServer = "http://127.0.0.1:8080"
+const defaultServer = "http://" + defaultAddress
 
 const (
 	// An experiment survives a server's restart, so waiting for one does too, up to this long.

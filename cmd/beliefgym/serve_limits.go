@@ -23,6 +23,7 @@ func addServerLimitFlags(cmd *cobra.Command, c *api.Config) {
 	flags.Var((*byteSize)(&c.Instances.Reply), "max-reply", "refuse an instance whose packed replies are larger")
 	flags.Var((*byteSize)(&c.Instances.Memory), "max-instance-memory", "refuse more instances once they and their models hold this much")
 	flags.DurationVar(&c.Instances.IdleTimeout, "idle-timeout", c.Instances.IdleTimeout, "expire an instance after this long without a call; 0 never does")
+	flags.Var((*positive)(&c.MaxRuns), "max-runs", "refuse to record more runs")
 	flags.Var(&c.Solves.MaxTimeout, "max-timeout", "refuse a solve that asks for more time")
 	flags.Var((*byteSize)(&c.Solves.Memory), "max-memory", "stop a solve, with its bounds, once it holds this much")
 	flags.Var((*positive)(&c.Solves.Solves), "max-solves", "run this many solves at once")

@@ -33,6 +33,10 @@ func placesFor(results ...experiment.Result) places {
 }
 
 func (p places) number(x float64) string {
+	const huge = 1e15 // as a bound that is not known yet is
+	if math.Abs(x) >= huge {
+		return strconv.FormatFloat(x, 'g', 4, 64)
+	}
 	text := strconv.FormatFloat(x, 'f', int(p), 64)
 	if strings.Trim(text, "-0.") == "" {
 		return strings.TrimPrefix(text, "-")

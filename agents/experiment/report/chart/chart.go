@@ -127,7 +127,8 @@ func (f Figure) Write(w io.Writer, format Format) error {
 	return err
 }
 
+// finite is also false for the huge numbers that stand for bounds which are not known yet.
 func (p Point) finite() bool {
-	sum := p.At + p.Value + p.Low + p.High
-	return !math.IsNaN(sum) && !math.IsInf(sum, 0)
+	const unknown = 1e200
+	return math.Abs(p.At)+math.Abs(p.Value)+math.Abs(p.Low)+math.Abs(p.High) < unknown
 }

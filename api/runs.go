@@ -1,0 +1,100 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/labstack/echo/v4"
+
+	"github.com/beliefgym/beliefgym/agents/experiment/report"
+	"github.com/beliefgym/beliefgym/agents/experiment/report/chart"
+	"github.com/beliefgym/beliefgym/api/instances"
+	"github.com/beliefgym/beliefgym/api/runs"
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// RunName is the path of the routes about one run.
+type RunName struct {
+	Name string `path:"name" example:"first-try"`
+}
+
+// RunQuery says how much of a run to send, and in which form.
+type RunQuery struct {
+	RunName
+	Format string `query:"format" enum:"json,csv,curve-csv,svg,png,pdf" default:"json" doc:"csv holds the episodes, and the pictures show the curve"`
+	Points int    `query:"points" minimum:"0" maximum:"100000" default:"200" doc:"About how many points the curve has; 0 for all that are stored"`
+	Limit  int    `query:"limit" minimum:"-1" maximum:"100000" default:"-1" doc:"The most episodes; by default 10,000 in JSON, and all that are kept in CSV"`
+	From   int64  `query:"from" minimum:"-1" default:"-1" doc:"The first episode; by default so as to give the latest"`
+	Dark   bool   `query:"dark" doc:"Draws the plot for a dark page"`
+}
+
+func (s *Server) record(ctx context.Context, options instances.Options, m *envs.Model, restoring bool) (*envs.Recorder, error) {
+	return s.runs.Record(ctx, runs.Source{
+		Run: options.Run, Problem: options.Problem, Model: m, ExperimentSeed: options.ExperimentSeed,
+		ShowsState: options.RevealState || options.Observe == "state", Restored: restoring,
+	})
+}
+
+func (s *Server) addRunRoutes() {
+	s.runs = runs.New(s.config.Store, runs.Config{Solve: s.solves.Solve, Log: s.log, MaxRuns: s.config.MaxRuns})
+	s.services = append(s.services, service{start: s.runs.Start, stop: s.runs.Stop})
+
+	tags := []string{"Runs"}
+	huma.Register(s.huma, huma.Operation{
+		OperationID: "list-runs", Method: http.MethodGet, Path: "/v1/runs", Tags: tags,
+		Summary: "List the recorded runs, the latest to change first",
+	}, func(ctx context.Context, in *struct {
+		Limit  int `query:"limit" minimum:"1" maximum:"10000" default:"1000"`
+		Offset int `query:"offset" minimum:"0"`
+	}) (*body[runs.Listing], error) {
+		return reply(s.runs.List(ctx, in.Limit, in.Offset))
+	})
+
+	forms := downloads("The run, in the format that was asked for", "text/csv", chart.SVG.MediaType(), chart.PNG.MediaType(), chart.PDF.MediaType())
+	forms["200"].Content[echo.MIMEApplicationJSON] = &huma.MediaType{Schema: schemaOf[runs.Run](s.huma.OpenAPI())}
+	huma.Register(s.huma, huma.Operation{
+		OperationID: "get-run", Method: http.MethodGet, Path: "/v1/runs/{name}", Tags: tags, Responses: forms,
+		Summary: "Get a run's learning curve and episodes, as JSON, CSV or a plot",
+	}, s.getRun)
+
+	huma.Register(s.huma, huma.Operation{
+		OperationID: "delete-run", Method: http.MethodDelete, Path: "/v1/runs/{name}", Tags: tags,
+		Summary: "Delete a run", Description: "Instances that were recording into it go on unrecorded.",
+	}, func(ctx context.Context, in *RunName) (*struct{}, error) {
+		return nil, s.runs.Delete(ctx, in.Name)
+	})
+}
+
+func (s *Server) getRun(ctx context.Context, in *RunQuery) (*download, error) {
+	run, err := s.runs.Get(ctx, in.Name, runs.Query{Points: in.Points, From: in.From, Limit: in.episodes()})
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	format := report.Format(in.Format)
+	switch format {
+	case report.JSON:
+		err = json.NewEncoder(&out).Encode(run)
+	case report.CSV:
+		err = run.WriteEpisodes(&out)
+	case "curve-csv":
+		format, err = report.CSV, run.WriteCurve(&out)
+	default:
+		figure := run.Figure()
+		figure.Dark = in.Dark
+		err = figure.Write(&out, chart.Format(format))
+	}
+	return &download{ContentType: report.MediaType(format), Body: out.Bytes()}, err
+}
+
+// episodes is the most that the reply holds.
+func (q *RunQuery) episodes() int {
+	byDefault, holdsEpisodes := map[string]int{"json": 10_000, "csv": runs.KeptEpisodes}[q.Format]
+	if holdsEpisodes && q.Limit >= 0 {
+		return q.Limit
+	}
+	return byDefault
+}

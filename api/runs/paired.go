@@ -1,0 +1,61 @@
+package runs
+
+import (
+	"context"
+
+	"github.com/beliefgym/beliefgym/agents/experiment"
+	"github.com/beliefgym/beliefgym/api/store"
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// Recordings serves the agents named run:NAME from a database. A server's own
+// latest episodes are there only after [Service.Flush].
+func Recordings(s *store.Store) experiment.Recordings {
+	return func(ctx context.Context, name string, m *envs.Model, seed uint64, from, to int) (outcomes []experiment.Outcome, err error) {
+		err = s.Read(ctx, func(tx *store.Tx) error {
+			run, err := decodeRun(tx.Run(name))
+			if err == nil {
+				err = run.checkPairs(m, seed)
+			}
+			if err == nil {
+				outcomes, err = run.outcomes(tx, from, to)
+			}
+			return err
+		})
+		return outcomes, err
+	}
+}
+
+func (r *storedRun) checkPairs(m *envs.Model, seed uint64) error {
+	switch {
+	case r.ModelHash != m.Hash():
+		return envs.Errorf(envs.InvalidRequest, "the run %q played another problem: give the environment and the options that its instance had", r.Name)
+	case r.ExperimentSeed == nil:
+		return envs.Errorf(envs.InvalidRequest, "the run %q did not play an experiment's episodes: create its instance with experiment_seed", r.Name)
+	case *r.ExperimentSeed != seed:
+		return envs.Errorf(envs.InvalidRequest, "the run %q played the episodes of seed %d, and this experiment's seed is %d", r.Name, *r.ExperimentSeed, seed)
+	}
+	return nil
+}
+
+// outcomes stops before the first episode that has not been played. It refuses an
+// abandoned one, since leaving that out would reward quitting.
+func (r *storedRun) outcomes(tx *store.Tx, from, to int) (outcomes []experiment.Outcome, err error) {
+	var abandoned error
+	err = r.episodes(tx, pairedSeries, int64(from), int64(to), func(index int64, e episode) {
+		switch {
+		case e.steps == 0 || index != int64(from+len(outcomes)):
+		case e.ending == envs.Abandoned:
+			abandoned = envs.Errorf(envs.InvalidRequest,
+				"the run %q abandoned episode %d, which so has no return: only the %d episodes before it can be compared (--episodes)", r.Name, index, index)
+		default:
+			outcomes = append(outcomes, experiment.Outcome{
+				Return: e.total, Discounted: e.discounted, Steps: int(e.steps), Terminated: e.ending == envs.Terminated,
+			})
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return outcomes, abandoned
+}

@@ -1,0 +1,378 @@
+package runs_test
+
+import (
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"math"
+	"reflect"
+	"strings"
+	"sync"
+	"testing"
+
+	"go.uber.org/zap"
+
+	"github.com/beliefgym/beliefgym/agents"
+	"github.com/beliefgym/beliefgym/agents/experiment"
+	"github.com/beliefgym/beliefgym/agents/experiment/report/chart"
+	"github.com/beliefgym/beliefgym/api/runs"
+	"github.com/beliefgym/beliefgym/api/store"
+	"github.com/beliefgym/beliefgym/api/store/storetest"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/envtest"
+	"github.com/beliefgym/beliefgym/envs/problem"
+	"github.com/beliefgym/beliefgym/planners"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func start(t testing.TB, s *store.Store) *runs.Service {
+	service := runs.New(s, runs.Config{Solve: planners.Solve, Log: zap.NewNop(), MaxRuns: 5})
+	must(0, service.Start(t.Context()))
+	t.Cleanup(func() { _ = service.Stop(t.Context()) })
+	return service
+}
+
+func startOnFile(t *testing.T) *runs.Service {
+	return start(t, storetest.Open(t, storetest.NewFile(t)))
+}
+
+func sourceOf(t testing.TB, name string, p problem.Problem) runs.Source {
+	return runs.Source{Run: name, Problem: p, Model: must(problem.NewLoader(envs.Limits{}, nil)(t.Context(), p))}
+}
+
+// player is a recorded batch that has been reset.
+type player struct{ envs.Batch }
+
+func newPlayer(t testing.TB, service *runs.Service, source runs.Source, width int) *player {
+	t.Helper()
+	recorder, err := service.Record(t.Context(), source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := &player{envs.NewBatch(&envs.Rules{Model: source.Model, Autoreset: envs.SameStep}, width, 7)}
+	if source.ExperimentSeed != nil {
+		p.Follow(*source.ExperimentSeed)
+	}
+	p.RecordTo(recorder)
+	p.reset()
+	return p
+}
+
+func (p *player) reset() { must(0, p.Reset(envs.Restart{})) }
+
+func (p *player) play(steps int, act func(slot *envs.Slot) int) {
+	actions := make([]int32, len(p.Slots()))
+	for range steps {
+		for i := range actions {
+			actions[i] = int32(act(&p.Slots()[i]))
+		}
+		must(0, p.Step(actions))
+	}
+}
+
+func always(action int) func(*envs.Slot) int { return func(*envs.Slot) int { return action } }
+
+func atRandom(actions int) func(*envs.Slot) int {
+	random := envs.NewRandom(1)
+	return func(*envs.Slot) int { return random.IntN(actions) }
+}
+
+func get(t *testing.T, service *runs.Service, name string) *runs.Run {
+	t.Helper()
+	run, err := service.Get(t.Context(), name, runs.Query{Limit: runs.KeptEpisodes})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return run
+}
+
+func near(t *testing.T, what string, got, want, tolerance float64) {
+	t.Helper()
+	if !(math.Abs(got-want) <= tolerance) {
+		t.Errorf("%s is %v, want %v", what, got, want)
+	}
+}
+
+func TestRegretIsZeroForTheOptimalAgentAndUnbiasedForAnother(t *testing.T) {
+	service, source := startOnFile(t), sourceOf(t, "optimal", problem.Problem{Env: "frozen-lake"})
+	table := must(planners.Solve(t.Context(), source.Model, planners.Settings{})).Policy.(*policy.Table)
+	newPlayer(t, service, source, 8).play(1000, func(s *envs.Slot) int { return table.Action(s.State(), 100-s.Steps()) })
+	optimal := get(t, service, "optimal")
+	if mean := optimal.Totals.Return; mean < 0.6 || mean > 0.9 || *optimal.Totals.Upper != 0 {
+		t.Errorf("the optimal agent returned %v with regret up to %v", mean, *optimal.Totals.Upper)
+	}
+
+	source.Run = "random"
+	newPlayer(t, service, source, 8).play(30_000, atRandom(4))
+	near(t, "the random agent's regret", *get(t, service, "random").Totals.Regret, 0.744190-0.0139398, 0.01)
+}
+
+func TestRegretOfAFixedWalk(t *testing.T) {
+	const up, right, down = 0, 1, 2
+	service := startOnFile(t)
+	p := newPlayer(t, service, sourceOf(t, "walk", problem.Problem{Env: "cliff-walking"}), 1)
+	p.play(1, always(right)) // over the cliff
+	p.play(2, always(up))    // one row too far
+	p.play(11, always(right))
+	p.play(2, always(down))
+	e := get(t, service, "walk").Episodes[0]
+	if e.Return != -115 || e.Length != 16 || e.Ending != "terminated" {
+		t.Errorf("got %+v", e)
+	}
+	near(t, "the regret", *e.Regret, 102, 1e-8)
+}
+
+func TestStandingStillForEverIsRegretted(t *testing.T) {
+	service := startOnFile(t)
+	lake := problem.Problem{Env: "frozen-lake", Horizon: problem.NoHorizon, Params: map[string]any{"is_slippery": false}}
+	newPlayer(t, service, sourceOf(t, "still", lake), 1).play(100_000, always(0))
+	near(t, "the regret", *get(t, service, "still").Episodes[0].Regret, 1, 1e-8)
+}
+
+// However an episode goes on, its regret lies in the interval that quitting would have left.
+func TestAbandoningCannotFlatter(t *testing.T) {
+	for _, env := range []string{"grid", "tiger"} {
+		service, source := startOnFile(t), sourceOf(t, "quits", problem.Problem{Env: env, Horizon: 6, Discount: new(0.9)})
+		quitter := newPlayer(t, service, source, 500)
+		quitter.play(2, atRandom(3))
+		quitter.reset()
+		quitter.play(1, atRandom(3))
+		quitter.Abandon()
+		quits := get(t, service, "quits")
+		if quits.Totals.Abandoned != 1000 || quits.Totals.Episodes != 1000 || quits.Episodes[0].Ending != "abandoned" {
+			t.Fatalf("%s: got %+v", env, quits.Totals)
+		}
+		if regret := quits.Baseline.Optimal.Lower - *quits.Baseline.Random; *quits.Totals.Lower > regret || *quits.Totals.Upper < regret {
+			t.Errorf("%s: [%v, %v] does not hold the agent's regret %v", env, *quits.Totals.Lower, *quits.Totals.Upper, regret)
+		}
+	}
+}
+
+func TestAPOMDPsRunDoesNotDependOnItsState(t *testing.T) {
+	service, source := startOnFile(t), sourceOf(t, "listens", problem.Problem{Env: "tiger", Horizon: 3, Discount: new(1.0)})
+	p := newPlayer(t, service, source, 20)
+	p.play(4, always(0))
+	p.Abandon()
+	run := get(t, service, "listens")
+	for i, e := range run.Episodes {
+		if first := run.Episodes[i/20*20]; !reflect.DeepEqual(e.Regrets, first.Regrets) {
+			t.Errorf("episode %d differs from %d, though both showed the same rewards", i, first.Episode)
+		}
+	}
+	near(t, "the regret", *run.Episodes[0].Regret, 2.72+3, 1e-6)
+	near(t, "the regret against seeing rewards", *run.Episodes[0].SeeingRewards, 2.72+3, 1e-6)
+}
+
+func TestBothOptimaOfAPOMDPWhoseRewardsTell(t *testing.T) {
+	service, m := startOnFile(t), envtest.With(t, envtest.BuiltIn(t, "two-state", nil), envs.Changes{Horizon: new(3), Discount: new(1.0)})
+	newPlayer(t, service, runs.Source{Run: "stays", Model: m}, 1).play(3, always(0))
+	e := get(t, service, "stays").Episodes[0]
+	near(t, "the regret", *e.Regret, 1.58-e.Discounted, 1e-6)
+	seeing := envtest.ExhaustiveValue(envtest.With(t, m, envs.Changes{ObserveReward: true}), 3)
+	near(t, "the regret against seeing rewards", *e.SeeingRewards, seeing-e.Discounted, 1e-6)
+}
+
+func TestAProblemWithNoOptimumIsRecordedWithoutRegret(t *testing.T) {
+	service := startOnFile(t)
+	p := newPlayer(t, service, sourceOf(t, "endless", problem.Problem{Env: "tiger", Discount: new(1.0)}), 1)
+	p.play(5, always(0))
+	p.reset()
+	run := get(t, service, "endless")
+	if run.Episodes[0].Return != -5 || run.Episodes[0].Regret != nil || !strings.Contains(run.NoRegret, "horizon") {
+		t.Errorf("got %+v", run)
+	}
+	must(0, run.Figure().Write(&bytes.Buffer{}, chart.SVG))
+}
+
+func TestStorageStaysBoundedAndSurvivesARestart(t *testing.T) {
+	storetest.OnEach(t, func(t *testing.T, newDatabase storetest.NewDatabase) {
+		location := newDatabase(t)
+		source := sourceOf(t, "many", problem.Problem{Env: "cliff-walking", Horizon: 1})
+		for _, steps := range []int{130, 1, 9} {
+			service := start(t, storetest.Open(t, location))
+			p := newPlayer(t, service, source, 1000)
+			p.play(steps-1, always(0))
+			p.play(1, always(1))
+			must(0, service.Stop(t.Context()))
+		}
+		s := storetest.Open(t, location)
+		service := start(t, s)
+		run := get(t, service, "many")
+		if run.Totals.Episodes != 140_000 || run.FirstKept != 40_000 || len(run.Episodes) != runs.KeptEpisodes || len(run.Curve) > 2000 {
+			t.Fatalf("%d episodes, %d kept from %d, %d points", run.Totals.Episodes, len(run.Episodes), run.FirstKept, len(run.Curve))
+		}
+		for i, e := range run.Episodes {
+			if thousand := e.Episode / 1000; e.Episode != int64(40_000+i) || (e.Return == -100) != (thousand == 129 || thousand == 130 || thousand == 139) {
+				t.Fatalf("place %d holds %+v", i, e)
+			}
+		}
+		for _, points := range []int{0, 1, 50} {
+			curve, episodes, sum := must(service.Get(t.Context(), "many", runs.Query{Points: points})).Curve, int64(0), 0.0
+			for _, s := range curve {
+				episodes, sum = episodes+s.Episodes, sum+s.Return*float64(s.Episodes)
+			}
+			if episodes != 140_000 || points > 0 && len(curve) != points {
+				t.Errorf("%d points of %d cover %d episodes", len(curve), points, episodes)
+			}
+			near(t, "the sum of returns", sum, -137_000-300_000, 1e-6)
+		}
+		must(0, s.Read(t.Context(), func(tx *store.Tx) error {
+			if first := must(tx.Blocks(must(tx.Run("many")).ID, "latest", 0, math.MaxInt64))[0]; first.Stop <= run.FirstKept {
+				t.Errorf("episodes up to %d are still stored", first.Stop)
+			}
+			return nil
+		}))
+	})
+}
+
+func TestServersThatShareARunCountEachEpisodeOnce(t *testing.T) {
+	storetest.OnEach(t, func(t *testing.T, newDatabase storetest.NewDatabase) {
+		location, source := newDatabase(t), sourceOf(t, "shared", problem.Problem{Env: "cliff-walking", Horizon: 2})
+		servers := []*runs.Service{start(t, storetest.Open(t, location)), start(t, storetest.Open(t, location))}
+		var players sync.WaitGroup
+		for i := range 4 {
+			players.Go(func() {
+				p := newPlayer(t, servers[i%2], source, 10)
+				for range 10 {
+					p.play(2, always(0))
+					must(0, servers[i%2].Flush(t.Context()))
+				}
+			})
+		}
+		players.Wait()
+		if run := get(t, servers[0], "shared"); run.Totals.Episodes != 400 || len(run.Episodes) != 400 {
+			t.Errorf("got %d episodes, and %d of them one by one", run.Totals.Episodes, len(run.Episodes))
+		}
+	})
+}
+
+func TestEpisodesOutlastALostDatabase(t *testing.T) {
+	postgres := storetest.StartPostgres(t)
+	service := start(t, storetest.Open(t, postgres.NewDatabase(t)))
+	p := newPlayer(t, service, sourceOf(t, "patient", problem.Problem{Env: "cliff-walking", Horizon: 1}), 10)
+	postgres.Stop()
+	for range 3 {
+		p.play(1, always(0))
+		if err := service.Flush(t.Context()); envs.CodeOf(err) != store.Unavailable {
+			t.Fatalf("a write gave %v", err)
+		}
+	}
+	must(0, postgres.Start(t.Context()))
+	if got := get(t, service, "patient").Totals.Episodes; got != 30 {
+		t.Errorf("got %d episodes, want 30", got)
+	}
+}
+
+func TestANameBelongsToOneProblemUntilItIsDeleted(t *testing.T) {
+	service, first := startOnFile(t), sourceOf(t, "mine", problem.Problem{Env: "cliff-walking", Horizon: 1})
+	other := sourceOf(t, "mine", problem.Problem{Env: "cliff-walking", Horizon: 2})
+	old := newPlayer(t, service, first, 1)
+	if _, err := service.Record(t.Context(), other); envs.CodeOf(err) != runs.Conflict {
+		t.Errorf("another problem gave %v", err)
+	}
+	must(0, service.Delete(t.Context(), "mine"))
+	newPlayer(t, service, other, 1).play(2, always(0))
+	old.play(5, always(0))
+	if run := get(t, service, "mine"); run.Totals.Episodes != 1 || run.Totals.Length != 2 {
+		t.Errorf("the new run holds %+v", run.Totals)
+	}
+	for _, first.Run = range []string{"a/b", "..", " a", "a\x00", "\xff", strings.Repeat("x", 101)} {
+		if _, err := service.Record(t.Context(), first); envs.CodeOf(err) != envs.InvalidRequest {
+			t.Errorf("the name %q gave %v", first.Run, err)
+		}
+	}
+	for i, name := range []string{"b", "c", "d", "é f", "one too many"} {
+		first.Run = name
+		if _, err := service.Record(t.Context(), first); (envs.CodeOf(err) == envs.LimitExceeded) != (i == 4) {
+			t.Errorf("the run %q gave %v", name, err)
+		}
+	}
+}
+
+func TestARunIsPairedWithBuiltInAgents(t *testing.T) {
+	s := storetest.Open(t, storetest.NewFile(t))
+	service, source := start(t, s), sourceOf(t, "mine", problem.Problem{Env: "frozen-lake"})
+	source.ExperimentSeed = new(uint64(math.MaxUint64))
+	table := must(planners.Solve(t.Context(), source.Model, planners.Settings{})).Policy.(*policy.Table)
+	p := newPlayer(t, service, source, 64)
+	p.play(1000, func(s *envs.Slot) int { return table.Action(s.State(), 100-s.Steps()) })
+	p.Abandon()
+	if _, err := service.Record(t.Context(), source); envs.CodeOf(err) != runs.Conflict {
+		t.Errorf("a second try at the same episodes gave %v", err)
+	}
+
+	engine := experiment.Engine{Load: problem.NewLoader(envs.Limits{}, nil), Recorded: runs.Recordings(s)}
+	c := experiment.Case{Problem: source.Problem, Agents: []agents.Spec{{Name: "belief"}, {Name: "run:mine"}}, Episodes: 1100, Seed: math.MaxUint64}
+	var last experiment.Outcome
+	must(engine.Run(t.Context(), c, experiment.Watch{Episode: func(k int, agent string, o experiment.Outcome) error {
+		if agent != "belief" && o != last {
+			t.Errorf("episode %d: the run has %+v, and the same policy %+v", k, o, last)
+		}
+		last = o
+		return nil
+	}}))
+	for says, change := range map[string]func(*experiment.Case){
+		"abandoned":       func(c *experiment.Case) { c.Episodes = 5000 },
+		"seed is 1":       func(c *experiment.Case) { c.Seed = 1 },
+		"another problem": func(c *experiment.Case) { c.Problem.Horizon = 50 },
+	} {
+		changed := c
+		change(&changed)
+		if _, err := engine.Run(t.Context(), changed, experiment.Watch{}); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("got %v, want %q", err, says)
+		}
+	}
+}
+
+func TestCSVHasTheColumnsOfTheJSON(t *testing.T) {
+	service, source := startOnFile(t), sourceOf(t, "both", problem.Problem{Env: "tiger", Horizon: 2})
+	source.ExperimentSeed = new(uint64(0))
+	newPlayer(t, service, source, 1).play(2, always(1))
+	run := get(t, service, "both")
+	var episodes, curve bytes.Buffer
+	must(0, run.WriteEpisodes(&episodes))
+	must(0, run.WriteCurve(&curve))
+	for table, record := range map[*bytes.Buffer]any{&episodes: run.Episodes[0], &curve: run.Curve[0]} {
+		var want map[string]json.RawMessage
+		must(0, json.Unmarshal(must(json.Marshal(record)), &want))
+		rows := must(csv.NewReader(table).ReadAll())
+		for i, column := range rows[0] {
+			if rows[1][i] != strings.Trim(string(want[column]), `"`) || len(want) != len(rows[0]) {
+				t.Errorf("%s is %s in CSV and %s in JSON", column, rows[1][i], want[column])
+			}
+		}
+	}
+}
+
+func BenchmarkSteps(b *testing.B) {
+	for _, env := range []string{"frozen-lake", "taxi", "tiger"} {
+		source := sourceOf(b, env, problem.Problem{Env: env})
+		run := func(b *testing.B, batch *envs.Batch) {
+			random, actions := envs.NewRandom(1), make([]int32, 1<<16)
+			for i := range actions {
+				actions[i] = int32(random.IntN(source.Model.Actions.Len()))
+			}
+			for b.Loop() {
+				must(0, batch.Step(actions[random.IntN(1<<15):][:4096]))
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/4096/float64(b.N), "ns/step")
+		}
+		b.Run(env+"/plain", func(b *testing.B) {
+			batch := envs.NewBatch(&envs.Rules{Model: source.Model, Autoreset: envs.SameStep}, 4096, 7)
+			must(0, batch.Reset(envs.Restart{}))
+			run(b, &batch)
+		})
+		b.Run(env+"/recorded", func(b *testing.B) {
+			s := must(store.Open(b.Context(), b.TempDir()+"/runs.db"))
+			b.Cleanup(func() { _ = s.Close() })
+			run(b, &newPlayer(b, start(b, s), source, 4096).Batch)
+		})
+	}
+}

@@ -1,0 +1,141 @@
+package runs
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+const (
+	// An episode's regret adds up the errors of many values, so they are solved finely.
+	valuePrecision = 1e-9
+	// Values that may be off by more than this share of the optimum give no regret.
+	largestValueError = 1e-6
+	// Losses are tabulated up to this many, if that takes no more work than so many backups.
+	largestLossTable = 1 << 20
+)
+
+// scorer works out the regret of episodes. The zero value gives none.
+type scorer struct {
+	model   *envs.Model
+	values  *policy.Values // of an MDP
+	optimum float64        // of a POMDP
+	loss    func(state, action, remaining int) float64
+}
+
+func middle(b policy.Bounds) float64 { return b.Lower + b.Gap()/2 }
+
+// measure finds the baseline of a new run, or notes why it has none.
+func (a *account) measure(ctx context.Context, solve planners.Solver, m *envs.Model) (err error) {
+	a.Baseline, err = planners.Baselines(ctx, solve, m, 0)
+	if err == nil && m.IsMDP() {
+		_, err = stateValues(ctx, solve, m)
+	}
+	if envs.CodeOf(err) == envs.Unsolvable {
+		a.NoRegret = err.Error()
+		return nil
+	}
+	return err
+}
+
+func stateValues(ctx context.Context, solve planners.Solver, m *envs.Model) (*policy.Values, error) {
+	solution, err := solve(ctx, m, planners.Settings{Precision: valuePrecision, Timeout: planners.DefaultBaselineTimeout})
+	switch {
+	case err != nil || ctx.Err() != nil:
+		return nil, cmp.Or(err, ctx.Err())
+	case solution.Values == nil || solution.Values.Error > largestValueError*max(1, math.Abs(solution.Lower)):
+		return nil, envs.Errorf(envs.Unsolvable, "regret needs the value of every state, and planning stopped short of that (%s)", solution.StopReason)
+	}
+	return solution.Values, nil
+}
+
+func (a *account) scorer(ctx context.Context, solve planners.Solver, m *envs.Model) (*scorer, error) {
+	switch {
+	case a.NoRegret != "":
+		return &scorer{}, nil
+	case !m.IsMDP():
+		return &scorer{model: m, optimum: middle(a.Baseline.Optimal.Bounds)}, nil
+	}
+	values, err := stateValues(ctx, solve, m)
+	if err != nil {
+		return nil, err
+	}
+	return &scorer{model: m, values: values, loss: losses(m, values)}, nil
+}
+
+// losses gives V* - Q*. An action that risks losing without end costs the most that
+// an episode can lose, since a regret must be a number.
+func losses(m *envs.Model, values *policy.Values) func(state, action, remaining int) float64 {
+	worst, best := returnRange(m, m.MaxSteps())
+	loss := func(state, action, remaining int) float64 {
+		if gap := values.Gap(state, action, remaining); !math.IsInf(gap, 1) {
+			return gap
+		}
+		return best - worst
+	}
+	actions := m.Actions.Len()
+	rows := m.States.Len() * actions
+	if (m.Horizon+1)*rows > largestLossTable || m.Horizon*m.Entries() > 8*largestLossTable {
+		return loss
+	}
+	stages := make([][]float64, m.Horizon+1)
+	for remaining := range stages {
+		stage := make([]float64, rows)
+		for row := range stage {
+			stage[row] = loss(row/actions, row%actions, remaining)
+		}
+		if remaining > 0 && slices.Equal(stage, stages[remaining-1]) {
+			stage = stages[remaining-1] // far from the horizon losses settle, and one stage stays in the cache
+		}
+		stages[remaining] = stage
+	}
+	return func(state, action, remaining int) float64 { return stages[remaining][state*actions+action] }
+}
+
+// returnRange bounds the discounted return of at most so many steps.
+func returnRange(m *envs.Model, steps int) (worst, best float64) {
+	if steps == 0 {
+		return 0, 0
+	}
+	least, most := m.RewardRange()
+	if m.CanTerminate() {
+		least, most = min(least, 0), max(most, 0)
+	}
+	return least * m.Weight(steps), most * m.Weight(steps)
+}
+
+// score fills in an episode from its record.
+func (s *scorer) score(e *episode, r *envs.Record) {
+	e.total, e.discounted, e.regret, e.below, e.above = r.Return, r.Discounted, r.Regret, 0, 0
+	e.steps, e.number, e.ending = int32(r.Steps), int32(r.Episode), r.Ending
+	if s.model != nil && (s.values == nil || r.Ending != envs.Terminated) {
+		s.settle(e, r)
+	}
+}
+
+// settle covers the episodes whose regret is more than the sum of their losses.
+// In a POMDP it must never look at the state, which the figures would give away.
+func (s *scorer) settle(e *episode, r *envs.Record) {
+	m := s.model
+	switch {
+	case s.values == nil && r.Ending != envs.Abandoned:
+		e.regret = s.optimum - r.Discounted
+	case s.values == nil:
+		shortfall, weight := s.optimum-r.Discounted, math.Pow(m.Discount, float64(r.Steps))
+		worst, best := returnRange(m, m.MaxSteps()-r.Steps)
+		least, most := shortfall-weight*best, shortfall-weight*worst
+		e.regret = min(max(shortfall, 0, least), most)
+		e.below, e.above = e.regret-least, most-e.regret
+	case r.Ending == envs.Abandoned:
+		worst, _ := returnRange(m, m.MaxSteps()-r.Steps)
+		e.above = math.Pow(m.Discount, float64(r.Steps)) * max(s.values.V(r.State, m.Remaining(r.Steps))-worst, 0)
+	case m.Horizon == 0 && m.Discount == 1:
+		// Putting a reward off loses nothing in any one step, but all of it once the episode is cut.
+		e.regret += max(s.values.V(r.State, 0), 0)
+	}
+}
