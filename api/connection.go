@@ -14,24 +14,11 @@ const (
 	transferUnit = 1 << 20
 )
 
-// patientListener accepts connections on which each write has its own deadline. One
-// for the whole reply, as http.Server.WriteTimeout is, would end long solves and streams.
-type patientListener struct {
-	net.Listener
-	timeout time.Duration
-}
-
-func (l patientListener) Accept() (net.Conn, error) {
-	accepted, err := l.Listener.Accept()
-	if err != nil {
-		return nil, err
-	}
-	return &connection{Conn: accepted, timeout: l.timeout}, nil
-}
-
+// connection is a client's socket, with cheap deadlines and a way to join two writes.
 type connection struct {
 	net.Conn
-	timeout time.Duration
+	deadlines
+	listener *watchedListener
 
 	corked bool   // the next write is held back, and goes out with the one after it
 	held   []byte // at most net/http's buffer
@@ -42,9 +29,8 @@ func (c *connection) Write(data []byte) (int, error) {
 		c.held = append(c.held, data...)
 		return len(data), nil
 	}
-	if err := c.SetWriteDeadline(time.Now().Add(c.timeout * time.Duration(1+len(data)/transferUnit))); err != nil {
-		return 0, err
-	}
+	c.writeBy(time.Now().Add(c.listener.timeout * time.Duration(1+len(data)/transferUnit)))
+	defer c.writeBy(time.Time{})
 	if len(c.held) == 0 {
 		return c.Conn.Write(data)
 	}
@@ -52,6 +38,11 @@ func (c *connection) Write(data []byte) (int, error) {
 	c.corked, c.held = false, c.held[:0]
 	written, err := (&net.Buffers{held, data}).WriteTo(c.Conn)
 	return max(int(written)-len(held), 0), err
+}
+
+func (c *connection) Close() error {
+	c.listener.open.Delete(c)
+	return c.Conn.Close()
 }
 
 // CloseWrite lets net/http deliver a refusal to a client that is still sending.

@@ -112,8 +112,11 @@ func (s *Server) answer(ctx context.Context, listener net.Listener) error {
 	}
 	var serving sync.WaitGroup
 	defer serving.Wait()
-	failed := make(chan error, 1)
-	serving.Go(func() { failed <- server.Serve(patientListener{listener, s.config.ClientTimeout}) })
+	failed, drained := make(chan error, 1), make(chan struct{})
+	defer close(drained)
+	watched := &watchedListener{Listener: listener, timeout: s.config.ClientTimeout}
+	serving.Go(func() { watched.watch(drained) })
+	serving.Go(func() { failed <- server.Serve(watched) })
 	s.log.Info("listening", zap.String("url", "http://"+listener.Addr().String()), zap.Stringer("db", s.config.Store))
 
 	var err error
