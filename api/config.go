@@ -22,6 +22,7 @@ type Config struct {
 	Token        string   // required of every client, unless it is empty
 	AllowedHosts []string // names by which a server on loopback may also be called
 	Cores        int      // that one solve or simulation may fill
+	OwnsProcess  bool     // lets the server set GOMAXPROCS, to keep steps prompt under load
 
 	Models    envs.Limits
 	Instances instances.Limits
@@ -52,11 +53,4 @@ func DefaultConfig() Config {
 		MaxUpload: 128 << 20, MaxBody: 32 << 20, ModelCache: 256 << 20,
 		ClientTimeout: 10 * time.Second, ShutdownTimeout: 5 * time.Second,
 	}
-}
-
-// Threads is the GOMAXPROCS at which some thread is always free to poll the network,
-// however much work is running. With fewer, Go would notice a step only every 10 ms.
-func (c Config) Threads() int {
-	const experiments, spare = 1, 4 // the spare ones load models and step
-	return c.Cores*(c.Solves.Solves+concurrentEvaluations+experiments) + spare
 }

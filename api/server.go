@@ -36,6 +36,7 @@ type Server struct {
 	instances   *instances.Registry
 	runs        *runs.Service
 	evaluations *gate
+	threads     *threads
 
 	// stopping ends when shutdown begins. Streams and WebSockets close on it.
 	stopping context.Context
@@ -51,7 +52,7 @@ type service struct {
 
 // New makes a server. Nothing runs until [Server.Serve].
 func New(config Config) (*Server, error) {
-	s := &Server{config: config, log: config.Logger, echo: echo.New(), metrics: newMetrics()}
+	s := &Server{config: config, log: config.Logger, echo: echo.New(), metrics: newMetrics(), threads: newThreads(config)}
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	s.guard, s.bodies = newGuard(config), newBodyReader(config)
 	s.models = models.New(config.Store, config.Models, config.ModelCache)

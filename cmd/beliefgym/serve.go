@@ -8,7 +8,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"runtime"
 	"strings"
 	"time"
 
@@ -43,7 +42,7 @@ func serveCommand() *cobra.Command {
 	addServerLimitFlags(cmd, &config)
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		config.Logger, config.Models = newLogger(), *modelLimits
+		config.Logger, config.Models, config.OwnsProcess = newLogger(), *modelLimits, true
 		config.Token = strings.TrimSpace(cmp.Or(config.Token, os.Getenv("BELIEFGYM_TOKEN")))
 		return serve(cmd.Context(), config, *address, *location, cmd.OutOrStdout())
 	}
@@ -74,7 +73,6 @@ func serve(ctx context.Context, config api.Config, address, location string, out
 	if err != nil {
 		return err
 	}
-	runtime.GOMAXPROCS(config.Threads())
 	return server.Serve(ctx, listener)
 }
 

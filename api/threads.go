@@ -1,0 +1,65 @@
+package api
+
+import (
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+)
+
+// threads raises GOMAXPROCS while long work runs. When every thread is computing, Go
+// polls the network only every 10 ms; with one to spare, the system's scheduler wakes
+// it for a step at once. Spare threads slow an unloaded server, so they go again after.
+type threads struct {
+	usual, raised int
+
+	mu      sync.Mutex
+	working int
+}
+
+const (
+	longWork = 2 * time.Millisecond
+	// lingering spans the pauses between pieces of work, since each change stops the world.
+	lingering = 100 * time.Millisecond
+)
+
+// newThreads returns nil, which changes nothing, unless the server owns its process.
+func newThreads(c Config) *threads {
+	if !c.OwnsProcess {
+		return nil
+	}
+	const experiments, spare = 1, 4 // the spare ones load models and step
+	usual := runtime.GOMAXPROCS(0)
+	return &threads{usual: usual, raised: max(usual, c.Cores*(c.Solves.Solves+concurrentEvaluations+experiments)+spare)}
+}
+
+// busy marks work that is known to be long.
+func (t *threads) busy() (done func()) {
+	if t == nil {
+		return func() {}
+	}
+	t.add(1)
+	return func() { time.AfterFunc(lingering, func() { t.add(-1) }) }
+}
+
+func (t *threads) add(work int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.working += work; t.working > 0 {
+		runtime.GOMAXPROCS(t.raised)
+	} else {
+		runtime.GOMAXPROCS(t.usual)
+	}
+}
+
+// watchRequest is a middleware that counts a request as work once it has lasted.
+func (t *threads) watchRequest(ctx huma.Context, next func(huma.Context)) {
+	ended := make(chan struct{})
+	defer close(ended)
+	defer time.AfterFunc(longWork, func() {
+		defer t.busy()()
+		<-ended
+	}).Stop()
+	next(ctx)
+}
