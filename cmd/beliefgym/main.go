@@ -23,6 +23,7 @@ func commands() []*cobra.Command {
 		serveCommand(),
 		healthCommand(),
 		envsCommand(),
+		solveCommand(),
 		beliefCommand(),
 		compareCommand(),
 		runCommand(),

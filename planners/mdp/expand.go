@@ -1,6 +1,10 @@
 package mdp
 
-import "math"
+import (
+	"math"
+
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
 
 // What a reduction knows without solving, and the way back from its nodes to states.
 
@@ -19,10 +23,10 @@ func (r *reduction) floor() []float64 {
 		}
 		size = max(size, math.Abs(earned[node]))
 	}
-	least = max(least, -noBound)
+	least = max(least, -policy.NoBound)
 	noise := roundoff * float64(len(r.toExit.order)) * (size - least)
 	for node := range earned {
-		earned[node] = max(earned[node]+(1-chance[node])*least-noise, -noBound)
+		earned[node] = max(earned[node]+(1-chance[node])*least-noise, -policy.NoBound)
 	}
 	return earned
 }
@@ -35,10 +39,10 @@ func (r *reduction) ceiling() float64 {
 		case r.exits(int32(row)):
 			most = max(most, reward/r.exit[row])
 		case reward > 0:
-			return noBound
+			return policy.NoBound
 		}
 	}
-	return max(min(most+2*roundoff*math.Abs(most), noBound), -noBound)
+	return max(min(most+2*roundoff*math.Abs(most), policy.NoBound), -policy.NoBound)
 }
 
 // priceStaying sets what it pays to stay in a free cycle for ever.

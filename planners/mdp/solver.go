@@ -3,6 +3,8 @@ package mdp
 import (
 	"math"
 	"slices"
+
+	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
 // solver moves values toward the solution of a system. It promises nothing about
@@ -109,7 +111,7 @@ func (s *solver) evaluate(watch clock, v []float64, bonus, tolerance float64) bo
 		return false
 	}
 	chain{b.system}.solve(watch, x, tolerance, s.planner.options.Memory-s.planner.held)
-	if slices.ContainsFunc(x, func(value float64) bool { return !(math.Abs(value) < noBound) }) {
+	if slices.ContainsFunc(x, func(value float64) bool { return !(math.Abs(value) < policy.NoBound) }) {
 		return false
 	}
 	for i, node := range nodes {

@@ -7,10 +7,6 @@ import (
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
-// noBound stands in for a bound that is not known yet, where the value is known to
-// be finite. JSON has no infinity.
-const noBound = 1e300
-
 // undiscounted is the state of a solve with no horizon at discount 1.
 type undiscounted struct {
 	*planner

@@ -7,6 +7,11 @@ import (
 	"github.com/beliefgym/beliefgym/envs"
 )
 
+// NoBound, or its negative, stands in for a bound that is not known yet on a value
+// that is known to be finite, since JSON has no infinity. Only an endless solve at
+// discount 1 can stop that early.
+const NoBound = 1e300
+
 const (
 	// Q is kept as a table up to this many entries, and worked out from V beyond.
 	largestQTable = 1 << 19

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/beliefgym/beliefgym/agents/experiment/report"
+	"github.com/beliefgym/beliefgym/agents/experiment/report/chart"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+func solveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "solve ENV",
+		Short: "Find the optimum and a policy that earns it",
+		Long: "Find a policy and an interval: the policy earns at least lower, and no policy earns more than upper.\n" +
+			"Both hold at a time-out too, and Ctrl-C prints the bounds reached.",
+		Example: "  beliefgym solve four-state --trace\n  beliefgym solve tiger --horizon 100 --policy tiger.json\n" +
+			"  beliefgym solve rock-sample --timeout 5s --plot bounds.svg",
+		Args: arguments(1, 1),
+	}
+	problemFlags, out, flags := addProblemFlags(cmd), addOutputFlag(cmd), cmd.Flags()
+	request := planners.SolveRequest{Settings: planners.Settings{Timeout: planners.DefaultTimeout, Memory: policy.DefaultMemory}}
+	var files solveFiles
+	flags.StringVar(&request.Planner, "planner", planners.Auto, "one of "+strings.Join(planners.Names(), ", "))
+	flags.Float64Var(&request.Precision, "precision", policy.DefaultPrecision, "stop once upper - lower is this small")
+	flags.Var(&request.Timeout, "timeout", "stop planning after this long, such as 500ms or 2m")
+	flags.Var((*byteSize)(&request.Memory), "max-memory", "the most that the planner may hold, beside the model")
+	flags.BoolVar(&request.FullyObserved, "fully-observed", false, "solve a POMDP as if its state were seen")
+	flags.BoolVar(&request.IncludeTrace, "trace", false, "show an MDP planner's sweeps or rounds")
+	allValues := flags.Bool("values", false, "show an MDP's U, Q and policy in every state, however many there are")
+	flags.StringVar(&files.policy, "policy", "", "write the policy to this `file`: .json, .alpha, .pg, .policy or .dot")
+	flags.StringVar(&files.plot, "plot", "", "draw both bounds against time in this `file`: .svg, .png or .pdf")
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if request.Precision == 0 {
+			return errors.New("the precision must be a positive number, found 0")
+		}
+		if err := files.check(args[0]); err != nil {
+			return err
+		}
+		if flags.Changed("values") {
+			request.IncludeValues = allValues
+		}
+		request.Problem = problemFlags.problem(args[0])
+		watch := &boundsWatch{cmd: cmd}
+		solve := func(ctx context.Context, m *envs.Model, s planners.Settings) (*policy.Solution, error) {
+			if policy.FormatOf(files.policy).NeedsController() && s.Planner == planners.Auto && !m.IsMDP() {
+				s.Planner = planners.IncrementalPruning
+			}
+			return watch.solve(ctx, m, s)
+		}
+		response, err := planners.Answer(cmd.Context(), problemFlags.loader(), solve, request)
+		if err != nil {
+			return err
+		}
+		warn(cmd, response.Model.Warnings...)
+		// The figures come first, so that a failure to write a file does not lose them.
+		printed := out.print(response, func(w io.Writer) error { return printSolution(w, response, request.IncludeValues) })
+		return cmp.Or(printed, files.write(response, watch.history))
+	}
+	return cmd
+}
+
+// solveFiles are the files that a solve was asked to write; an empty path is none.
+type solveFiles struct {
+	policy, plot string
+	plotFormat   chart.Format
+}
+
+// check finds out before the solve whether the files can be written.
+func (f *solveFiles) check(input string) (err error) {
+	if f.policy != "" {
+		if err := checkDestination(f.policy, input); err != nil {
+			return err
+		}
+	}
+	if f.plot != "" {
+		f.plotFormat, err = chart.FormatOf(f.plot)
+		return cmp.Or(err, checkDestination(f.plot, input))
+	}
+	return nil
+}
+
+func (f *solveFiles) write(r *planners.SolveResponse, history []report.Moment) error {
+	var policyErr, plotErr error
+	if f.policy != "" {
+		policyErr = writeFile(f.policy, func(w io.Writer) error { return policy.Write(w, r.Policy, r.Model, policy.FormatOf(f.policy)) })
+	}
+	if f.plot != "" {
+		plotErr = writeFile(f.plot, func(w io.Writer) error { return report.BoundsFigure(r.Env, history).Write(w, f.plotFormat) })
+	}
+	return cmp.Or(policyErr, plotErr)
+}

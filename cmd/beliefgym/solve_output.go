@@ -1,0 +1,147 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/beliefgym/beliefgym/planners"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// What a table shows unless --values asks for all; the JSON holds more.
+const (
+	mostStateRows     = 64
+	firstStateRows    = 10
+	mostActionColumns = 10
+	mostTraceColumns  = 12
+)
+
+// printSolution shows the values of all states if all is true, and of none if it is false.
+func printSolution(w io.Writer, r *planners.SolveResponse, all *bool) error {
+	t := newTable(w)
+	horizon := "none"
+	if r.Horizon != nil {
+		horizon = strconv.Itoa(*r.Horizon)
+	}
+	t.row("env", fmt.Sprintf("%s (%s, discount %v, horizon %s)", r.Env, r.Kind, r.Discount, horizon))
+	t.row("planner", r.Planner)
+	t.row("lower", boundText(r.Lower))
+	t.row("upper", boundText(r.Upper))
+	t.row("stopped", stopText(r.Solution))
+	t.row("seconds", fmt.Sprintf("%.3g", r.Seconds))
+	t.row("iterations", r.Iterations)
+	if r.Vectors > 0 {
+		t.row("vectors", r.Vectors)
+	}
+	if table, ok := r.Policy.(*policy.Table); ok && r.Values != nil && (all == nil || *all) {
+		printValues(t, r, table, all != nil)
+	}
+	if r.Trace != nil {
+		printTrace(t, r, all != nil && *all)
+	}
+	return t.flush()
+}
+
+func boundText(bound float64) string {
+	if math.Abs(bound) >= policy.NoBound/2 {
+		return "none yet"
+	}
+	return fmt.Sprintf("%.10g", bound)
+}
+
+func stopText(s policy.Solution) string {
+	reason := map[policy.StopReason]string{
+		policy.Converged:   "converged",
+		policy.Timeout:     "at the time-out (--timeout)",
+		policy.Cancelled:   "interrupted",
+		policy.MemoryLimit: "at the memory limit (--max-memory)",
+		policy.Rounding:    "by rounding, which allows no finer precision",
+	}[s.StopReason]
+	if s.Gap() >= policy.NoBound/2 {
+		return reason
+	}
+	return fmt.Sprintf("%s, gap %.2g", reason, s.Gap())
+}
+
+func printValues(t table, r *planners.SolveResponse, chosen *policy.Table, all bool) {
+	m := r.Model
+	states, actions := m.States.Len(), m.Actions.Len()
+	if !all && states > mostStateRows {
+		states = firstStateRows
+	}
+	if !all && actions > mostActionColumns {
+		actions = 0
+	}
+	header := []any{"state", "U", "action"}
+	for action := range actions {
+		header = append(header, "Q("+m.Actions.Name(action)+")")
+	}
+	t.row()
+	t.row(header...)
+	for state := range states {
+		cells := []any{m.States.Name(state), valueText(r.Values.V(state, m.Horizon))}
+		if _, terminal := m.Utility(state); terminal {
+			cells = append(cells, "(terminal)")
+			t.row(append(cells, slices.Repeat([]any{"-"}, actions)...)...)
+			continue
+		}
+		cells = append(cells, m.Actions.Name(chosen.Action(state, m.Horizon)))
+		for action := range actions {
+			if m.Offers(state, action) {
+				cells = append(cells, valueText(r.Values.Q(state, action, m.Horizon)))
+			} else {
+				cells = append(cells, "-")
+			}
+		}
+		t.row(cells...)
+	}
+	if states < m.States.Len() || actions < m.Actions.Len() {
+		t.row(fmt.Sprintf("--values shows all %d states and %d actions.", m.States.Len(), m.Actions.Len()))
+	}
+	if r.Values.Error > policy.DefaultPrecision {
+		t.row(fmt.Sprintf("U and Q may be off by %.2g.", r.Values.Error))
+	}
+}
+
+func valueText(value float64) string {
+	if math.IsNaN(value) {
+		return "undefined"
+	}
+	return fmt.Sprintf("%.7g", value+0)
+}
+
+func printTrace(t table, r *planners.SolveResponse, all bool) {
+	m, states := r.Model, r.Model.States.Len()
+	if !all {
+		states = min(states, mostTraceColumns)
+	}
+	rounds, header := r.Planner == planners.PolicyIteration, []any{"sweep"}
+	if rounds {
+		header[0] = "round"
+	}
+	for state := range states {
+		header = append(header, m.States.Name(state))
+	}
+	t.row()
+	t.row(header...)
+	for k, step := range r.Trace.Steps {
+		cells := []any{k + 1}
+		for state := range states {
+			text := valueText(step.Values[state])
+			if _, terminal := m.Utility(state); rounds && !terminal {
+				text += " " + m.Actions.Name(int(step.Actions[state]))
+			}
+			cells = append(cells, text)
+		}
+		t.row(cells...)
+	}
+	if states < m.States.Len() {
+		t.row(fmt.Sprintf("--values shows all %d states.", m.States.Len()))
+	}
+	if r.Trace.Truncated {
+		t.row("The trace stops here, at the limit on its size or its time.")
+	}
+}
