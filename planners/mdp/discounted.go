@@ -16,6 +16,7 @@ type discounted struct {
 
 	firstSpan, lastSpan float64       // of the first certifying sweep, and of the one before the last
 	sweepTime           time.Duration // of the last
+	incumbents          *incumbents   // speed up the sweeps, until a solver takes over
 	solver              *solver       // made when plain sweeps prove slow
 	tooLarge            bool          // it does not fit in memory
 	idle                int           // rounds since the values came any closer
@@ -41,10 +42,12 @@ func (p *planner) solveDiscounted() {
 	}
 	if p.howard() {
 		s.solve(change{})
+	} else if p.rule == nil {
+		s.incumbents = p.newIncumbents(s.actions)
 	}
 	for {
 		began := time.Now()
-		d, finished := p.sweep(s.v, s.next, s.actions, 0)
+		d, finished := s.sweepAll()
 		if !finished {
 			return
 		}
@@ -58,6 +61,13 @@ func (p *planner) solveDiscounted() {
 			s.level(d)
 		}
 	}
+}
+
+func (s *discounted) sweepAll() (change, bool) {
+	if s.incumbents != nil {
+		return s.incumbents.sweep(s.v, s.next, true)
+	}
+	return s.sweep(s.v, s.next, s.actions, 0)
 }
 
 // certify keeps whatever the last sweep proves better than the earlier ones.
@@ -109,7 +119,7 @@ func (s *discounted) mixesFast(d change) bool {
 // last round gained, the nearer the policy is to its final form.
 func (s *discounted) level(d change) {
 	const leastGain, mostSweeps = 0.2, 12
-	if s.rule != nil {
+	if s.incumbents == nil {
 		return
 	}
 	gain := leastGain
@@ -121,7 +131,7 @@ func (s *discounted) level(d change) {
 	for sweeps, before := 0, math.Inf(1); d.span() > aim && d.span() < 0.97*before && sweeps < mostSweeps; sweeps++ {
 		before = d.span()
 		var finished bool
-		if d, finished = s.follow(s.v, s.next, s.actions); !finished {
+		if d, finished = s.incumbents.sweep(s.v, s.next, false); !finished {
 			return
 		}
 		s.v, s.next = s.next, s.v
@@ -154,6 +164,7 @@ func (s *discounted) startSolver(watch clock, d change) bool {
 	if s.solver = s.newSolver(watch, equations, nil); s.solver == nil {
 		return false
 	}
+	s.incumbents = nil
 	// From below, no action is drawn to a state merely because it has not been swept yet.
 	for state := range s.v {
 		s.v[state] += s.weight * d.least

@@ -90,31 +90,49 @@ func (p *planner) sweepChunks(parts chunks, d change, sweep func(from, to int) c
 	return d, finished
 }
 
-// sweepBest breaks ties toward the lowest action.
 func (p *planner) sweepBest(v, next []float64, actions []int32, from, to int) change {
-	m, d := p.model, noChange
-	choices, discount := m.Actions.Len(), m.Discount
+	d := noChange
 	for state := from; state < to; state++ {
-		best, chosen, toBeat := math.Inf(-1), math.Inf(-1), math.Inf(-1)
-		for action := range choices {
-			transitions := m.Transitions(state, action)
-			if len(transitions) == 0 {
-				continue
-			}
-			if q := backUp(transitions, m.Reward(state, action), discount, v); q > best {
-				best = q
-				if q > toBeat {
-					actions[state], chosen, toBeat = int32(action), q, q+p.tie*math.Abs(q)
-				}
-			}
-		}
-		next[state] = best
-		d.add(v[state], best)
-		if best-chosen > d.forgone {
-			d.forgone = best - chosen
+		c := p.choose(state, v)
+		actions[state], next[state] = c.action, c.best
+		d.add(v[state], c.best)
+		if c.best-c.value > d.forgone {
+			d.forgone = c.best - c.value
 		}
 	}
 	return d
+}
+
+// choice is the outcome of comparing a state's actions.
+type choice struct {
+	action   int32
+	value    float64 // of that action
+	best     float64 // of any action, which in a tie can be a little more
+	runnerUp float64 // of any other action
+}
+
+// choose breaks ties toward the lowest action.
+func (p *planner) choose(state int, v []float64) choice {
+	m, worst := p.model, math.Inf(-1)
+	c, toBeat := choice{value: worst, runnerUp: worst}, worst
+	for action := range m.Actions.Len() {
+		transitions := m.Transitions(state, action)
+		if len(transitions) == 0 {
+			continue
+		}
+		q := backUp(transitions, m.Reward(state, action), m.Discount, v)
+		if q > toBeat {
+			c.action, toBeat = int32(action), q+p.tie*math.Abs(q)
+			c.value, q = q, c.value
+		}
+		if q > c.runnerUp {
+			c.runnerUp = q
+		}
+	}
+	if c.best = c.value; c.runnerUp > c.best {
+		c.best = c.runnerUp
+	}
+	return c
 }
 
 func (p *planner) sweepRule(v, next []float64, remaining, from, to int) change {
