@@ -1,0 +1,45 @@
+"""The Python client of beliefgym, a gym server that knows the right answer.
+
+`make` and `make_vec` give Gymnasium environments that live on a server. `Client` uploads
+models, solves them, runs experiments and reads recorded runs.
+"""
+
+from beliefgym.client import Client
+from beliefgym.env import RemoteEnv
+from beliefgym.errors import (
+    BeliefGymError,
+    ExperimentFailed,
+    InstanceExpired,
+    InvalidAction,
+    InvalidRequest,
+    NeedsReset,
+    NotFound,
+    ServerError,
+    ServerUnreachable,
+)
+from beliefgym.experiment import Experiment, agent_records
+from beliefgym.registration import BUILT_INS, make, make_vec, register
+from beliefgym.vector import RemoteVectorEnv
+
+__all__ = [
+    "BeliefGymError",
+    "Client",
+    "Experiment",
+    "ExperimentFailed",
+    "InstanceExpired",
+    "InvalidAction",
+    "InvalidRequest",
+    "NeedsReset",
+    "NotFound",
+    "RemoteEnv",
+    "RemoteVectorEnv",
+    "ServerError",
+    "ServerUnreachable",
+    "agent_records",
+    "make",
+    "make_vec",
+    "register",
+]
+
+for _name in BUILT_INS:
+    register(_name)

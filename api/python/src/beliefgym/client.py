@@ -1,0 +1,246 @@
+"""Everything but stepping: models, planning, experiments and runs."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+from numpy.typing import ArrayLike
+
+from beliefgym import models
+from beliefgym.address import segment
+from beliefgym.env import RemoteEnv
+from beliefgym.experiment import Experiment
+from beliefgym.options import problem_request
+from beliefgym.registration import make, make_vec
+from beliefgym.server import DEFAULT_PATIENCE, Json, Server, decode, encode, given
+from beliefgym.vector import RemoteVectorEnv
+
+Spec = str | Mapping[str, Any]  # a problem or an agent: its name, or an object with its options
+Ref = str | int  # a state, an action or an observation
+
+# The fields that each route has beside those of a problem.
+_PLANNING = ("planner", "precision", "timeout")
+_SOLVE = (*_PLANNING, "fully_observed", "include_values", "include_policy", "trace")
+_BELIEF = ("steps", "first_observation", "parts", "last_only")
+_DECIDE = (*_PLANNING, "belief", "state", "steps", "agents", "seed")
+_EVALUATE = ("policy", "simulate", "episodes", "width", "seed", "timeout")
+_EXPERIMENT = (*_PLANNING, "name", "episodes", "width", "seed", "policies")
+
+_KEPT_EPISODES = 100_000
+
+
+class Client:
+    """A beliefgym server. Threads may share a client.
+
+    Methods return the server's JSON as dictionaries. Their `options` are the fields of the route,
+    those of a problem (`horizon`, `discount`, …), and the parameters of a built-in environment.
+
+    Args:
+        url: By default BELIEFGYM_URL, and then http://127.0.0.1:8080.
+        token: By default BELIEFGYM_TOKEN.
+        patience: The seconds to wait for a server that has answered before, as when it restarts.
+    """
+
+    def __init__(
+        self, url: str | None = None, *, token: str | None = None, patience: float = DEFAULT_PATIENCE
+    ) -> None:
+        self._server = Server(url, token, patience)
+        self.url = self._server.address.url
+        self._connecting: Json = {"url": url or self.url, "token": token, "patience": patience}
+
+    def __repr__(self) -> str:
+        return f"Client({self.url!r})"
+
+    def close(self) -> None:
+        self._server.close()
+
+    def __enter__(self) -> "Client":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    # Environments
+
+    def make(self, env: str, **options: Any) -> RemoteEnv:
+        """`beliefgym.make` on this server."""
+        return make(env, **self._connecting, **options)
+
+    def make_vec(self, env: str, num_envs: int = 1, **options: Any) -> RemoteVectorEnv:
+        """`beliefgym.make_vec` on this server."""
+        return make_vec(env, num_envs, **self._connecting, **options)
+
+    def envs(self) -> list[Json]:
+        """The built-in and uploaded environments."""
+        return list(self._server.get("/v1/envs")["envs"])
+
+    def describe(self, env: str, **options: Any) -> Json:
+        """An environment's sizes, parameters, and the names of its states, actions and observations."""
+        return decode(self._about(env, "", problem_request(env, options)))
+
+    def export(self, env: str, format: str = "json", **options: Any) -> str:
+        """An environment as the text of a model file: "json" or "pomdp"."""
+        return self._about(env, "/model", {**problem_request(env, options), "format": format}).decode()
+
+    def _about(self, env: str, route: str, request: Json) -> bytes:
+        return self._server.send("GET", f"/v1/envs/{segment(env)}{route}", query={**request, "env": None})
+
+    def upload(
+        self,
+        name: str,
+        source: str | os.PathLike[str] | bytes | Mapping[str, Any] | gymnasium.Env[Any, Any],
+        **fields: Any,
+    ) -> Json:
+        """Stores a model under a name, in place of any earlier upload, and describes it.
+
+        Args:
+            source: A model file's path or bytes, a JSON model as a dictionary, or a Gymnasium
+                environment with a table `P`, whose start and time limit are kept, at discount 1.
+            **fields: Keys of the JSON format, such as `discount`, to set on a source that is not a file.
+        """
+        if isinstance(source, gymnasium.Env):
+            source = models.from_gymnasium(source)
+            if source["start"] is None and fields.get("start") is None:
+                raise ValueError(
+                    "the environment has no initial_state_distrib: give start=, a state or probabilities"
+                )
+        if isinstance(source, Mapping):
+            file = encode(given({**source, **fields}))
+        elif fields:
+            raise TypeError(
+                f"a file is uploaded as it is: give {next(iter(fields))}= where you use the model"
+            )
+        else:
+            file = source if isinstance(source, bytes) else Path(source).expanduser().read_bytes()
+        return decode(self._server.send("PUT", f"/v1/envs/{segment(name)}", file))
+
+    def upload_arrays(
+        self,
+        name: str,
+        transitions: ArrayLike,
+        rewards: ArrayLike,
+        observations: ArrayLike | None = None,
+        **fields: Any,
+    ) -> Json:
+        """Stores a model that is given as arrays, and describes it.
+
+        Args:
+            transitions: `[state, action, next state]`. In an MDP, a row of zeros is an action that
+                the state does not offer.
+            rewards: `[state]`, `[state, action]`, `[state, action, next state]`, or that and `[observation]`.
+            observations: `[action, next state, observation]`, which makes it a POMDP.
+            **fields: Other keys of the JSON format: `discount`, `horizon`, `start`, `terminal`, …
+        """
+        return self.upload(name, models.from_arrays(transitions, rewards, observations), **fields)
+
+    def delete_env(self, name: str) -> None:
+        """Deletes an upload. Its instances play on."""
+        self._server.delete(f"/v1/envs/{segment(name)}")
+
+    # Planning
+
+    def solve(self, env: str, **options: Any) -> Json:
+        """Bounds the optimum between `lower` and `upper`. An MDP also gets `U`, `Q` and `policy`."""
+        return self._server.post("/v1/solve", problem_request(env, options, _SOLVE))
+
+    def baseline(self, env: str, **options: Any) -> Json:
+        """The optima that an agent is measured against, and the value of acting at random."""
+        return self._server.post("/v1/baseline", problem_request(env, options, ("timeout",)))
+
+    def evaluate(self, env: str, policy: Any, **options: Any) -> Json:
+        """A policy's `mean` and `ci95`, exactly where that is possible.
+
+        The policy is an array with an action, or a row of probabilities, for each state; a dictionary
+        in the JSON format, such as the `policy_file` of a solve; or the path of a policy file.
+        """
+        if isinstance(policy, str | os.PathLike):
+            policy = Path(policy).expanduser().read_text(encoding="utf-8-sig", errors="replace")
+        return self._server.post(
+            "/v1/evaluate", problem_request(env, {"policy": policy, **options}, _EVALUATE)
+        )
+
+    def belief(self, env: str, steps: Iterable[tuple[Ref, Ref]] = (), **options: Any) -> Json:
+        """The `beliefs` after each pair of an action and an observation."""
+        history = [{"action": action, "observation": observation} for action, observation in steps]
+        return self._server.post("/v1/belief", problem_request(env, {"steps": history, **options}, _BELIEF))
+
+    def decide(self, env: str, belief: ArrayLike | None = None, **options: Any) -> Json:
+        """What each agent would do at a belief, and the value of each action."""
+        return self._server.post("/v1/decide", problem_request(env, {"belief": belief, **options}, _DECIDE))
+
+    # Experiments
+
+    def submit(
+        self, envs: Spec | Sequence[Spec], agents: Spec | Sequence[Spec] | None = None, **options: Any
+    ) -> Experiment:
+        """Queues an experiment. The options of a problem, and `sweep`, apply to each of `envs`.
+
+        The keys of an experiment file are its arguments: `client.submit(**yaml.safe_load(text))`.
+        """
+        request = {name: options.pop(name) for name in _EXPERIMENT if name in options}
+        shared = problem_request("", options, ("sweep", "label"))
+        request["envs"] = []
+        for env in _listed(envs):
+            own: Mapping[str, Any] = {"env": env} if isinstance(env, str) else env
+            params = {**shared.get("params", {}), **own.get("params", {})}
+            request["envs"].append(given({**shared, **own, "params": params or None}))
+        request["agents"] = None if agents is None else _listed(agents)
+        return self.experiment(self._server.post("/v1/experiments", request, repeatable=False)["id"])
+
+    def compare(
+        self, envs: Spec | Sequence[Spec], agents: Spec | Sequence[Spec] | None = None, **options: Any
+    ) -> Json:
+        """Submits an experiment and returns it with its `results`. Ctrl-C cancels it."""
+        experiment = self.submit(envs, agents, **options)
+        try:
+            return experiment.wait()
+        except KeyboardInterrupt:
+            experiment.cancel()
+            raise
+
+    def experiment(self, id: str) -> Experiment:
+        return Experiment(self._server, id)
+
+    def experiments(self) -> list[Json]:
+        """Every experiment without its results, newest first."""
+        return self._pages("experiments")
+
+    # Runs
+
+    def runs(self) -> list[Json]:
+        """A flat record for each run, with its counts and means."""
+        shown = ("name", "env", "kind", "created", "updated")
+        return [{**{name: run[name] for name in shown}, **run["totals"]} for run in self._pages("runs")]
+
+    def run(self, name: str, *, points: int | None = None, limit: int | None = None) -> Json:
+        """A run's `baseline`, `totals`, `curve` of at most so many points, and latest `episodes`."""
+        return self._server.get(f"/v1/runs/{segment(name)}", points=points, limit=limit)
+
+    def episodes(self, run: str) -> list[Json]:
+        """A flat record for each episode that the run has kept."""
+        return list(self.run(run, limit=_KEPT_EPISODES)["episodes"])
+
+    def curve(self, run: str, points: int | None = None) -> list[Json]:
+        """The whole run as flat records, each with the means of a stretch of episodes."""
+        return list(self.run(run, points=points, limit=0)["curve"])
+
+    def run_report(self, run: str, format: str) -> bytes:
+        """A run as a plot ("svg", "png", "pdf") or a table ("csv", "curve-csv")."""
+        return self._server.send("GET", f"/v1/runs/{segment(run)}", query={"format": format})
+
+    def delete_run(self, name: str) -> None:
+        self._server.delete(f"/v1/runs/{segment(name)}")
+
+    def _pages(self, things: str) -> list[Json]:
+        found: list[Json] = []
+        while True:
+            page = self._server.get(f"/v1/{things}", offset=len(found))
+            found += page[things]
+            if not page[things] or len(found) >= page["total"]:
+                return found
+
+
+def _listed(specs: Spec | Sequence[Spec]) -> list[Spec]:
+    return [specs] if isinstance(specs, str | Mapping) else list(specs)

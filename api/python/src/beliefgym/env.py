@@ -1,0 +1,67 @@
+"""One environment."""
+
+import struct
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from beliefgym.remote import Remote, refuse_options
+from beliefgym.server import Json
+
+_pack_action = struct.Struct("<i").pack
+
+
+class RemoteEnv(Remote, gymnasium.Env[Any, Any]):
+    """A `gymnasium.Env` that lives on a server. `beliefgym.make` describes its options."""
+
+    metadata = Remote.RENDERING
+
+    def __init__(self, env: str, **options: Any) -> None:
+        if "num_envs" in options or "autoreset" in options:
+            raise TypeError("num_envs and autoreset are options of make_vec")
+        self._create(env, **options)
+        self.observation_space, self.action_space = self._instance.spaces()
+
+    def reset(self, *, seed: int | None = None, options: Json | None = None) -> tuple[Any, Json]:
+        if options:
+            refuse_options(options)
+        self._instance.reset(seed)
+        if seed is not None:
+            super().reset(seed=int(seed))  # the server draws, but wrappers use np_random
+        return self._instance.value("observation", 0), self._instance.info(0)
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, Json]:
+        """Takes an action, given by its index or its name."""
+        instance = self._instance
+        try:
+            packed = _pack_action(action)
+        except (struct.error, TypeError):
+            instance.step_json(action)
+        else:
+            instance.step_packed(packed)
+        columns = instance.columns
+        return (
+            instance.value("observation", 0),
+            columns["reward"].item(),
+            columns["terminated"].item(),
+            columns["truncated"].item(),
+            instance.info(0) if instance.info_names else {},
+        )
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Which actions are on offer now, as MaskablePPO asks for them."""
+        mask: NDArray[np.bool_] = self._instance.action_masks()[0]
+        return mask
+
+    def belief(self) -> NDArray[np.float64]:
+        """The probability of each state, given the episode's actions and observations."""
+        return self._instance.belief(0)
+
+    def render(self) -> Any:
+        """The state as text, or the belief if the state is hidden."""
+        return self._instance.render(0)
+
+    def close(self) -> None:
+        self._instance.close()

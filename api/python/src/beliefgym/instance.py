@@ -1,0 +1,151 @@
+"""One instance on a server: an environment, or a batch of them."""
+
+import os
+import weakref
+from collections.abc import Callable
+from contextlib import closing, suppress
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from beliefgym.address import Address, with_body
+from beliefgym.connection import PACKED, Connection, Inbox
+from beliefgym.errors import BeliefGymError
+from beliefgym.server import FAILURES, Json, Outage, Server, encode, given
+
+INFO_COLUMNS = ("action_mask", "state")
+_FAREWELL_SECONDS = 2
+
+
+class Instance:
+    """Plays in the packed format. Each call has a sequence number, so a retry never steps twice.
+
+    `columns` are views of the last reply, which the next overwrites.
+    """
+
+    def __init__(self, server: Server, request: Json, view: Json | None = None) -> None:
+        self.server, self.request = server, request
+        self.view = view or server.post("/v1/instances", request)
+        self.path = f"/v1/instances/{self.view['id']}"
+        self._delete = weakref.finalize(self, _delete, server.address, self.path, os.getpid())
+        self._connection = Connection(server.address, timeout=max(server.patience, 1))
+        self._seq = 0
+
+        layout = self.view["packed"]
+        self._inbox = Inbox(sum(column["bytes"] for column in layout))
+        self.reply = self._inbox.body
+        self.columns: dict[str, NDArray[Any]] = {
+            column["name"]: np.ndarray(column["shape"], column["dtype"], self.reply, column["offset"])
+            for column in layout
+        }
+        self.info_names = [name for name in INFO_COLUMNS if name in self.columns]
+        self.width = len(self.columns["reward"])
+
+        self._reset = self._template("reset", f"Accept: {PACKED}\r\n")
+        self._json_step = self._template("step", f"Accept: {PACKED}\r\n")
+        self._packed_step = self._template("step", f"Content-Type: {PACKED}\r\n")
+
+    def _template(self, call: str, headers: str) -> bytes:
+        """A request with blanks for the sequence number, the body's length and the body."""
+        head = self.server.address.head("POST", f"{self.path}/{call}?seq=\0", headers)
+        return head.replace(b"%", b"%%").replace(b"\0", b"%d") + b"%d\r\n\r\n%b"
+
+    def reset(self, seed: Any = None, mask: Any = None) -> None:
+        plain = seed is None and mask is None
+        self._call(self._reset, b"" if plain else encode({"seed": seed, "reset_mask": mask}))
+
+    def step_packed(self, actions: bytes) -> None:
+        self._call(self._packed_step, actions)
+
+    def step_json(self, actions: Any) -> None:
+        """Steps with names, or with anything else that is not indices: the server says what is wrong."""
+        self._call(self._json_step, encode({"action": actions}))
+
+    def step_batch(self, actions: Any) -> None:
+        actions = np.asarray(actions)
+        if actions.dtype.kind in "iu" and actions.shape == (self.width,):
+            packed = actions.astype("<i4")
+            if packed.astype(actions.dtype).tobytes() == actions.tobytes():  # none has wrapped around
+                self._call(self._packed_step, packed.tobytes())
+                return
+        self.step_json(actions)
+
+    def _call(self, template: bytes, body: bytes) -> None:
+        self._seq += 1
+        request, outage = template % (self._seq, len(body), body), None
+        while True:
+            try:
+                return self._connection.fetch_into(request, self._inbox)
+            except FAILURES as failure:
+                self._check_open()
+                outage = outage or Outage(self.server)
+                outage.sit_out(failure)
+
+    def _check_open(self) -> None:
+        if not self._delete.alive:
+            raise BeliefGymError("the environment is closed") from None
+
+    def close(self) -> None:
+        self._connection.close()
+        self.server.close()
+        self._delete()
+
+    def spaces(self) -> tuple[gymnasium.Space[Any], gymnasium.Space[Any]]:
+        """The observation space and the action space of one environment."""
+        size, actions = self.view["observation_space"], gymnasium.spaces.Discrete(self.view["actions"])
+        if self.view["observe"] == "belief":
+            return gymnasium.spaces.Box(0.0, 1.0, (size,), np.float64), actions
+        return gymnasium.spaces.Discrete(size), actions
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        if "action_mask" in self.columns:
+            return self.columns["action_mask"].astype(np.bool_)
+        return np.ones((self.width, self.view["actions"]), np.bool_)
+
+    def value(self, column: str, index: int) -> Any:
+        """One environment's entry in a column, as a single environment would return it."""
+        values = self.columns[column]
+        return values.item(index) if values.ndim == 1 else values[index].copy()
+
+    def info(self, index: int, prefix: str = "") -> Json:
+        return {name: self.value(prefix + name, index) for name in self.info_names}
+
+    def render(self, index: int) -> str:
+        return self.server.send("GET", f"{self.path}/render", query={"index": index}).decode()
+
+    def belief(self, index: int) -> NDArray[np.float64]:
+        return np.array(self.server.get(f"{self.path}/belief", index=index)["belief"], np.float64)
+
+    def baseline(self, timeout: float | str | None) -> Json:
+        return self.server.get(f"{self.path}/baseline", timeout=timeout)
+
+    def clone(self, seed: int | None = None) -> "Instance":
+        return _clone(self.server, self.request, self.path, bytes(self.reply), seed)
+
+    # A copy of an instance that was never reset is a new one, so that the copies that a vector
+    # is made of get streams of their own, and record in the same run.
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Instance":
+        return self.clone() if self._seq else Instance(self.server, self.request)
+
+    def __reduce__(self) -> tuple[Callable[..., "Instance"], tuple[Any, ...]]:
+        if not self._seq:
+            return Instance, (self.server, self.request)
+        snapshot = self.clone()
+        snapshot._delete.detach()  # it stays for whoever loads the pickle, until it expires
+        return _clone, (self.server, self.request, snapshot.path, bytes(self.reply), None)
+
+
+def _clone(server: Server, request: Json, parent: str, reply: bytes, seed: int | None) -> Instance:
+    clone = Instance(server, request, server.post(f"{parent}/clone", given({"seed": seed})))
+    clone.reply[:], clone._seq = reply, 1
+    return clone
+
+
+def _delete(address: Address, path: str, owner: int) -> None:
+    """Also runs on garbage collection and at exit, so it tries once: what it misses expires."""
+    if os.getpid() == owner:
+        with suppress(*FAILURES), closing(Connection(address, _FAREWELL_SECONDS)) as connection:
+            connection.fetch(with_body(address.head("DELETE", path), b""))

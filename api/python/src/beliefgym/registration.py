@@ -1,0 +1,71 @@
+"""Makes environments, by their own names or through Gymnasium's registry."""
+
+from typing import Any
+
+import gymnasium
+from gymnasium.envs.registration import EnvSpec
+
+from beliefgym.env import RemoteEnv
+from beliefgym.vector import RemoteVectorEnv
+
+# Importing the package asks no server, so it lists these itself.
+BUILT_INS = (
+    "cliff-walking",
+    "four-state",
+    "frozen-lake",
+    "garnet",
+    "grid",
+    "heaven-hell",
+    "look-before-you-leap",
+    "river-swim",
+    "rock-sample",
+    "t-maze",
+    "taxi",
+    "tiger",
+    "two-state",
+)
+
+_ENTRY_POINT = "beliefgym:RemoteEnv"
+
+
+def make(env: str, url: str | None = None, **options: Any) -> RemoteEnv:
+    """Creates one environment on a server.
+
+    Args:
+        env: A built-in or uploaded name.
+        url: By default BELIEFGYM_URL, and then http://127.0.0.1:8080.
+        **options: Any of these, or a parameter of a built-in environment.
+
+            - The problem: `params`, `discount`, `horizon`, `start`, `start_at`, `end_at`,
+              `end_on_reset`, `observe_reward`.
+            - The instance: `observe` ("observation", "belief" or "state"), `reveal_state`, `seed`,
+              `run`, `experiment_seed`, `render_mode`.
+            - The connection: `token`, and `patience`, the seconds to wait for a server that has gone.
+    """
+    made = RemoteEnv(env, url=url, **options)
+    made.spec = EnvSpec(
+        "beliefgym/remote-v0",  # an uploaded name need not be a valid id
+        _ENTRY_POINT,
+        order_enforce=False,
+        disable_env_checker=True,
+        kwargs={"env": env, "url": url, **options},
+    )
+    return made
+
+
+def make_vec(env: str, num_envs: int = 1, url: str | None = None, **options: Any) -> RemoteVectorEnv:
+    """Creates a batch of environments on a server, which takes one request a step.
+
+    The options are those of `make`, and `autoreset_mode`: an `AutoresetMode`, or "next_step"
+    (the default), "same_step" or "disabled".
+    """
+    return RemoteVectorEnv(env, num_envs, url=url, **options)
+
+
+def register(env: str, **options: Any) -> str:
+    """Lets `gymnasium.make` and `gymnasium.make_vec` create an uploaded environment, and returns its id."""
+    env_id = f"beliefgym/{env}-v0"
+    gymnasium.register(
+        env_id, _ENTRY_POINT, vector_entry_point="beliefgym:RemoteVectorEnv", kwargs={"env": env, **options}
+    )
+    return env_id

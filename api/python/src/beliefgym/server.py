@@ -1,0 +1,173 @@
+"""Calls to one server, repeated when the connection drops."""
+
+import json
+import os
+import ssl
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from enum import Enum
+from http.client import HTTPException
+from typing import Any
+from urllib.parse import urlencode
+
+import numpy as np
+
+from beliefgym.address import Address, with_body
+from beliefgym.connection import Connection
+from beliefgym.errors import ServerError, ServerUnreachable
+
+Json = dict[str, Any]
+
+DEFAULT_PATIENCE = 30.0
+FAILURES = (OSError, HTTPException, ServerError)  # what an attempt can end in
+_JSON = "Content-Type: application/json\r\n"
+
+
+class Server:
+    """One server. Threads may share it."""
+
+    def __init__(self, url: str | None, token: str | None, patience: float) -> None:
+        self.address = Address(url, token)
+        self.patience = patience
+        self.has_answered = False
+        self._idle: list[Connection] = []
+
+    def __getstate__(self) -> Json:
+        return {**vars(self), "_idle": []}
+
+    def close(self) -> None:
+        self._idle.clear()
+
+    def get(self, path: str, **query: Any) -> Json:
+        return decode(self.send("GET", path, query=query))
+
+    def post(self, path: str, fields: Mapping[str, Any], *, repeatable: bool = True) -> Json:
+        return decode(self.send("POST", path, encode(given(fields)), repeatable=repeatable))
+
+    def delete(self, path: str) -> None:
+        self.send("DELETE", path, repeatable=False)  # a second would find nothing
+
+    def send(
+        self, method: str, path: str, body: bytes = b"", query: Json | None = None, *, repeatable: bool = True
+    ) -> bytes:
+        """Returns the body of the reply. A request that is not `repeatable` is sent at most once."""
+        if query := given(query or {}):
+            path += "?" + urlencode({name: _query_text(value) for name, value in query.items()})
+        request = with_body(self.address.head(method, path, _JSON if method == "POST" else ""), body)
+        outage = Outage(self)
+        while True:
+            # An idle connection may have been dropped, which only sending would show.
+            connection, sent = self._take() if repeatable else Connection(self.address), False
+            try:
+                connection.open()
+                sent = True
+                reply = connection.fetch(request)
+            except FAILURES as failure:
+                outage.sit_out(failure, repeatable or not sent)
+            else:
+                self.has_answered = True
+                if repeatable:
+                    self._idle.append(connection)
+                return reply
+
+    def events(self, path: str) -> Iterator[tuple[str, Json]]:
+        """Yields server-sent events by name, and reconnects for as long as the caller reads on."""
+        request, outage = with_body(self.address.head("GET", path), b""), Outage(self)
+        while True:
+            try:
+                with closing(Connection(self.address)) as connection:
+                    name = ""
+                    for line in connection.begin(request):
+                        field, _, value = line.partition(b":")
+                        if field == b"event":
+                            name = value.strip().decode()
+                        elif field == b"data" and line.endswith(b"\n"):
+                            outage = Outage(self)
+                            yield name, decode(value)
+                raise ConnectionResetError("the stream of events ended")
+            except FAILURES as failure:
+                outage.sit_out(failure)
+
+    def _take(self) -> Connection:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return Connection(self.address)
+
+
+class Outage:
+    """The failed attempts at one request."""
+
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._deadline: float | None = None
+        self._pause = 0.0
+
+    def sit_out(self, failure: Exception, repeatable: bool = True) -> None:
+        """Waits until the next attempt, or raises if there is to be none."""
+        server, url = self._server, self._server.address.url
+        if isinstance(failure, ServerError) and not _is_passing(failure):
+            raise failure from None
+        if not repeatable:
+            raise ServerUnreachable(
+                f"{url} did not reply ({failure}): the request may have arrived"
+            ) from failure
+        dropped = isinstance(failure, ConnectionResetError | ssl.SSLEOFError) and self._deadline is None
+        if not server.has_answered and not dropped:
+            raise ServerUnreachable(
+                f"no beliefgym server answers at {url} ({failure}). Start one with `beliefgym serve`,"
+                " or name another with url= or BELIEFGYM_URL"
+            ) from None
+        if self._deadline is None:
+            self._deadline = time.monotonic() + server.patience
+        elif time.monotonic() >= self._deadline:
+            raise ServerUnreachable(
+                f"the server at {url} has not answered for {server.patience:g} s ({failure})."
+                " Start it again with `beliefgym serve`, or wait longer with patience="
+            ) from None
+        time.sleep(self._pause)
+        self._pause = min(2 * self._pause + 0.01, 0.5)
+
+
+def _is_passing(error: ServerError) -> bool:
+    """Whether the server is stopping, or a proxy in front of it finds it gone."""
+    return error.code == "cancelled" or (not error.code and error.status in (502, 503, 504))
+
+
+def given(fields: Mapping[str, Any]) -> Json:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def encode(value: Any) -> bytes:
+    return json.dumps(value, default=_plain, allow_nan=False, separators=(",", ":")).encode()
+
+
+def decode(body: bytes) -> Json:
+    try:
+        reply: Json = json.loads(body)
+    except ValueError:
+        raise ServerError(f"the reply is not from a beliefgym server: {body[:200]!r}") from None
+    return reply
+
+
+def _plain(value: Any) -> Any:
+    """What JSON lacks, as something that it has."""
+    if isinstance(value, bytes):  # FrozenLake's maps are arrays of them
+        return value.decode()
+    if isinstance(value, Enum):
+        return value.value
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, range | set | frozenset):
+        return sorted(value)
+    if isinstance(value, np.generic) or hasattr(value, "__array__"):
+        return np.asarray(value).tolist()
+    hint = ": pass the file's contents" if isinstance(value, os.PathLike) else ""
+    raise TypeError(f"cannot send a {type(value).__name__} to the server{hint}")
+
+
+def _query_text(value: Any) -> str:
+    if isinstance(value, list | tuple | np.ndarray):
+        return ",".join(map(_query_text, value))
+    return value if isinstance(value, str) else encode(value).decode()

@@ -1,0 +1,105 @@
+"""A batch of environments that takes one request a step."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from beliefgym.remote import Remote, refuse_options
+from beliefgym.server import Json
+
+Flags = NDArray[np.bool_]
+
+
+class RemoteVectorEnv(Remote, VectorEnv[Any, Any, Any]):
+    """A `VectorEnv` that returns what a `SyncVectorEnv` of single environments would.
+
+    `beliefgym.make_vec` describes its options.
+    """
+
+    def __init__(
+        self, env: str, num_envs: int = 1, autoreset_mode: AutoresetMode | str | None = None, **options: Any
+    ) -> None:
+        if num_envs < 1:
+            raise ValueError(f"num_envs must be at least 1, found {num_envs}")
+        if autoreset_mode is not None:
+            options = dict(autoreset=autoreset_mode, **options)
+        self._create(env, num_envs=num_envs, **options)
+        mode = AutoresetMode[self.instance["autoreset"].upper()]
+        self.metadata = {**self.RENDERING, "autoreset_mode": mode}
+        self.autoreset_mode, self.num_envs = mode, int(num_envs)
+        self.single_observation_space, self.single_action_space = self._instance.spaces()
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._observation_type = self.single_observation_space.dtype
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: Json | None = None
+    ) -> tuple[NDArray[Any], Json]:
+        """Resets all environments, or those of `options["reset_mask"]`. Environment i gets `seed + i`."""
+        refuse_options(options, "reset_mask")
+        mask = (options or {}).get("reset_mask")
+        self._instance.reset(seed, mask)
+        if isinstance(seed, int):
+            super().reset(seed=seed)
+        observations = self._instance.columns["observation"].astype(self._observation_type)
+        return observations, self._infos(None if mask is None else np.asarray(mask))
+
+    def step(self, actions: Any) -> tuple[NDArray[Any], NDArray[np.float64], Flags, Flags, Json]:
+        """Takes one action in each environment, given by indices or names."""
+        instance = self._instance
+        instance.step_batch(actions)
+        columns = instance.columns
+        terminated, truncated = columns["terminated"].copy(), columns["truncated"].copy()
+        infos = self._infos() if instance.info_names else {}
+        if "final_obs" in columns:
+            self._add_endings(infos, terminated | truncated)
+        observations = columns["observation"].astype(self._observation_type)
+        return observations, columns["reward"].copy(), terminated, truncated, infos
+
+    def _infos(self, present: Flags | None = None, prefix: str = "") -> Json:
+        """Gymnasium's layout: beside each array, a mask of the environments that have an entry in it."""
+        infos: Json = {}
+        for name in self._instance.info_names:
+            infos[name] = self._instance.columns[prefix + name].astype(
+                np.int64 if name == "state" else np.int8
+            )
+            if present is None:
+                infos["_" + name] = np.ones(self.num_envs, np.bool_)
+            else:
+                infos[name][~present] = 0
+                infos["_" + name] = present.copy()
+        return infos
+
+    def _add_endings(self, infos: Json, ended: Flags) -> None:
+        (indices,) = ended.nonzero()
+        if not len(indices):
+            return
+        last, observations = self._instance.columns["final_obs"][indices], np.empty(self.num_envs, object)
+        observations[indices] = last if last.ndim == 1 else np.fromiter(last, object, len(last))
+        infos.update(final_obs=observations, _final_obs=ended)
+        infos.update(final_info=self._infos(ended, "final_"), _final_info=ended.copy())
+
+    def action_masks(self) -> Flags:
+        """Which actions are on offer now, with a row for each environment."""
+        return self._instance.action_masks()
+
+    def belief(self, index: int) -> NDArray[np.float64]:
+        """One environment's probability for each state. For all at each step, use `observe="belief"`."""
+        return self._instance.belief(index)
+
+    def render(self) -> tuple[Any, ...]:
+        """Each environment as text. It takes a request for each."""
+        return tuple(self._instance.render(index) for index in range(self.num_envs))
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._instance.close()
+
+    def __enter__(self) -> "RemoteVectorEnv":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
