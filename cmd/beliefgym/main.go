@@ -28,6 +28,7 @@ func commands() []*cobra.Command {
 		compareCommand(),
 		runCommand(),
 		evaluateCommand(),
+		convertCommand(),
 	}
 }
 

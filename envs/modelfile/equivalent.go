@@ -14,6 +14,7 @@ type equivalent struct {
 	*envs.Model
 	format   Format
 	original *envs.Model
+	leadIn   int // the state that withLeadIn adds, or -1
 	notes    []string
 	marks    []string // lines that tell our own reader which rewrites to undo
 
@@ -26,7 +27,7 @@ func newEquivalent(m *envs.Model, format Format) (*equivalent, error) {
 	if format == MDP && !m.IsMDP() {
 		return nil, refusal("a .mdp file cannot hold observations: write this POMDP as .pomdp or .json")
 	}
-	e := &equivalent{Model: m, format: format, original: m}
+	e := &equivalent{Model: m, format: format, original: m, leadIn: -1}
 	for _, rewrite := range []func() (*envs.Model, error){
 		e.withLaterSteps, e.withoutHorizon, e.withoutMask, e.withoutEndings,
 		e.withObservations, e.withLeadIn, e.withOneSensorPerArrival, e.withoutDuplicates,
@@ -186,6 +187,7 @@ func (e *equivalent) withLeadIn() (*envs.Model, error) {
 	e.marks = append(e.marks, leadInMark)
 	d := derive(e.Model)
 	lead, start, weight := d.addState("lead-in"), e.Start(), leadInWeight(e.Model)
+	e.leadIn = lead
 	d.start, d.first = envs.Belief{States: []int32{int32(lead)}, Probs: []float64{1}}, nil
 	return d.build(func(state, action int) {
 		if state != lead {

@@ -44,10 +44,17 @@ func (e *equivalent) withOneSensorPerArrival() (*envs.Model, error) {
 	}
 	states, actions, kinds := e.States.Len(), e.Actions.Len(), sensorKinds(e.Model)
 	usual := arrivalKinds(e.Model, kinds)
+	needsCopy := func(t move) bool {
+		others := usual[int(t.Next)*actions:][:actions]
+		if t.state != e.leadIn { // whose actions must stay alike, for it to be recognised
+			others = others[t.action:][:1]
+		}
+		return slices.ContainsFunc(others, func(kind envs.Sensor) bool { return kind != kinds[t.Sensor()] })
+	}
 	copies, origins, entries := map[variant]int{}, []int(nil), e.Entries()
 	for t := range transitionsOf(e.Model) {
 		v := variant{t.Next, kinds[t.Sensor()]}
-		if v.kind != usual[int(t.Next)*actions+t.action] && copies[v] == 0 {
+		if needsCopy(t) && copies[v] == 0 {
 			copies[v], origins = states+len(origins), append(origins, int(t.Next))
 			for action := range actions {
 				entries += len(e.Transitions(int(t.Next), action))
@@ -74,10 +81,10 @@ func (e *equivalent) withOneSensorPerArrival() (*envs.Model, error) {
 		}
 		return fmt.Sprintf("%s-copy%d", d.from.States.Name(d.origin(state)), state)
 	})
-	return d.buildEach(func(_, action int, t envs.Transition) envs.Outcome {
+	return d.buildEach(func(state, action int, t envs.Transition) envs.Outcome {
 		outcome := d.outcome(t)
-		if kind := kinds[t.Sensor()]; kind != usual[outcome.Next*actions+action] {
-			outcome.Next = copies[variant{t.Next, kind}]
+		if needsCopy(move{state, action, t}) {
+			outcome.Next = copies[variant{t.Next, kinds[t.Sensor()]}]
 		}
 		return outcome
 	})

@@ -35,18 +35,17 @@ type jsonModel struct {
 }
 
 func readJSON(data []byte, limits envs.Limits) (*envs.Model, error) {
-	data = asUTF8(data)
-	root, err := parseJSON(data)
+	data, err := strictJSON(data)
 	if err != nil {
 		return nil, err
 	}
 	j := &jsonModel{budget: &budget{limits: limits}, uniforms: map[*axis][]cell{}}
 	j.axes = axesOf(&j.spec)
-	if err := j.readHeader(root); err != nil {
+	if err := j.readHeader(gjson.ParseBytes(data)); err != nil {
 		return nil, placed(data, err)
 	}
 	for _, stage := range []func() error{j.readStart, j.readSensors, j.readTables, j.readFirstObservation, j.build} {
-		if err := cmp.Or(j.builder.Err(), stage()); err != nil {
+		if err := stage(); err != nil {
 			return nil, placed(data, err)
 		}
 	}

@@ -20,15 +20,17 @@ import (
 // when it is visited, so a large file is never held twice.
 type value = gjson.Result
 
-// parseJSON accepts comments and trailing commas, as files written by hand have them.
-func parseJSON(data []byte) (value, error) {
-	if !json.Valid(data) {
-		data = pretty.Spec(data) // keeps every offset
-		if syntax, bad := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); bad {
-			return value{}, syntaxError(data, syntax)
-		}
+// strictJSON blanks out comments and trailing commas, which files written by hand
+// have, and checks what is left.
+func strictJSON(data []byte) ([]byte, error) {
+	if json.Valid(data) {
+		return asUTF8(data), nil
 	}
-	return gjson.ParseBytes(data), nil
+	data = asUTF8(pretty.Spec(data))
+	if syntax, bad := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); bad {
+		return nil, syntaxError(data, syntax)
+	}
+	return data, nil
 }
 
 func syntaxError(data []byte, syntax *json.SyntaxError) error {

@@ -259,7 +259,7 @@ func (f *factor) describeRow(index int) string {
 		if i == 0 {
 			text += " at"
 		}
-		text += fmt.Sprintf(" %s=%s", quote(parent.name), label(parent.values, index/f.strides[i]%parent.values.Len()))
+		text += fmt.Sprintf(" %s=%s", parent.name, parent.values.Name(index/f.strides[i]%parent.values.Len()))
 	}
-	return text
+	return envs.Printable(text)
 }

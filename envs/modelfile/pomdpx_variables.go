@@ -74,6 +74,12 @@ func (vs *variables) declare(e *element, limits envs.Limits) error {
 		values, err := readDomain(e, "actions", limits)
 		return cmp.Or(err, vs.add(e, "vname", variable{role: action, values: values}))
 	}
+	for _, a := range e.attributes { // a misspelt fullyObs would silently hide the variable
+		known := []string{"vnamePrev", "vnameCurr", "fullyObs"}
+		if !slices.ContainsFunc(known, func(name string) bool { return strings.EqualFold(name, a.Name.Local) }) {
+			return errorAt(0, "unknown attribute %s of <StateVar>: use one of %q", quote(a.Name.Local), known)
+		}
+	}
 	visible, err := strconv.ParseBool(cmp.Or(e.attribute("fullyObs"), "false"))
 	if err != nil {
 		return errorAt(0, "fullyObs must be true or false, found %s", quote(e.attribute("fullyObs")))

@@ -1,0 +1,177 @@
+package modelfile_test
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/envtest"
+	"github.com/beliefgym/beliefgym/envs/modelfile"
+)
+
+var tigers = []string{"tiger.pomdp", "tiger.pomdpx", "tiger.json"}
+
+func TestFormatsAgree(t *testing.T) {
+	for _, name := range tigers {
+		wantNear(t, name, envtest.ExhaustiveValue(read(t, sample(t, name)), 3), tigerAtThree, 1e-12)
+	}
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	for _, name := range tigers {
+		clean := edited(t, sample(t, name), "left", "voilà")
+		utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+		windows, _ := charmap.Windows1252.NewEncoder().String(clean)
+		for variant, text := range map[string]string{
+			"byte-order mark": "\ufeff" + clean,
+			"UTF-16":          utf16,
+			"Windows-1252":    windows,
+			"CRLF":            edited(t, clean, "\n", "\r\n"),
+			"CR":              edited(t, clean, "\n", "\r"),
+			"tabs":            edited(t, clean, " ", "\t"),
+			"padding":         "\n  " + strings.TrimSpace(clean),
+			"exponents":       edited(t, clean, "0.85", "8.5E-1", "-100", "-1e+2"),
+			"rounded rows":    edited(t, clean, "0.5", "0.4999"),
+			"case":            strings.NewReplacer("iscount", "ISCOUNT", "T:", "t:", "identity", "Identity").Replace(clean),
+			"odd comments": strings.NewReplacer("The tiger", "\xff\x00 -- <&:", "{\n  \"discount", "{ // \xff\n /* , */ \"discount").
+				Replace(clean),
+		} {
+			t.Run(name+"/"+variant, func(t *testing.T) {
+				m := read(t, text)
+				wantNear(t, "the value", envtest.ExhaustiveValue(m, 3), tigerAtThree, 1e-12)
+				if m.States.Name(0) != "voilà" {
+					t.Errorf("the first state is %q", m.States.Name(0))
+				}
+			})
+		}
+		wantRefusal(t, edited(t, clean, "0.95", "0,95"), envs.InvalidModel, `^line [24]: .*decimal comma`)
+		wantRefusal(t, edited(t, clean, "0.85", "0,85", "0.15", "0,15"), envs.InvalidModel, `^line (13|14|20): .*decimal comma`)
+	}
+}
+
+func TestEveryTruncationIsAnErrorOrAModel(t *testing.T) {
+	for _, name := range tigers {
+		text := sample(t, name)
+		for end := range len(text) {
+			if m, err := modelfile.Read([]byte(text[:end]), envs.Limits{}); m == nil && envs.CodeOf(err) != envs.InvalidModel {
+				t.Fatalf("%s cut at %d: %v", name, end, err)
+			}
+		}
+	}
+}
+
+func coins(count int, transition string) string {
+	var variables, start, moves strings.Builder
+	const table = `<CondProb><Var>%s%d</Var><Parent>%s</Parent><Parameter>
+		<Entry><Instance>%s</Instance><ProbTable>uniform</ProbTable></Entry></Parameter></CondProb>`
+	for i := range count {
+		fmt.Fprintf(&variables, `<StateVar vnamePrev="p%d" vnameCurr="c%[1]d"><NumValues>2</NumValues></StateVar>`, i)
+		fmt.Fprintf(&start, table, "p", i, "null", "-")
+		fmt.Fprintf(&moves, table, "c", i, "a", transition)
+	}
+	return `<pomdpx><Variable><ActionVar vname="a"><NumValues>1</NumValues></ActionVar>` + variables.String() +
+		"</Variable><InitialStateBelief>" + start.String() + "</InitialStateBelief><StateTransitionFunction>" +
+		moves.String() + "</StateTransitionFunction></pomdpx>"
+}
+
+func TestOversizedModelsAreRefusedBeforeTheyAreStored(t *testing.T) {
+	const large = "states: 400000 actions: 2 observations: 400000\n"
+	var columns strings.Builder
+	for column := range 300 {
+		fmt.Fprintf(&columns, "T: * : * : %d 0.001\n", column)
+	}
+	for text, flag := range map[string]string{
+		"states: 2000000000\nactions: 2\nT: * identity":                                  "--max-states",
+		"states: 99999999999999999999999":                                                "--max-states",
+		"states: 4000000 actions: 4000000 T: * identity":                                 "--max-entries",
+		large + "T: * uniform":                                                           "--max-entries",
+		large + "T: * : * : * 0.0000025":                                                 "--max-entries",
+		large + "T: * : * reset":                                                         "--max-entries",
+		large + "T: * : * : 0 1 O: * uniform":                                            "--max-entries",
+		"states: 400000 actions: 1\n" + columns.String():                                 "--max-entries",
+		`{"states": 2e9, "actions": 1}`:                                                  "--max-states",
+		`{"states": 400000, "actions": 2, "transitions": {"*": {"*": "uniform"}}}`:       "--max-entries",
+		`{"states": 400000, "actions": 2, "transitions": {"*": {"*": {"reset": true}}}}`: "--max-entries",
+		coins(64, "* -"):                                                                 "--max-states",
+		coins(20, "* -"):                                                                 "--max-entries",
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		wantRefusal(t, text, envs.LimitExceeded, flag)
+		runtime.ReadMemStats(&after)
+		if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 50<<20 {
+			t.Errorf("%d MB were allocated for %.80q", allocated>>20, text)
+		}
+	}
+}
+
+func TestLimitsAreTheCallers(t *testing.T) {
+	for _, name := range tigers {
+		for limits, want := range map[envs.Limits]envs.Code{
+			{States: 2}: envs.LimitExceeded, {Entries: 9}: envs.LimitExceeded, {States: 3, Entries: 20}: "",
+		} {
+			if _, err := modelfile.Read([]byte(sample(t, name)), limits); envs.CodeOf(err) != want {
+				t.Errorf("%s within %+v: %v", name, limits, err)
+			}
+		}
+	}
+}
+
+func TestTheManualsExamples(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/models.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	const walkingToWork = -1 + 0.9*(-1+0.9*0.9*10-0.1*50)
+	const takingTheBus = (-3 + 0.6*0.9*10) / (1 - 0.4*0.9)
+	examples := regexp.MustCompile("(?s)```(?:json|pomdp)\n(.*?)```").FindAllStringSubmatch(string(manual), -1)
+	wantNear(t, "the commute", envtest.FullyObservedValue(read(t, examples[0][1]), 200), max(walkingToWork, takingTheBus), 1e-12)
+	for _, tiger := range examples[1:] {
+		wantNear(t, "the tiger", envtest.ExhaustiveValue(read(t, tiger[1]), 3), tigerAtThree, 1e-12)
+	}
+}
+
+func Example() {
+	m, err := modelfile.Read([]byte(`{
+		"discount": 0.5, "states": ["off", "on"], "actions": ["flip"],
+		"transitions": {"off": {"flip": "on"}, "on": {"flip": {"next": "off", "reward": 1}}}
+	}`), envs.Limits{})
+	if err == nil {
+		err = modelfile.Write(os.Stdout, m, modelfile.MDP)
+	}
+	if err != nil {
+		fmt.Println(err)
+	}
+	// Output:
+	// discount: 0.5
+	// values: reward
+	// states: off on
+	// actions: flip
+	//
+	// T: flip : off : on 1.0
+	// T: flip : on : off 1.0
+	//
+	// R: flip : off : * 0.0
+	// R: flip : on : * 1.0
+}
+
+func BenchmarkRead(b *testing.B) {
+	for _, name := range []string{"hallway2.pomdp", "cit.pomdp", "tag-avoid.pomdp", "appl-tagavoid.pomdpx", "appl-rocksample-7-8.pomdpx"} {
+		data := envtest.ModelFile(b, name)
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(data)))
+			for b.Loop() {
+				if _, err := modelfile.Read(data, envs.Limits{}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
