@@ -51,6 +51,7 @@ func makers() map[string]maker {
 		KindBelief: newBelief,
 		"qmdp":     shortcut(newQMDP),
 		"mls":      shortcut(newMostLikelyState),
+		"fib":      shortcut(newInformed),
 		"voting":   shortcut(newVoting),
 		"pomcp":    newPOMCP,
 		"oracle":   newOracle,
@@ -68,11 +69,7 @@ func New(ctx context.Context, spec Spec, plans *Plans) (*Agent, error) {
 	if err := spec.Check(); err != nil {
 		return nil, err
 	}
-	newAgent, known := makers()[spec.Kind()]
-	if !known {
-		return nil, invalid("this build has no agent %q", spec.Name)
-	}
-	return newAgent(ctx, spec, plans)
+	return makers()[spec.Kind()](ctx, spec, plans)
 }
 
 // Defaults are the agents that are compared when the user names none.

@@ -1,0 +1,134 @@
+package agents
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+const (
+	// The informed bound keeps at most this many values, which is 256 MB.
+	mostInformedValues = 1 << 25
+	// Its sweeps stop after this many multiplications, which unlike a clock is repeatable.
+	mostInformedWork = 2e10
+)
+
+// newInformed makes the agent that is greedy in the fast informed bound of
+// Hauskrecht (2000). It is QMDP that expects to learn each state one step late, and
+// so gives some worth to what an action shows.
+func newInformed(ctx context.Context, plans *Plans) (*Agent, error) {
+	m := plans.Model
+	if m.Entries() == m.States.Len()*m.Actions.Len() { // each state fixes the next, so learning it late costs nothing
+		return newQMDP(ctx, plans)
+	}
+	values, err := plans.stateValues(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stages, err := informedStages(ctx, m, values)
+	if err != nil {
+		return nil, err
+	}
+	return scoring(m, TieTolerance(m), func(scores []float64, b envs.Belief, remaining int) {
+		q := stages[min(max(remaining, 1), len(stages))-1]
+		for i, state := range b.States {
+			floats.AddScaled(scores, b.Probs[i], q[int(state)*len(scores):][:len(scores)])
+		}
+	}), nil
+}
+
+// informedStages iterates
+//
+//	Q(s,a) = R(s,a) + γ Σ_o max_a' Σ_s' P(s',o | s,a) Q(s',a')
+//
+// from the last step's rewards or, with no horizon, down from the fully observed values.
+// Stage k, by state and action, is for when k+1 steps remain. Once a sweep moves
+// all values alike no choice will change, and that stage serves all longer horizons.
+func informedStages(ctx context.Context, m *envs.Model, seen *policy.Values) ([][]float64, error) {
+	actions := m.Actions.Len()
+	q := make([]float64, m.States.Len()*actions)
+	for row := range q {
+		q[row] = seen.Q(row/actions, row%actions, min(m.Horizon, 1))
+	}
+	stages, spare := [][]float64{q}, make([]float64, len(q))
+	sweeper := informedSweeper{model: m, slots: make([]int, m.Observations.Len())}
+	for settled := false; !settled && len(stages) != m.Horizon && sweeper.work < mostInformedWork; {
+		if err := sweeper.sweep(ctx, spare, q); err != nil {
+			return nil, err
+		}
+		settled = movedAlike(m, q, spare)
+		q, spare = spare, q
+		switch {
+		case m.Horizon == 0:
+			stages[0] = q
+		case len(stages)*len(q) > mostInformedValues:
+			return nil, envs.Errorf(envs.LimitExceeded, "the informed bound would exceed the limit of %d values: shorten the horizon, or remove it (--horizon)", mostInformedValues)
+		default:
+			stages, spare = append(stages, q), make([]float64, len(q))
+		}
+	}
+	return stages, nil
+}
+
+func movedAlike(m *envs.Model, before, after []float64) bool {
+	least, most := math.Inf(1), math.Inf(-1)
+	if m.CanTerminate() { // the value after the end never moves
+		least, most = 0, 0
+	}
+	for row, value := range after {
+		least, most = min(least, value-before[row]), max(most, value-before[row])
+	}
+	const rounding = 1e-14
+	return most-least <= max(TieTolerance(m)/10/m.Weight(m.Horizon), rounding*floats.Norm(after, math.Inf(1)))
+}
+
+type informedSweeper struct {
+	model *envs.Model
+	slots []int     // by observation: its place in shown, counted from 1
+	shown []int     // the observations of the row in hand
+	sums  []float64 // by place and next action
+	work  float64
+}
+
+func (s *informedSweeper) sweep(ctx context.Context, next, q []float64) error {
+	const rowsPerCheck = 256
+	m, actions := s.model, s.model.Actions.Len()
+	for row := range next {
+		if row%rowsPerCheck == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		next[row] = m.Reward(row/actions, row%actions) + m.Discount*s.future(m.Transitions(row/actions, row%actions), q)
+	}
+	return nil
+}
+
+func (s *informedSweeper) future(transitions []envs.Transition, q []float64) (total float64) {
+	actions := s.model.Actions.Len()
+	s.shown, s.sums = s.shown[:0], s.sums[:0]
+	for _, t := range transitions {
+		if t.Terminated() {
+			continue
+		}
+		for _, r := range s.model.Readings(t.Sensor()) {
+			if s.slots[r.Observation] == 0 {
+				s.shown, s.sums = append(s.shown, r.Observation), append(s.sums, make([]float64, actions)...)
+				s.slots[r.Observation] = len(s.shown)
+			}
+			sums := s.sums[(s.slots[r.Observation]-1)*actions:][:actions]
+			for action, value := range q[int(t.Next)*actions:][:actions] {
+				sums[action] += t.Prob * r.Prob * value
+			}
+			s.work += float64(actions)
+		}
+	}
+	for place, observation := range s.shown {
+		total += slices.Max(s.sums[place*actions:][:actions])
+		s.slots[observation] = 0
+	}
+	return total
+}
