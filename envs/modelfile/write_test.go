@@ -112,7 +112,7 @@ func TestCassandraKeepsResetsAndObservationRewards(t *testing.T) {
 }
 
 func TestNamesThatCassandraCannotHold(t *testing.T) {
-	m := read(t, `{"description": "one\ndiscount: 0 -->", "discount": 0.5, "start": 0, "actions": 1, "transitions": {"*": [0]},
+	m := read(t, `{"description": "one\ndiscount: 0 -->", "discount": 0.5, "start": 0, "actions": 1, "transitions": [[0], [0], [0], [0], [0], [0], [0]],
 		"states": ["café", "cafe", "start", "2", "a b:#", "*", "北"]}`)
 	want := []string{"cafe_0", "cafe", "start_", "s2", "a_b__", "s_", "s__6"}
 	for _, format := range []modelfile.Format{modelfile.MDP, modelfile.POMDP, modelfile.POMDPX} {
