@@ -76,7 +76,7 @@ func numberCells(numbers ...*float64) []string {
 // Figure draws the learning curve between the optimal and the random baselines,
 // and beside it the regret.
 func (r *Run) Figure() chart.Figure {
-	episodes := chart.Axis{Label: "episodes", Zero: true, Whole: true}
+	episodes := chart.Axis{Label: "episodes", Holds: []float64{0}, Whole: true}
 	returns := chart.Panel{
 		Title: r.Name + " on " + r.Env, X: episodes, Y: chart.Axis{Label: "mean discounted return"},
 		Series: []chart.Series{{Name: r.Name, Points: r.points(func(s Stretch) chart.Point { return chart.Exact(0, s.Discounted) })}},

@@ -46,19 +46,20 @@ func Figure(r experiment.Report, plot Plot) (chart.Figure, error) {
 			figure.Panels = append(figure.Panels, agentsPanel(family[0], agents, plot == Regret))
 			continue
 		}
-		axis := sweptAxis(family)
+		axis, first := sweptAxis(family), len(figure.Panels)
 		for _, line := range groupBy(family, func(result experiment.Result) string { return otherSettings(result, axis) }) {
 			panel := sweepPanel(line, axis, agents, plot != Means)
 			panel.Title = familyLabel(r, family) + otherSettings(line[0], axis)
 			figure.Panels = append(figure.Panels, panel)
 		}
+		shareScale(figure.Panels[first:], plot != Means)
 	}
 	return figure, nil
 }
 
 func valueAxis(regret bool) chart.Axis {
 	if regret {
-		return chart.Axis{Label: "regret, with 95% interval", Zero: true}
+		return chart.Axis{Label: "regret, with 95% interval", Holds: []float64{0}}
 	}
 	return chart.Axis{Label: "expected return, with 95% interval"}
 }
@@ -125,28 +126,45 @@ func sweepPanel(line []experiment.Result, setting string, agents []string, regre
 		slices.SortStableFunc(s.Points, func(a, b chart.Point) int { return cmp.Compare(a.At, b.At) })
 		return s
 	}
-	panel := chart.Panel{X: axis, Y: valueAxis(regret)}
+	panel := chart.Panel{X: axis}
 	for _, name := range agentNames(line) {
 		series := chart.Series{Name: name, Mark: chart.Trend, Hue: chart.Hue(slices.Index(agents, name))}
 		panel.Series = append(panel.Series, along(series, func(r experiment.Result, at float64) []chart.Point { return agentPoints(r, name, at, regret) }))
 	}
-	if regret {
-		panel.Y.Knee = knee(panel.Series)
-	} else {
+	if !regret {
 		series := chart.Series{Name: "optimum", Hue: chart.Ink}
 		panel.Series = append(panel.Series, along(series, func(r experiment.Result, at float64) []chart.Point { return []chart.Point{optimumPoint(r, at)} }))
 	}
 	return panel
 }
 
+// shareScale gives a sweep's panels one value axis, so that the eye can compare them.
+func shareScale(panels []chart.Panel, regret bool) {
+	axis, byName := valueAxis(regret), map[string][]chart.Point{}
+	for _, panel := range panels {
+		for _, s := range panel.Series {
+			byName[s.Name] = append(byName[s.Name], s.Points...)
+			for _, p := range s.Points {
+				axis.Holds = append(axis.Holds, p.Low, p.High)
+			}
+		}
+	}
+	if regret {
+		axis.Knee = knee(byName)
+	}
+	for i := range panels {
+		panels[i].Y = axis
+	}
+}
+
 // knee is where a regret axis turns logarithmic, if one agent's regret would
 // otherwise flatten another's into the axis. It is 0 if none would.
-func knee(series []chart.Series) float64 {
+func knee(byAgent map[string][]chart.Point) float64 {
 	const flattened, negligible = 20, 1e5 // ratios to the largest regret
 	var peaks []float64
-	for _, s := range series {
+	for _, points := range byAgent {
 		peak := 0.0
-		for _, p := range s.Points {
+		for _, p := range points {
 			if p.Low > 0 {
 				peak = max(peak, p.Value)
 			}

@@ -65,7 +65,7 @@ func Write(w io.Writer, r experiment.Report, o Options) error {
 	case Markdown:
 		return writeMarkdown(w, sections(r))
 	case LaTeX:
-		return writeLaTeX(w, overview("environment", r.Results, func(result experiment.Result) string { return result.Env }))
+		return writeLaTeX(w, overview([]string{"environment"}, r.Results, func(result experiment.Result) []string { return []string{result.Env} }))
 	case CSV:
 		return writeSummaryCSV(w, r.Results)
 	case JSON:

@@ -124,26 +124,24 @@ func decisionCells(d experiment.CostlyDecision, p places) []string {
 // sweepSummary has a row for each point, and explains each agent where it is worst.
 func sweepSummary(label string, family []experiment.Result) section {
 	names := slices.Sorted(maps.Keys(family[0].Case.Swept))
-	heading := strings.Join(names, ", ")
-	valuesOf := func(r experiment.Result) string {
-		var values []string
+	valuesOf := func(r experiment.Result) (values []string) {
 		for _, name := range names {
 			values = append(values, experiment.SettingText(r.Case.Swept[name]))
 		}
-		return strings.Join(values, ", ")
+		return values
 	}
 	p := placesFor(family...)
-	decisions := newTable("lllllrrr", append([]string{"agent", "worst " + heading}, decisionHeader()...)...)
+	decisions := newTable("lllllrrr", append([]string{"agent", "worst " + strings.Join(names, ", ")}, decisionHeader()...)...)
 	for _, name := range agentNames(family) {
 		worst, agent := worstFor(family, name)
 		for _, d := range notable(agent, p, 1) {
-			decisions.add(append([]string{name, valuesOf(worst)}, decisionCells(d, p)...)...)
+			decisions.add(append([]string{name, strings.Join(valuesOf(worst), ", ")}, decisionCells(d, p)...)...)
 		}
 	}
 	return section{
 		title:  label,
 		facts:  []string{fmt.Sprintf("Means with 95%% intervals, %s episodes, seed %d.", episodeCounts(family), family[0].Seed)},
-		tables: []table{overview(heading, family, valuesOf), decisions},
+		tables: []table{overview(names, family, valuesOf), decisions},
 	}
 }
 
@@ -169,13 +167,13 @@ func episodeCounts(family []experiment.Result) string {
 }
 
 // overview has a row for each result, and a column for the optimum and for each agent.
-func overview(heading string, results []experiment.Result, rowName func(experiment.Result) string) table {
+func overview(headings []string, results []experiment.Result, rowNames func(experiment.Result) []string) table {
 	names := agentNames(results)
-	t := newTable("lr"+strings.Repeat("r", len(names)), append([]string{heading, "optimum"}, names...)...)
+	t := newTable(strings.Repeat("l", len(headings))+strings.Repeat("r", 1+len(names)), slices.Concat(headings, []string{"optimum"}, names)...)
 	for _, family := range families(results) {
 		p := placesFor(family...)
 		for _, r := range family {
-			row := []string{rowName(r), p.bounds(r.Baseline.Bounds)}
+			row := append(rowNames(r), p.bounds(r.Baseline.Bounds))
 			for _, name := range names {
 				cell := absent
 				if agent, found := findAgent(r, name); found {

@@ -57,6 +57,9 @@ func (t theme) setAxis(axis *plot.Axis, a Axis, data span, nameWidth vg.Length) 
 	axis.LineStyle, axis.Tick.LineStyle = solid(t.muted, hairline), solid(t.muted, hairline)
 	axis.Tick.Length, axis.Padding = 3, 0
 
+	if a.Holds != nil {
+		data.hold(a.Holds...)
+	}
 	var ticks []plot.Tick
 	switch {
 	case a.Names != nil:
@@ -75,9 +78,6 @@ func (t theme) setAxis(axis *plot.Axis, a Axis, data span, nameWidth vg.Length) 
 		data, ticks = kneeScale(a.Knee).fit(data)
 		axis.Scale = kneeScale(a.Knee)
 	default:
-		if a.Zero {
-			data.hold(0)
-		}
 		data = data.padded()
 		for _, value := range roundValues(data, a.Whole) {
 			ticks = append(ticks, plot.Tick{Value: value, Label: tickLabel(value, data)})
@@ -105,8 +105,10 @@ func (k kneeScale) Normalize(least, most, x float64) float64 {
 func (k kneeScale) fit(data span) (span, []plot.Tick) {
 	bent := span{k.bend(min(data.least, 0)), k.bend(data.most)}.padded()
 	data = span{math.Sinh(bent.least) * float64(k) / 2, math.Sinh(bent.most) * float64(k) / 2}
+	const mostBends = 18 // about eight powers of ten
+	stride := 1 + int((bent.most-bent.least)/mostBends)
 	ticks := []plot.Tick{{Value: 0, Label: "0"}}
-	for exponent := int(math.Round(math.Log10(float64(k)))); math.Pow10(exponent) <= max(data.most, -data.least); exponent++ {
+	for exponent := int(math.Round(math.Log10(float64(k)))); math.Pow10(exponent) <= max(data.most, -data.least); exponent += stride {
 		for _, power := range []float64{math.Pow10(exponent), -math.Pow10(exponent)} {
 			if power >= data.least && power <= data.most {
 				ticks = append(ticks, plot.Tick{Value: power, Label: strconv.FormatFloat(power, 'g', -1, 64)})

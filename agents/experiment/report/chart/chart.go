@@ -30,11 +30,11 @@ type Panel struct {
 // Axis describes one direction of a panel. Its range comes from the data.
 type Axis struct {
 	Label string
-	Names []string // for categories, which stand at 0, 1, …; on Y they run downward
-	Log   bool     // every value must then be positive
-	Knee  float64  // if positive, the axis is linear up to this size and logarithmic beyond
-	Zero  bool     // the range includes 0
-	Whole bool     // ticks fall on whole numbers
+	Names []string  // for categories, which stand at 0, 1, …; on Y they run downward
+	Log   bool      // every value must then be positive
+	Knee  float64   // if positive, the axis is linear up to this size and logarithmic beyond
+	Holds []float64 // values that the range includes, whatever the data
+	Whole bool      // ticks fall on whole numbers
 }
 
 // Mark is a way to draw a series.

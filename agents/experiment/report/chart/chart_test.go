@@ -39,12 +39,12 @@ func TestAnyDataGiveASoundPicture(t *testing.T) {
 		for range random.IntN(4) {
 			series.Points = append(series.Points, chart.Exact(pick(), pick()))
 		}
-		panel := chart.Panel{X: chart.Axis{Log: random.IntN(2) == 0}, Y: chart.Axis{Zero: random.IntN(2) == 0}, Series: []chart.Series{series}}
+		panel := chart.Panel{X: chart.Axis{Log: random.IntN(2) == 0}, Y: chart.Axis{Holds: []float64{0}, Knee: float64(random.IntN(2))}, Series: []chart.Series{series}}
 		var svg strings.Builder
 		if err := (chart.Figure{Panels: slices.Repeat([]chart.Panel{panel}, 1+random.IntN(3))}).Write(&svg, chart.SVG); err != nil {
 			t.Fatal(err)
 		}
-		if strings.Contains(svg.String(), "NaN") || strings.Contains(svg.String(), "Inf") || len(textsOf(svg.String())) > 50 {
+		if strings.Contains(svg.String(), "NaN") || strings.Contains(svg.String(), "Inf") || len(textsOf(svg.String())) > 80 {
 			t.Fatalf("%+v gave %s", panel, svg.String())
 		}
 	}

@@ -136,8 +136,9 @@ func (l layout) draw(canvas vg.CanvasSizer) {
 func drawPanel(p *plot.Plot, cell draw.Canvas) {
 	data, title := p.DataCanvas(cell), p.Title
 	if title.Text != "" {
+		title.TextStyle.YAlign = draw.YBottom
 		x := min(data.Center().X, cell.Max.X-title.TextStyle.Width(title.Text)/2)
-		cell.FillText(title.TextStyle, vg.Point{X: x, Y: cell.Max.Y + title.TextStyle.FontExtents().Descent}, title.Text)
+		cell.FillText(title.TextStyle, vg.Point{X: x, Y: data.Max.Y + title.Padding}, title.Text)
 		p.Title.Text = " " // keeps its room
 	}
 	p.Draw(cell)

@@ -75,10 +75,11 @@ func (t theme) text(size vg.Length) text.Style {
 }
 
 // marker is the outline of a hue's marker. Shapes keep series apart in black and
-// white, and their five against six colours make thirty pairs.
+// white, and their five against six colours make thirty pairs. The first is the
+// largest, so that it shows behind those that coincide with it.
 func marker(hue Hue, centre vg.Point) []vg.Point {
 	shapes := [...]struct{ corners, turn, scale float64 }{
-		{20, 0, 1}, {4, 0.125, 1.25}, {3, 0.25, 1.4}, {4, 0, 1.3}, {3, 0.75, 1.4},
+		{24, 0, 1.35}, {4, 0.125, 1.15}, {3, 0.25, 1.15}, {4, 0, 1.1}, {3, 0.75, 1.15},
 	}
 	shape := shapes[int(max(hue, 0))%len(shapes)]
 	outline := make([]vg.Point, int(shape.corners))

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/beliefgym/beliefgym/agents/experiment"
+)
+
+func runExperiment(t *testing.T, args ...string) experiment.Report {
+	t.Helper()
+	var stdout, stderr bytes.Buffer
+	if run(t.Context(), append(args, "--json"), &stdout, &stderr) != 0 {
+		t.Fatalf("%q: %s", args, stderr.String())
+	}
+	var report experiment.Report
+	if err := json.Unmarshal(stdout.Bytes(), &report); err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+// Each example must show what it says it does: agents that surely lose, and ones that surely do not.
+func TestExampleExperiments(t *testing.T) {
+	type claim struct {
+		env, agent  string
+		least, most float64 // of its regret
+	}
+	claims := map[string][]claim{
+		"shortcuts.yaml": {{"look-before-you-leap", "mls", 48.99, 49.01}, {"heaven-hell", "qmdp", 0.5, 1}, {"tiger", "qmdp", 0, 0.01}},
+		"tiger-accuracy.yaml": {
+			{"tiger accuracy=0.85", "mls", 919, 920}, {"tiger accuracy=0.85", "qmdp", 0, 0.01}, {"tiger accuracy=0.65", "qmdp", 0.1, 50},
+		},
+		"price-of-looking.yaml": {
+			{"look-before-you-leap accuracy=1 price=20", "mls", 28.99, 29.01}, {"look-before-you-leap accuracy=1 price=20", "qmdp", 0, 0.01},
+			{"look-before-you-leap accuracy=0.75 price=40", "qmdp", 17, 18}, {"look-before-you-leap accuracy=0.75 price=40", "mls", 0, 0.01},
+		},
+		"search-budget.json": {{"tiger", "pomcp:simulations=10", 15, 100}, {"tiger", "pomcp:simulations=1000", 0, 15}},
+	}
+	paths, err := filepath.Glob("../../docs/examples/*")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range paths {
+		if extension := filepath.Ext(path); extension != ".yaml" && extension != ".json" {
+			continue
+		}
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			held := 0
+			for _, result := range runExperiment(t, "run", path, "--plot", filepath.Join(t.TempDir(), "plot.svg")).Results {
+				for _, agent := range result.Agents {
+					for _, c := range claims[filepath.Base(path)] {
+						if c.env != result.Env || c.agent != agent.Agent {
+							continue
+						}
+						if held++; agent.Regret.Lower < c.least || agent.Regret.Upper > c.most {
+							t.Errorf("%+v, but the regret is %v", c, *agent.Regret)
+						}
+					}
+				}
+			}
+			if held == 0 || held != len(claims[filepath.Base(path)]) {
+				t.Errorf("only %d claims were tried", held)
+			}
+		})
+	}
+}
+
+func TestTheManualsExperimentRuns(t *testing.T) {
+	page, err := os.ReadFile("../../docs/experiments.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(t.TempDir(), "study.yaml")
+	if err := os.WriteFile(path, regexp.MustCompile("(?s)```yaml(.*?)```").FindSubmatch(page)[1], 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if results := runExperiment(t, "run", path).Results; len(results) != 8 || !strings.HasPrefix(results[1].Env, "short tiger") {
+		t.Errorf("got %d results", len(results))
+	}
+}
