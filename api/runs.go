@@ -25,7 +25,7 @@ type RunName struct {
 type RunQuery struct {
 	RunName
 	Format string `query:"format" enum:"json,csv,curve-csv,svg,png,pdf" default:"json" doc:"csv holds the episodes, and the pictures show the curve"`
-	Points int    `query:"points" minimum:"0" maximum:"100000" default:"200" doc:"About how many points the curve has; 0 for all that are stored"`
+	Points int    `query:"points" minimum:"0" maximum:"100000" default:"100" doc:"About how many points the curve has; 0 for all that are stored"`
 	Limit  int    `query:"limit" minimum:"-1" maximum:"100000" default:"-1" doc:"The most episodes; by default 10,000 in JSON, and all that are kept in CSV"`
 	From   int64  `query:"from" minimum:"-1" default:"-1" doc:"The first episode; by default so as to give the latest"`
 	Dark   bool   `query:"dark" doc:"Draws the plot for a dark page"`

@@ -2,7 +2,6 @@ package runs
 
 import (
 	"encoding/csv"
-	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -79,7 +78,7 @@ func (r *Run) Figure() chart.Figure {
 	episodes := chart.Axis{Label: "episodes", Holds: []float64{0}, Whole: true}
 	returns := chart.Panel{
 		Title: r.Name + " on " + r.Env, X: episodes, Y: chart.Axis{Label: "mean discounted return"},
-		Series: []chart.Series{{Name: r.Name, Points: r.points(func(s Stretch) chart.Point { return chart.Exact(0, s.Discounted) })}},
+		Series: r.returnSeries(),
 	}
 	if r.Baseline == nil {
 		return chart.Figure{Panels: []chart.Panel{returns}}
@@ -101,9 +100,27 @@ func (r *Run) Figure() chart.Figure {
 		{Mark: chart.Shadow, Points: r.points(func(s Stretch) chart.Point { return chart.Point{Low: *s.Lower, High: *s.Upper} })},
 	}}
 	if r.Totals.Abandoned > 0 {
-		regret.Series[2].Name = fmt.Sprintf("what %d abandoned episodes leave open", r.Totals.Abandoned)
+		regret.Series[2].Name = "with the worst for abandoned"
 	}
 	return chart.Figure{Panels: []chart.Panel{returns, regret}}
+}
+
+// returnSeries sets apart the points whose mean says more about episodes being cut
+// off than about the agent, as the last ones of a wide batch do.
+func (r *Run) returnSeries() []chart.Series {
+	line := chart.Series{Name: r.Name}
+	apart := chart.Series{Name: "over 10% abandoned", Mark: chart.Dots, Hue: chart.Muted}
+	for i, point := range r.points(func(s Stretch) chart.Point { return chart.Exact(0, s.Discounted) }) {
+		if s := r.Curve[i]; 10*s.Abandoned > s.Episodes {
+			apart.Points = append(apart.Points, point)
+		} else {
+			line.Points = append(line.Points, point)
+		}
+	}
+	if len(apart.Points) == 0 {
+		return []chart.Series{line}
+	}
+	return []chart.Series{line, apart}
 }
 
 // points puts each stretch of the curve at the number of episodes played by its end.

@@ -23,6 +23,7 @@ const (
 // scorer works out the regret of episodes. The zero value gives none.
 type scorer struct {
 	model   *envs.Model
+	stakes  stakes
 	values  *policy.Values // of an MDP
 	optimum float64        // of a POMDP
 	loss    func(state, action, remaining int) float64
@@ -59,19 +60,20 @@ func (a *account) scorer(ctx context.Context, solve planners.Solver, m *envs.Mod
 	case a.NoRegret != "":
 		return &scorer{}, nil
 	case !m.IsMDP():
-		return &scorer{model: m, optimum: middle(a.Baseline.Optimal.Bounds)}, nil
+		return &scorer{model: m, stakes: stakesOf(m), optimum: middle(a.Baseline.Optimal.Bounds)}, nil
 	}
 	values, err := stateValues(ctx, solve, m)
 	if err != nil {
 		return nil, err
 	}
-	return &scorer{model: m, values: values, loss: losses(m, values)}, nil
+	stakes := stakesOf(m)
+	return &scorer{model: m, stakes: stakes, values: values, loss: losses(m, values, stakes)}, nil
 }
 
 // losses gives V* - Q*. An action that risks losing without end costs the most that
 // an episode can lose, since a regret must be a number.
-func losses(m *envs.Model, values *policy.Values) func(state, action, remaining int) float64 {
-	worst, best := returnRange(m, m.MaxSteps())
+func losses(m *envs.Model, values *policy.Values, stakes stakes) func(state, action, remaining int) float64 {
+	worst, best := stakes.within(m.MaxSteps())
 	loss := func(state, action, remaining int) float64 {
 		if gap := values.Gap(state, action, remaining); !math.IsInf(gap, 1) {
 			return gap
@@ -97,18 +99,6 @@ func losses(m *envs.Model, values *policy.Values) func(state, action, remaining 
 	return func(state, action, remaining int) float64 { return stages[remaining][state*actions+action] }
 }
 
-// returnRange bounds the discounted return of at most so many steps.
-func returnRange(m *envs.Model, steps int) (worst, best float64) {
-	if steps == 0 {
-		return 0, 0
-	}
-	least, most := m.RewardRange()
-	if m.CanTerminate() {
-		least, most = min(least, 0), max(most, 0)
-	}
-	return least * m.Weight(steps), most * m.Weight(steps)
-}
-
 // score fills in an episode from its record.
 func (s *scorer) score(e *episode, r *envs.Record) {
 	e.total, e.discounted, e.regret, e.below, e.above = r.Return, r.Discounted, r.Regret, 0, 0
@@ -127,12 +117,12 @@ func (s *scorer) settle(e *episode, r *envs.Record) {
 		e.regret = s.optimum - r.Discounted
 	case s.values == nil:
 		shortfall, weight := s.optimum-r.Discounted, math.Pow(m.Discount, float64(r.Steps))
-		worst, best := returnRange(m, m.MaxSteps()-r.Steps)
+		worst, best := s.stakes.within(m.MaxSteps() - r.Steps)
 		least, most := shortfall-weight*best, shortfall-weight*worst
-		e.regret = min(max(shortfall, 0, least), most)
+		e.regret = min(max(shortfall, 0), most)
 		e.below, e.above = e.regret-least, most-e.regret
 	case r.Ending == envs.Abandoned:
-		worst, _ := returnRange(m, m.MaxSteps()-r.Steps)
+		worst, _ := s.stakes.within(m.MaxSteps() - r.Steps)
 		e.above = math.Pow(m.Discount, float64(r.Steps)) * max(s.values.V(r.State, m.Remaining(r.Steps))-worst, 0)
 	case m.Horizon == 0 && m.Discount == 1:
 		// Putting a reward off loses nothing in any one step, but all of it once the episode is cut.

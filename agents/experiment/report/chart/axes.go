@@ -51,8 +51,7 @@ func (s span) padded() span {
 }
 
 func (t theme) setAxis(axis *plot.Axis, a Axis, data span, nameWidth vg.Length) {
-	axis.Label.TextStyle.Font, axis.Label.TextStyle.Color = t.text(labelSize).Font, t.ink
-	axis.Label.Text, axis.Label.Padding = fit(t.text(labelSize), a.Label, 2.4*vg.Inch), 4
+	axis.Label.TextStyle.Font, axis.Label.Text, axis.Label.Padding = t.text(labelSize).Font, roomFor(a.Label), 3
 	axis.Tick.Label.Font, axis.Tick.Label.Color = t.text(tickSize).Font, t.ink
 	axis.LineStyle, axis.Tick.LineStyle = solid(t.muted, hairline), solid(t.muted, hairline)
 	axis.Tick.Length, axis.Padding = 3, 0

@@ -15,9 +15,8 @@ import (
 
 // Figure is a grid of panels under one legend.
 type Figure struct {
-	Panels  []Panel
-	Columns int  // 0 picks a number that suits the panels
-	Dark    bool // for a dark page; paper is the default
+	Panels []Panel
+	Dark   bool // for a dark page; paper is the default
 }
 
 // Panel is one pair of axes.

@@ -13,7 +13,7 @@ import (
 )
 
 func textsOf(svg string) (texts []string) {
-	for _, match := range regexp.MustCompile(`>([^<>]*)</text>`).FindAllStringSubmatch(svg, -1) {
+	for _, match := range regexp.MustCompile(`>([^<> ][^<>]*)</text>`).FindAllStringSubmatch(svg, -1) {
 		texts = append(texts, match[1])
 	}
 	return texts
@@ -27,7 +27,7 @@ func ExampleFigure_Write() {
 	var svg strings.Builder
 	err := figure.Write(&svg, chart.SVG)
 	fmt.Println(textsOf(svg.String()), err)
-	// Output: [episodes 1 2 3 0.2 0.4 0.6 0.8 regret] <nil>
+	// Output: [1 2 3 0.2 0.4 0.6 0.8 episodes regret] <nil>
 }
 
 func TestAnyDataGiveASoundPicture(t *testing.T) {

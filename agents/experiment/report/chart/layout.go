@@ -1,7 +1,7 @@
 package chart
 
 import (
-	"cmp"
+	"math"
 	"slices"
 
 	"gonum.org/v1/plot"
@@ -25,29 +25,27 @@ const (
 type layout struct {
 	theme
 	width, height vg.Length
-	plots         [][]*plot.Plot // by row and column; the last row may end in nils
-	legend        [][]Series     // by line
+	columns       int
+	panels        []panelPlot
+	legend        [][]Series // by line
 }
 
 func (f Figure) layout() layout {
 	l := layout{theme: themeFor(f.Dark), width: gridWidth}
-	columns := min(cmp.Or(f.Columns, 2), len(f.Panels))
-	if columns == 1 {
+	if l.columns = min(2, len(f.Panels)); l.columns == 1 {
 		l.width = loneWidth
 	}
-	panelWidth, panelHeight := l.width/vg.Length(columns), vg.Length(0)
-	for row := range slices.Chunk(f.Panels, columns) {
-		plots := make([]*plot.Plot, columns)
-		for i, panel := range row {
-			plots[i] = l.plot(panel, panelWidth)
-			panelHeight = max(panelHeight, panel.height(panelWidth, len(f.Panels)))
-		}
-		l.plots = append(l.plots, plots)
+	panelWidth, panelHeight := l.width/vg.Length(l.columns), vg.Length(0)
+	for _, panel := range f.Panels {
+		l.panels = append(l.panels, l.plot(panel, panelWidth))
+		panelHeight = max(panelHeight, panel.height(panelWidth, len(f.Panels)))
 	}
 	l.wrapLegend(f.Panels)
-	l.height = l.legendHeight() + vg.Length(len(l.plots))*(panelHeight+gutter) + 2*margin - gutter
+	l.height = l.legendHeight() + vg.Length(l.rows())*(panelHeight+gutter) + 2*margin - gutter
 	return l
 }
+
+func (l layout) rows() int { return (len(l.panels) + l.columns - 1) / l.columns }
 
 func (p Panel) height(width vg.Length, panels int) vg.Length {
 	const frame, perName = 48, 17
@@ -60,15 +58,14 @@ func (p Panel) height(width vg.Length, panels int) vg.Length {
 	return 0.58 * width
 }
 
-func (t theme) plot(panel Panel, width vg.Length) *plot.Plot {
+func (t theme) plot(panel Panel, width vg.Length) panelPlot {
 	panel.Series = slices.Clone(panel.Series)
 	for i, s := range panel.Series {
 		panel.Series[i].Points = slices.DeleteFunc(slices.Clone(s.Points), func(p Point) bool { return !p.finite() })
 	}
 	p := plot.New()
 	p.BackgroundColor = nil
-	p.Title.TextStyle.Font, p.Title.TextStyle.Color = t.text(titleSize).Font, t.ink
-	p.Title.Text, p.Title.Padding = fit(p.Title.TextStyle, panel.Title, width-2*gutter), 5
+	p.Title.TextStyle.Font, p.Title.Text, p.Title.Padding = t.text(titleSize).Font, roomFor(panel.Title), 5
 
 	grid := &plotter.Grid{Horizontal: solid(t.grid, hairline)}
 	x, y := panel.spans()
@@ -80,7 +77,8 @@ func (t theme) plot(panel Panel, width vg.Length) *plot.Plot {
 	t.setAxis(&p.X, panel.X, x, 0.75*width/vg.Length(max(len(panel.X.Names), 1)))
 	t.setAxis(&p.Y, panel.Y, y, 0.4*width)
 	p.Add(grid, painter{theme: t, series: panel.Series, sideways: sideways})
-	return p
+	label := t.text(labelSize)
+	return panelPlot{p, fit(t.text(titleSize), panel.Title, width-2*gutter), fit(label, panel.X.Label, width-2*gutter), panel.Y.Label}
 }
 
 // wrapLegend lists each name once, in lines that fit the page.
@@ -117,31 +115,45 @@ func (l layout) draw(canvas vg.CanvasSizer) {
 	page.SetColor(l.paper)
 	page.Fill(page.Path())
 	tiles := draw.Tiles{
-		Rows: len(l.plots), Cols: len(l.plots[0]), PadX: gutter, PadY: gutter,
+		Rows: l.rows(), Cols: l.columns, PadX: gutter, PadY: gutter,
 		PadLeft: margin, PadRight: margin, PadTop: margin, PadBottom: margin + l.legendHeight(),
 	}
-	for i, row := range plot.Align(l.plots, tiles, page) {
-		for j, cell := range row {
-			if p := l.plots[i][j]; p != nil {
-				drawPanel(p, cell)
-			}
-		}
+	plots := make([]*plot.Plot, l.rows()*l.columns)
+	for i, panel := range l.panels {
+		plots[i] = panel.Plot
+	}
+	cells := slices.Concat(plot.Align(slices.Collect(slices.Chunk(plots, l.columns)), tiles, page)...)
+	for i, panel := range l.panels {
+		l.drawPanel(panel, cells[i])
 	}
 	for i, line := range slices.Backward(l.legend) {
 		l.drawLegendLine(page, line, margin+vg.Length(len(l.legend)-1-i)*legendLine-2)
 	}
 }
 
-// drawPanel centres the title over the data, where gonum would centre it over the axis labels too.
-func drawPanel(p *plot.Plot, cell draw.Canvas) {
-	data, title := p.DataCanvas(cell), p.Title
-	if title.Text != "" {
-		title.TextStyle.YAlign = draw.YBottom
-		x := min(data.Center().X, cell.Max.X-title.TextStyle.Width(title.Text)/2)
-		cell.FillText(title.TextStyle, vg.Point{X: x, Y: data.Max.Y + title.Padding}, title.Text)
-		p.Title.Text = " " // keeps its room
-	}
+// panelPlot is a plot whose title and axis labels are blanks that keep room for the
+// real ones. Gonum centres those on other things than the data, and pads for that.
+type panelPlot struct {
+	*plot.Plot
+	title, x, y string
+}
+
+func (t theme) drawPanel(p panelPlot, cell draw.Canvas) {
 	p.Draw(cell)
+	data, title, label := p.DataCanvas(cell), t.text(titleSize), t.text(labelSize)
+	title.XAlign, label.XAlign = draw.XCenter, draw.XCenter
+	centre := data.Center()
+	cell.FillText(title, vg.Point{X: min(centre.X, cell.Max.X-title.Width(p.title)/2), Y: data.Max.Y + p.Title.Padding}, p.title)
+	cell.FillText(label, vg.Point{X: min(centre.X, cell.Max.X-label.Width(p.x)/2), Y: cell.Min.Y + 1}, p.x)
+	label.Rotation, label.YAlign = math.Pi/2, draw.YTop
+	cell.FillText(label, vg.Point{X: cell.Min.X, Y: centre.Y}, p.y)
+}
+
+func roomFor(text string) string {
+	if text == "" {
+		return ""
+	}
+	return " "
 }
 
 func (l layout) drawLegendLine(page draw.Canvas, line []Series, bottom vg.Length) {

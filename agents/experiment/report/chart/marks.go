@@ -66,7 +66,7 @@ func (t theme) line(c draw.Canvas, s Series, to place) {
 	if s.Hue < 0 {
 		style.Width *= 0.7
 	}
-	if s.Hue < 0 || s.Mark == Trend {
+	if s.Hue < 0 || s.Mark != Line {
 		style.Dashes = dashes(s.Hue)
 	}
 	var line []vg.Point

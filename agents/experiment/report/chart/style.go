@@ -79,7 +79,7 @@ func (t theme) text(size vg.Length) text.Style {
 // largest, so that it shows behind those that coincide with it.
 func marker(hue Hue, centre vg.Point) []vg.Point {
 	shapes := [...]struct{ corners, turn, scale float64 }{
-		{24, 0, 1.35}, {4, 0.125, 1.15}, {3, 0.25, 1.15}, {4, 0, 1.1}, {3, 0.75, 1.15},
+		{24, 0, 1.25}, {4, 0.125, 1.15}, {3, 0.25, 1.15}, {4, 0, 1.1}, {3, 0.75, 1.15},
 	}
 	shape := shapes[int(max(hue, 0))%len(shapes)]
 	outline := make([]vg.Point, int(shape.corners))
