@@ -72,6 +72,7 @@ func New(config Config) (*Server, error) {
 	s.addPlanningRoutes()
 	s.addRunRoutes()
 	s.keepInstances()
+	s.addOpenEnvRoutes()
 	return s, nil
 }
 

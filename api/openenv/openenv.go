@@ -1,0 +1,69 @@
+// Package openenv speaks OpenEnv's protocol, as of its release 0.10, on a server's
+// ordinary instances. Each environment has a base URL of its own, and each WebSocket
+// plays one instance.
+package openenv
+
+import (
+	"context"
+	"sync"
+
+	"github.com/coder/websocket"
+	"github.com/labstack/echo/v4"
+
+	"github.com/beliefgym/beliefgym/api/instances"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/problem"
+)
+
+// longestMessage leaves room for a large map among the options of a reset.
+const longestMessage = 1 << 20
+
+// Adapter serves OpenEnv's routes. The server in front of it checks tokens and origins.
+type Adapter struct {
+	Instances *instances.Registry
+	Load      problem.Loader
+	// ReadOptions reads and checks JSON as the route that creates an instance does.
+	ReadOptions func(body []byte) (instances.CreateRequest, error)
+	// Explain gives what a client may know of an error.
+	Explain func(error) (code envs.Code, detail string)
+	// Stopping closes every WebSocket when it ends.
+	Stopping context.Context
+
+	sessions sync.WaitGroup
+}
+
+// AddRoutes serves each environment under /openenv/{env}.
+func (a *Adapter) AddRoutes(e *echo.Echo) {
+	const base = "/openenv/:env"
+	e.GET(base, a.play)
+	e.GET(base+"/ws", a.play)
+	e.GET(base+"/health", a.describing(health))
+	e.GET(base+"/metadata", a.describing(metadata))
+	e.GET(base+"/schema", a.describing(schemas))
+	e.GET(base+"/openapi.json", a.describing(openAPI))
+	e.POST(base+"/mcp", a.describing(noTools))
+}
+
+// Wait returns once every WebSocket has closed and deleted its instance.
+func (a *Adapter) Wait() { a.sessions.Wait() }
+
+func (a *Adapter) play(c echo.Context) error {
+	if !c.IsWebSocket() {
+		return envs.Errorf(envs.InvalidRequest, "this route is a WebSocket: give OpenEnv's client the base URL /openenv/ENV")
+	}
+	a.sessions.Add(1)
+	defer a.sessions.Done()
+	socket, err := websocket.Accept(c.Response(), c.Request(), &websocket.AcceptOptions{
+		InsecureSkipVerify: true, // the server has checked the origin, against its own allowed hosts
+	})
+	if err != nil {
+		return err // Accept has replied
+	}
+	defer socket.CloseNow() //nolint:errcheck // there is no one left to tell
+	socket.SetReadLimit(longestMessage)
+
+	s := &session{Adapter: a, env: c.Param("env")}
+	defer s.end()
+	s.converse(socket)
+	return nil
+}
