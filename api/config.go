@@ -7,6 +7,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/beliefgym/beliefgym/api/instances"
+	"github.com/beliefgym/beliefgym/api/jobs"
 	"github.com/beliefgym/beliefgym/api/store"
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/planners"
@@ -27,6 +28,7 @@ type Config struct {
 	Models    envs.Limits
 	Instances instances.Limits
 	Solves    planners.CacheOptions
+	Jobs      jobs.Config // the server adds its models, solver and log
 	MaxRuns   int
 
 	MaxUpload  int64 // bytes of a model file
@@ -39,9 +41,10 @@ type Config struct {
 
 // DefaultConfig has limits that lie well above real use.
 func DefaultConfig() Config {
+	cores := min(runtime.GOMAXPROCS(0), runtime.NumCPU())
 	return Config{
 		Logger: zap.NewNop(),
-		Cores:  min(runtime.GOMAXPROCS(0), runtime.NumCPU()),
+		Cores:  cores,
 		Instances: instances.Limits{
 			Count: 1_000_000, Width: 1 << 18, Reply: 128 << 20, Memory: 4 << 30, IdleTimeout: time.Hour,
 		},
@@ -50,6 +53,7 @@ func DefaultConfig() Config {
 			Memory: policy.DefaultMemory, MaxTimeout: planners.DefaultMaxTimeout,
 		},
 		MaxRuns:   10_000,
+		Jobs:      jobs.Config{Cores: cores, MaxQueued: jobs.DefaultMaxQueued, RescueAfter: jobs.DefaultRescueAfter},
 		MaxUpload: 128 << 20, MaxBody: 32 << 20, ModelCache: 256 << 20,
 		ClientTimeout: 10 * time.Second, ShutdownTimeout: 5 * time.Second,
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/beliefgym/beliefgym/api/instances"
+	"github.com/beliefgym/beliefgym/api/jobs"
 	"github.com/beliefgym/beliefgym/api/models"
 	"github.com/beliefgym/beliefgym/api/runs"
 	"github.com/beliefgym/beliefgym/api/store"
@@ -41,7 +42,7 @@ func statusOf(code envs.Code) int {
 		return http.StatusMethodNotAllowed
 	case requestTimeout:
 		return http.StatusRequestTimeout
-	case envs.NeedsReset, instances.StaleSequence, models.BuiltIn, runs.Conflict:
+	case envs.NeedsReset, instances.StaleSequence, models.BuiltIn, jobs.NotFinished, runs.Conflict:
 		return http.StatusConflict
 	case instances.Expired:
 		return http.StatusGone

@@ -17,6 +17,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/beliefgym/beliefgym/api/instances"
+	"github.com/beliefgym/beliefgym/api/jobs"
 	"github.com/beliefgym/beliefgym/api/models"
 	"github.com/beliefgym/beliefgym/api/runs"
 	"github.com/beliefgym/beliefgym/planners"
@@ -36,6 +37,8 @@ type Server struct {
 	instances   *instances.Registry
 	runs        *runs.Service
 	evaluations *gate
+	replays     *gate
+	queue       *jobs.Queue
 	threads     *threads
 
 	// stopping ends when shutdown begins. Streams and WebSockets close on it.
@@ -59,6 +62,7 @@ func New(config Config) (*Server, error) {
 	config.Solves.Workers, config.Solves.Solved = config.Cores, s.metrics.countSolve
 	s.solves = planners.NewCache(config.Solves)
 	s.evaluations = newGate(concurrentEvaluations, config.Solves.Queue)
+	s.replays = newGate(concurrentReplays, config.Solves.Queue)
 	s.instances = instances.NewRegistry(instances.Config{Models: s.models, Limits: config.Instances, Record: s.record})
 	s.metrics.watch(s.instances, s.solves)
 
@@ -70,7 +74,11 @@ func New(config Config) (*Server, error) {
 	s.addInstanceRoutes()
 	s.addSteppingRoutes()
 	s.addPlanningRoutes()
+	s.addExperimentRoutes()
 	s.addRunRoutes()
+	if err := s.keepQueue(); err != nil {
+		return nil, err
+	}
 	s.keepInstances()
 	s.addOpenEnvRoutes()
 	return s, nil

@@ -29,9 +29,9 @@ func newThreads(c Config) *threads {
 	if !c.OwnsProcess {
 		return nil
 	}
-	const experiments, spare = 1, 4 // the spare ones load models and step
+	const spare = 4 // the spare ones load models and step
 	usual := runtime.GOMAXPROCS(0)
-	return &threads{usual: usual, raised: max(usual, c.Cores*(c.Solves.Solves+concurrentEvaluations+experiments)+spare)}
+	return &threads{usual: usual, raised: max(usual, c.Cores*(c.Solves.Solves+concurrentEvaluations+concurrentReplays)+c.Jobs.Cores+spare)}
 }
 
 // busy marks work that is known to be long.

@@ -40,8 +40,12 @@ func serveCommand() *cobra.Command {
 	newLogger := addLogFlags(cmd)
 	modelLimits := addLimitFlags(cmd)
 	addServerLimitFlags(cmd, &config)
+	completeQueue := addQueueFlags(cmd, &config)
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if err := completeQueue(*location); err != nil {
+			return err
+		}
 		config.Logger, config.Models, config.OwnsProcess = newLogger(), *modelLimits, true
 		config.Token = strings.TrimSpace(cmp.Or(config.Token, os.Getenv("BELIEFGYM_TOKEN")))
 		return serve(cmd.Context(), config, *address, *location, cmd.OutOrStdout())

@@ -24,15 +24,21 @@ func addServerLimitFlags(cmd *cobra.Command, c *api.Config) {
 	flags.Var((*byteSize)(&c.Instances.Memory), "max-instance-memory", "refuse more instances once they and their models hold this much")
 	flags.DurationVar(&c.Instances.IdleTimeout, "idle-timeout", c.Instances.IdleTimeout, "expire an instance after this long without a call; 0 never does")
 	flags.Var((*positive)(&c.MaxRuns), "max-runs", "refuse to record more runs")
-	flags.Var(&c.Solves.MaxTimeout, "max-timeout", "refuse a solve that asks for more time")
-	flags.Var((*byteSize)(&c.Solves.Memory), "max-memory", "stop a solve, with its bounds, once it holds this much")
-	flags.Var((*positive)(&c.Solves.Solves), "max-solves", "run this many solves at once")
+	addPlanningLimitFlags(cmd, c)
 	flags.Var((*positive)(&c.Solves.Queue), "max-queued-solves", "refuse a solve when this many are waiting")
-	flags.Var((*byteSize)(&c.Solves.Bytes), "solution-cache", "keep this much of recent solutions")
-	flags.Var((*byteSize)(&c.ModelCache), "model-cache", "keep this much of recent models")
 	flags.Var((*positive)(&c.Cores), "cores", "let one solve or simulation fill this many cores")
 	flags.Var(positiveDuration(&c.ClientTimeout), "client-timeout", "drop a client that takes longer for its headers, or for a MiB")
 	flags.Var(positiveDuration(&c.ShutdownTimeout), "shutdown-timeout", "on SIGTERM, cut solves short after this long")
+}
+
+// addPlanningLimitFlags gives a command the limits that servers and workers share.
+func addPlanningLimitFlags(cmd *cobra.Command, c *api.Config) {
+	flags := cmd.Flags()
+	flags.Var(&c.Solves.MaxTimeout, "max-timeout", "refuse a solve that asks for more time")
+	flags.Var((*byteSize)(&c.Solves.Memory), "max-memory", "stop a solve, with its bounds, once it holds this much")
+	flags.Var((*positive)(&c.Solves.Solves), "max-solves", "run this many solves at once")
+	flags.Var((*byteSize)(&c.Solves.Bytes), "solution-cache", "keep this much of recent solutions")
+	flags.Var((*byteSize)(&c.ModelCache), "model-cache", "keep this much of recent models")
 }
 
 func positiveDuration(d *time.Duration) *planners.Duration { return (*planners.Duration)(d) }

@@ -1,0 +1,105 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/beliefgym/beliefgym/agents/experiment"
+	"github.com/beliefgym/beliefgym/api/jobs"
+	"github.com/beliefgym/beliefgym/api/store"
+)
+
+const (
+	experimentsPath = "/v1/experiments"
+	experimentPath  = experimentsPath + "/{id}"
+)
+
+// ExperimentID is the path parameter of an experiment's routes.
+type ExperimentID struct {
+	ID string `path:"id" maxLength:"100" doc:"As the submission gave it"`
+}
+
+// ExperimentList is a page of experiments, newest first.
+type ExperimentList struct {
+	Experiments []store.Experiment `json:"experiments"`
+	Total       int                `json:"total"`
+}
+
+type experimentPage struct {
+	Offset int `query:"offset" minimum:"0"`
+	Limit  int `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+}
+
+type acceptedExperiment struct {
+	Location string `header:"Location"`
+	Body     store.Experiment
+}
+
+// keepQueue connects the server to the job queue, and lets it work on jobs while it serves.
+func (s *Server) keepQueue() (err error) {
+	config := s.config.Jobs
+	config.Models, config.Solver, config.Log, config.Busy = s.models, s.solves, s.log, s.threads.busy
+	if s.queue, err = jobs.New(s.config.Store, config); err != nil {
+		return err
+	}
+	s.metrics.registry.MustRegister(s.queue.Collectors()...)
+	var wait func()
+	s.services = append(s.services, service{
+		start: func(context.Context) (err error) {
+			wait, err = s.queue.Start(s.stopping)
+			return err
+		},
+		stop: func(context.Context) error {
+			s.stop()
+			wait()
+			return nil
+		},
+	})
+	return nil
+}
+
+func experimentOperation(method, path, id, summary string) huma.Operation {
+	return huma.Operation{Method: method, Path: path, OperationID: id, Summary: summary, Tags: []string{"Experiments"}}
+}
+
+func (s *Server) addExperimentRoutes() {
+	submit := experimentOperation(http.MethodPost, experimentsPath, "submit-experiment", "Queue an experiment")
+	submit.DefaultStatus, submit.Description = http.StatusAccepted, "The whole request is checked before any work starts."
+	huma.Register(s.huma, submit, s.submitExperiment)
+
+	huma.Register(s.huma, experimentOperation(http.MethodGet, experimentsPath, "list-experiments", "List experiments, newest first"),
+		func(ctx context.Context, in *experimentPage) (*body[ExperimentList], error) {
+			page, total, err := s.config.Store.Experiments(ctx, in.Offset, in.Limit)
+			return reply(ExperimentList{page, total}, err)
+		})
+
+	huma.Register(s.huma, experimentOperation(http.MethodGet, experimentPath, "get-experiment", "Get an experiment's progress or results"),
+		func(ctx context.Context, in *ExperimentID) (*body[jobs.Experiment], error) {
+			return reply(s.queue.Get(ctx, in.ID))
+		})
+
+	cancel := experimentOperation(http.MethodPost, experimentPath+"/cancel", "cancel-experiment", "Stop an experiment")
+	cancel.Description = "One that has already ended stays as it is."
+	huma.Register(s.huma, cancel, func(ctx context.Context, in *ExperimentID) (*body[store.Experiment], error) {
+		return reply(s.queue.Cancel(ctx, in.ID))
+	})
+
+	huma.Register(s.huma, experimentOperation(http.MethodDelete, experimentPath, "delete-experiment", "Stop and forget an experiment"),
+		func(ctx context.Context, in *ExperimentID) (*struct{}, error) { return nil, s.queue.Delete(ctx, in.ID) })
+
+	s.addExperimentEvents()
+	s.addExperimentDownloads()
+}
+
+func (s *Server) submitExperiment(ctx context.Context, in *body[experiment.Request]) (*acceptedExperiment, error) {
+	if err := s.runs.Flush(ctx); err != nil { // agents named run:NAME are read from the database
+		return nil, err
+	}
+	e, err := s.queue.Submit(ctx, in.Body)
+	if err != nil {
+		return nil, err
+	}
+	return &acceptedExperiment{experimentsPath + "/" + e.ID, e}, nil
+}

@@ -1,0 +1,95 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+	"go.uber.org/zap"
+
+	"github.com/beliefgym/beliefgym/agents/experiment"
+	"github.com/beliefgym/beliefgym/agents/experiment/report"
+	"github.com/beliefgym/beliefgym/api/store"
+)
+
+// concurrentReplays bounds the downloads that play episodes again, each on all the cores.
+const concurrentReplays = 2
+
+type reportQuery struct {
+	ExperimentID
+	Format report.Format `query:"format" enum:"json,txt,md,tex,csv,svg,png,pdf" default:"json" doc:"csv has a row for each problem and agent"`
+	Plot   report.Plot   `query:"plot" enum:"auto,means,regret" default:"auto" doc:"What a picture shows"`
+	Dark   bool          `query:"dark" doc:"Draw a picture for a dark page"`
+}
+
+type policyQuery struct {
+	ExperimentID
+	Case int `path:"case" minimum:"0" doc:"The problem's index in the results"`
+}
+
+func (s *Server) addExperimentDownloads() {
+	op := experimentOperation(http.MethodGet, experimentPath+"/report", "get-experiment-report", "Download a table or a plot")
+	var mediaTypes []string
+	for _, format := range []report.Format{report.JSON, report.Text, report.Markdown, report.LaTeX, report.CSV, "svg", "png", "pdf"} {
+		mediaTypes = append(mediaTypes, report.MediaType(format))
+	}
+	op.Responses = downloads("The report of an experiment that is done", mediaTypes...)
+	huma.Register(s.huma, op, s.downloadReport)
+
+	op = experimentOperation(http.MethodGet, experimentPath+"/policies/{case}", "get-experiment-policy", "Download the policy that the agent belief followed")
+	op.Responses = downloads("A policy file", report.MediaType(report.JSON))
+	huma.Register(s.huma, op, func(ctx context.Context, in *policyQuery) (*download, error) {
+		file, err := s.queue.Policy(ctx, store.CaseID{Experiment: in.ID, Position: in.Case})
+		return &download{report.MediaType(report.JSON), file}, err
+	})
+
+	op = experimentOperation(http.MethodGet, experimentPath+"/episodes", "get-experiment-episodes", "Download every episode as CSV")
+	op.Description = "Episodes are not stored. They are played again from the stored policies, with the same outcomes."
+	op.Responses = downloads("A row for each episode of each agent", report.MediaType(report.CSV))
+	huma.Register(s.huma, op, s.downloadEpisodes)
+}
+
+func (s *Server) downloadReport(ctx context.Context, in *reportQuery) (*download, error) {
+	r, err := s.queue.Report(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	var file bytes.Buffer
+	err = report.Write(&file, r, report.Options{Format: in.Format, Plot: in.Plot, Dark: in.Dark})
+	return &download{report.MediaType(in.Format), file.Bytes()}, err
+}
+
+func (s *Server) downloadEpisodes(ctx context.Context, in *ExperimentID) (*huma.StreamResponse, error) {
+	r, err := s.queue.Report(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	leave, err := s.replays.enter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &huma.StreamResponse{Body: func(c huma.Context) {
+		defer leave()
+		c.SetHeader("Content-Type", report.MediaType(report.CSV))
+		if err := s.writeEpisodes(ctx, c.BodyWriter(), in.ID, r.Results); err != nil {
+			s.log.Warn("a download of episodes broke off", zap.String("experiment", in.ID), zap.Error(err))
+			panic(http.ErrAbortHandler) // so that part of the file cannot pass for all of it
+		}
+	}}, nil
+}
+
+func (s *Server) writeEpisodes(ctx context.Context, w io.Writer, id string, results []experiment.Result) error {
+	cases := make([]experiment.Case, len(results))
+	for i, result := range results {
+		cases[i] = result.Case
+	}
+	table := report.NewEpisodeCSV(w, cases)
+	for i, c := range cases {
+		if err := s.queue.Replay(ctx, store.CaseID{Experiment: id, Position: i}, s.config.Cores, table.For(c)); err != nil {
+			return err
+		}
+	}
+	return table.Flush()
+}

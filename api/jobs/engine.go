@@ -1,0 +1,38 @@
+package jobs
+
+import (
+	"context"
+
+	"github.com/beliefgym/beliefgym/agents/experiment"
+	"github.com/beliefgym/beliefgym/api/runs"
+	"github.com/beliefgym/beliefgym/api/store"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/problem"
+)
+
+// engine runs an experiment's stages on its models as they were at submission.
+func (q *Queue) engine(id string, cores int) experiment.Engine {
+	load := func(ctx context.Context, p problem.Problem) (*envs.Model, error) {
+		file, err := q.store.ExperimentModel(ctx, id, p.Env)
+		if err != nil {
+			return nil, err
+		}
+		loaded, err := q.config.Models.LoadFile(ctx, p, file)
+		if err != nil {
+			return nil, err
+		}
+		return loaded.Model, nil
+	}
+	return experiment.Engine{Load: load, Solve: q.config.Solver.Solve, Recorded: runs.Recordings(q.store), Workers: cores}
+}
+
+// restore returns a solved case with its stored policies.
+func (q *Queue) restore(ctx context.Context, c store.Case) (*experiment.Prepared, error) {
+	return q.prepared.get(ctx, c.PreparedHash, func(ctx context.Context) (*experiment.Prepared, error) {
+		file, err := q.store.Content(ctx, c.PreparedHash)
+		if err != nil {
+			return nil, err
+		}
+		return q.engine(c.Experiment, q.config.Cores).Restore(ctx, file.Data)
+	})
+}

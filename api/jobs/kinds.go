@@ -1,0 +1,61 @@
+package jobs
+
+import (
+	"math/bits"
+
+	"github.com/riverqueue/river"
+
+	"github.com/beliefgym/beliefgym/api/store"
+)
+
+// Each kind of job has its own queue, so that long solves hold up neither episodes
+// nor the start of a new experiment. The names and the arguments are stored formats.
+const (
+	startQueue    = "start"
+	solveQueue    = "solve"
+	simulateQueue = "simulate"
+
+	// concurrentStarts is the number of new experiments that one process solves side by side.
+	concurrentStarts = 4
+)
+
+// task is the arguments of a job.
+type task interface {
+	river.JobArgs
+	experimentID() string
+}
+
+// startTask solves an experiment's cases for as long as they are quick.
+type startTask struct {
+	Experiment string `json:"experiment"`
+}
+
+// solveTask solves one case.
+type solveTask struct{ store.CaseID }
+
+// simulateTask plays one range of episodes.
+type simulateTask struct{ store.Range }
+
+func (startTask) Kind() string    { return startQueue }
+func (solveTask) Kind() string    { return solveQueue }
+func (simulateTask) Kind() string { return simulateQueue }
+
+func (t startTask) experimentID() string    { return t.Experiment }
+func (t solveTask) experimentID() string    { return t.Experiment }
+func (t simulateTask) experimentID() string { return t.Experiment }
+
+// newJob queues the nth task of its kind for an experiment. The priority falls as n
+// grows, from River's highest, 1, to its lowest, 4, so short experiments overtake long ones.
+func newJob(t task, n int) river.InsertManyParams {
+	priority := min(1+bits.Len(uint(n/2))/2, 4)
+	return river.InsertManyParams{Args: t, InsertOpts: &river.InsertOpts{Queue: t.Kind(), Priority: priority}}
+}
+
+func (q *Queue) insert(tx *store.Tx, jobs ...river.InsertManyParams) error {
+	if len(jobs) == 0 {
+		return nil
+	}
+	ctx, sqlTx := tx.SQL()
+	_, err := q.river.InsertManyTx(ctx, sqlTx, jobs)
+	return err
+}

@@ -1,0 +1,131 @@
+// Package jobs runs experiments on River, a durable job queue in the database.
+//
+// A submitted experiment gets a start job, which solves its cases or hands them to
+// solve jobs. A solved case is cut into ranges of episodes, of which only a window is
+// queued at a time, and each simulate job merges its tally into the case's. The job
+// that finds a case complete summarises it.
+//
+// A job may run twice, so each does only what the database says is still missing, and
+// records its result and the jobs that follow from it in one transaction.
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/riverqueue/river"
+	"go.uber.org/zap"
+	"go.uber.org/zap/exp/zapslog"
+
+	"github.com/beliefgym/beliefgym/api/models"
+	"github.com/beliefgym/beliefgym/api/store"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners"
+)
+
+// The defaults of [Config].
+const (
+	DefaultMaxQueued   = 100
+	DefaultRescueAfter = 15 * time.Second
+)
+
+const (
+	// shortestRescue leaves time for a few heartbeats.
+	shortestRescue = 100 * time.Millisecond
+	// stopPatience keeps a lost database from holding up a shutdown.
+	stopPatience = 5 * time.Second
+)
+
+// The failures that are particular to queued experiments.
+const (
+	NotFinished envs.Code = "not_finished"
+	Crashed     envs.Code = "job_crashed"
+)
+
+// Config sets up a [Queue]. With no cores it accepts experiments and runs none.
+type Config struct {
+	Cores       int             // that this process keeps busy with jobs
+	MaxQueued   int             // experiments that are queued or running, over the whole database
+	RescueAfter time.Duration   // of silence, after which a job's worker counts as dead
+	Models      *models.Library // required
+	Solver      *planners.Cache // required
+	Log         *zap.Logger
+	Busy        func() (done func()) // if set, is told when each job starts and ends
+}
+
+// Queue submits, runs and reads the experiments of one database.
+type Queue struct {
+	config  Config
+	store   *store.Store
+	river   *river.Client[*sql.Tx]
+	metrics *metrics
+
+	prepared recentCases
+	running  sync.Map // the set of this process's *attempt
+	changes  signal   // to experiments, by this process
+}
+
+// New makes a queue. It runs jobs only after [Queue.Start].
+func New(s *store.Store, config Config) (_ *Queue, err error) {
+	config.MaxQueued = cmp.Or(config.MaxQueued, DefaultMaxQueued)
+	config.RescueAfter = max(cmp.Or(config.RescueAfter, DefaultRescueAfter), shortestRescue)
+	config.Log = cmp.Or(config.Log, zap.NewNop())
+	q := &Queue{config: config, store: s, metrics: newMetrics()}
+	q.river, err = river.NewClient(s.QueueDriver(), q.riverConfig())
+	return q, err
+}
+
+func (q *Queue) riverConfig() *river.Config {
+	workers := river.NewWorkers()
+	addWorker(workers, q, q.start)
+	addWorker(workers, q, q.solve)
+	addWorker(workers, q, q.simulate)
+	config := &river.Config{
+		Workers:                     workers,
+		Logger:                      warningsTo(q.config.Log),
+		FetchCooldown:               river.FetchCooldownMin, // a core idles for as long as a fetch waits
+		JobTimeout:                  -1,                     // see heartbeat.go
+		CompletedJobRetentionPeriod: time.Second,            // finished jobs hold nothing of value
+	}
+	if q.config.Cores > 0 {
+		config.Queues = map[string]river.QueueConfig{
+			startQueue:    {MaxWorkers: concurrentStarts},
+			solveQueue:    {MaxWorkers: 1}, // a solve uses all the cores
+			simulateQueue: {MaxWorkers: q.config.Cores},
+		}
+	}
+	return config
+}
+
+// warningsTo passes on River's warnings and errors, without stack traces.
+func warningsTo(log *zap.Logger) *slog.Logger {
+	if log.Level() < zap.WarnLevel {
+		log = log.WithOptions(zap.IncreaseLevel(zap.WarnLevel))
+	}
+	return slog.New(zapslog.NewHandler(log.Core(), zapslog.AddStacktraceAt(slog.LevelError+1)))
+}
+
+// Start works on jobs until ctx ends. The returned function waits for that, and then
+// for the unfinished jobs to be put back for the next worker.
+func (q *Queue) Start(ctx context.Context) (wait func(), err error) {
+	if q.config.Cores == 0 {
+		return func() {}, nil
+	}
+	if err := q.river.Start(ctx); err != nil {
+		return nil, cmp.Or(ctx.Err(), envs.Errorf(store.Unavailable, "cannot take jobs from the database %s: %v", q.store, err))
+	}
+	var watching sync.WaitGroup
+	watching.Go(func() { q.keepWatch(ctx) })
+	return func() {
+		watching.Wait()
+		select {
+		case <-q.river.Stopped():
+		case <-time.After(stopPatience):
+			q.config.Log.Warn("stopped before all jobs were put back; they will be rescued")
+		}
+	}, nil
+}

@@ -1,0 +1,369 @@
+package jobs
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/riverqueue/river"
+	"go.uber.org/goleak"
+
+	"github.com/beliefgym/beliefgym/agents/experiment"
+	"github.com/beliefgym/beliefgym/api/instances"
+	"github.com/beliefgym/beliefgym/api/models"
+	"github.com/beliefgym/beliefgym/api/store"
+	"github.com/beliefgym/beliefgym/api/store/storetest"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+const (
+	sweep = `{"envs": [{"env": "tiger", "horizon": 8, "sweep": {"discount": [0.9, 0.95]}}, "frozen-lake"],
+		"agents": ["belief", "qmdp", "random"], "episodes": 3000, "seed": 18446744073709551615}`
+	short   = `{"envs": [{"env": "tiger", "horizon": 3}], "agents": ["belief"], "episodes": 10}`
+	endless = `{"envs": [{"env": "tiger", "horizon": 20}], "agents": ["random"], "episodes": 1000000000}`
+)
+
+// coin pays a prize at each step.
+func coin(prize string) []byte {
+	return []byte("discount: 0.5\nvalues: reward\nstates: 1\nactions: 1\nT: * identity\nR: * : * : * " + prize + "\n")
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func newQueue(t *testing.T, location string, config Config) *Queue {
+	s := storetest.Open(t, location)
+	config.Models = models.New(s, envs.Limits{}, 1<<26)
+	if config.Solver == nil {
+		config.Solver = planners.NewCache(planners.CacheOptions{})
+	}
+	return must(New(s, config))
+}
+
+// work runs a queue until the returned function is called, or the test ends.
+func work(t *testing.T, q *Queue) (stop func()) {
+	ctx, cancel := context.WithCancel(t.Context())
+	wait := must(q.Start(ctx))
+	stop = func() { cancel(); wait() }
+	t.Cleanup(stop)
+	return stop
+}
+
+func request(text string) (r experiment.Request) {
+	must(0, json.Unmarshal([]byte(text), &r))
+	return r
+}
+
+func submit(t *testing.T, q *Queue, text string) string {
+	t.Helper()
+	return must(q.Submit(t.Context(), request(text))).ID
+}
+
+// await waits for an experiment to end.
+func await(t *testing.T, q *Queue, id string, want store.Status) Experiment {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	defer cancel()
+	err := q.Follow(ctx, id, func(store.Experiment) error { return nil })
+	e := must(q.Get(t.Context(), id))
+	if err != nil || e.Status != want {
+		t.Fatalf("want %s, got %+v (%v)", want, e.Experiment, err)
+	}
+	return e
+}
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("still waiting until", what)
+		}
+	}
+}
+
+func query(t *testing.T, q *Queue, statement string, into any) {
+	t.Helper()
+	err := q.store.Write(t.Context(), func(tx *store.Tx) error {
+		ctx, raw := tx.SQL()
+		return raw.QueryRowContext(ctx, statement).Scan(into)
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func rows(t *testing.T, q *Queue, table string) (n int) {
+	query(t, q, "SELECT count(*) FROM "+table, &n)
+	return n
+}
+
+// wantLocalFigures compares results with those of the same request run without a queue.
+func wantLocalFigures(t *testing.T, q *Queue, text string, got Experiment) {
+	t.Helper()
+	var want []experiment.Result
+	episodes := 0
+	for _, c := range must(request(text).Check(t.Context(), q.config.Models.Model)) {
+		result := must(experiment.Engine{Load: q.config.Models.Model}.Run(t.Context(), c, experiment.Watch{}))
+		want, episodes = append(want, result), episodes+result.Episodes
+	}
+	if got, want := string(must(json.Marshal(got.Results))), string(must(json.Marshal(want))); got != want {
+		t.Errorf("queued:\n%s\nlocal:\n%s", got, want)
+	}
+	if n := len(want); got.Progress != (store.Progress{Cases: n, CasesSolved: n, CasesDone: n, Episodes: episodes, EpisodesDone: episodes}) {
+		t.Errorf("progress = %+v for %d episodes", got.Progress, episodes)
+	}
+}
+
+// heldSolver counts the solves for the best agent, and holds those on a model with the
+// given horizon until release is closed.
+func heldSolver(horizon int, release <-chan struct{}, solves *atomic.Int64) *planners.Cache {
+	return planners.NewCache(planners.CacheOptions{Solve: func(ctx context.Context, m *envs.Model, s planners.Settings) (*policy.Solution, error) {
+		if m.Horizon == horizon && s.Subject == planners.BestAgent {
+			solves.Add(1)
+			select {
+			case <-release:
+			case <-ctx.Done():
+			}
+		}
+		return planners.Solve(ctx, m, s)
+	}})
+}
+
+func TestQueue(t *testing.T) {
+	t.Parallel()
+	storetest.OnEach(t, func(t *testing.T, newDatabase storetest.NewDatabase) {
+		for name, test := range map[string]func(*testing.T, string){
+			"figures are those of a local run":      testSameFigures,
+			"a repeated job counts once":            testRepeatedJobs,
+			"models stay as they were submitted":    testPinnedModels,
+			"a short experiment passes long ones":   testFairness,
+			"a long solve keeps its job alive":      testLongSolve,
+			"a stopped worker's solve is not kept":  testStop,
+			"a job that kills its workers ends":     testPoison,
+			"queued experiments are limited":        testLimit,
+			"a cancel reaches another's long solve": testCancel,
+		} {
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				test(t, newDatabase(t))
+			})
+		}
+	})
+}
+
+func testSameFigures(t *testing.T, location string) {
+	server := newQueue(t, location, Config{})
+	for range 2 {
+		work(t, newQueue(t, location, Config{Cores: 2}))
+	}
+	for _, text := range []string{sweep, `{"envs": [{"env": "tiger", "horizon": 8}], "agents": ["mls"], "width": 2}`} {
+		wantLocalFigures(t, server, text, await(t, server, submit(t, server, text), store.Done))
+	}
+}
+
+// Every job is done by hand, twice at once, before River hands it out a third time.
+func testRepeatedJobs(t *testing.T, location string) {
+	q := newQueue(t, location, Config{Cores: 1})
+	id := submit(t, q, sweep)
+	twice := func(job func() error) {
+		var both sync.WaitGroup
+		for range 2 {
+			both.Go(func() {
+				if err := job(); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		both.Wait()
+	}
+	twice(func() error { return q.start(t.Context(), startTask{id}) })
+	for _, job := range must(q.river.JobList(t.Context(), river.NewJobListParams().Kinds(simulateQueue))).Jobs {
+		var task simulateTask
+		if must(0, json.Unmarshal(job.EncodedArgs, &task)); task.Position < 2 {
+			twice(func() error { return q.simulate(t.Context(), task) })
+		}
+	}
+	work(t, q)
+	wantLocalFigures(t, q, sweep, await(t, q, id, store.Done))
+}
+
+func testPinnedModels(t *testing.T, location string) {
+	ctx, q := t.Context(), newQueue(t, location, Config{})
+	var ids []string
+	for _, prize := range []string{"1", "2"} {
+		if _, _, err := q.config.Models.Put(ctx, "coin", coin(prize)); err != nil {
+			t.Fatal(err)
+		}
+		ids = append(ids, submit(t, q, `{"envs": [{"env": "coin", "horizon": 2}], "episodes": 5}`))
+	}
+	must(0, q.config.Models.Delete(ctx, "coin"))
+	work(t, newQueue(t, location, Config{Cores: 1}))
+	for i, want := range []float64{1.5, 3} {
+		if got := await(t, q, ids[i], store.Done).Results[0].Agents[0].PlainMean; got != want {
+			t.Errorf("mean = %v, want %v", got, want)
+		}
+		must(q.Policy(ctx, store.CaseID{Experiment: ids[i]}))
+		must(0, q.Delete(ctx, ids[i]))
+	}
+	for _, table := range []string{"contents", "content_chunks", "experiment_cases", "experiment_models"} {
+		if n := rows(t, q, table); n != 0 {
+			t.Errorf("%d rows are left in %s", n, table)
+		}
+	}
+}
+
+func testFairness(t *testing.T, location string) {
+	var solves atomic.Int64
+	q := newQueue(t, location, Config{Cores: 1, Solver: heldSolver(9, nil, &solves)})
+	work(t, q)
+	submit(t, q, `{"envs": [{"env": "tiger", "horizon": 9}]}`)
+	long := submit(t, q, endless)
+	eventually(t, "both long ones run", func() bool {
+		return solves.Load() > 0 && must(q.Get(t.Context(), long)).Progress.EpisodesDone > 0
+	})
+	await(t, q, submit(t, q, short), store.Done)
+
+	e := must(q.Cancel(t.Context(), long))
+	if queued := e.RangesQueued - e.RangesDone; e.Status != store.Cancelled || queued == 0 || queued > fullWindow {
+		t.Errorf("the long experiment is %s, with %d ranges queued", e.Status, queued)
+	}
+	if n := rows(t, q, "experiment_ranges"); n != 0 {
+		t.Errorf("%d ranges are left", n)
+	}
+}
+
+func testLongSolve(t *testing.T, location string) {
+	var solves atomic.Int64
+	release := make(chan struct{})
+	q := newQueue(t, location, Config{Cores: 1, Solver: heldSolver(8, release, &solves)})
+	work(t, q)
+	id := submit(t, q, sweep)
+	eventually(t, "the solve starts", func() bool { return solves.Load() > 0 })
+	// The wait also uses up the start job's budget, which leaves the other cases to solve jobs.
+	renewedBy := time.Now().Add(startBudget)
+	eventually(t, "the job is renewed", func() bool { return must(q.river.JobGet(t.Context(), 1)).AttemptedAt.After(renewedBy) })
+	close(release)
+	wantLocalFigures(t, q, sweep, await(t, q, id, store.Done))
+	if solves.Load() != 2 {
+		t.Errorf("two problems took %d solves", solves.Load())
+	}
+}
+
+func testStop(t *testing.T, location string) {
+	var solves atomic.Int64
+	first := newQueue(t, location, Config{Cores: 1, Solver: heldSolver(3, nil, &solves)})
+	stop := work(t, first)
+	id := submit(t, first, short)
+	eventually(t, "the solve starts", func() bool { return solves.Load() > 0 })
+	stop()
+	work(t, newQueue(t, location, Config{Cores: 1, RescueAfter: time.Hour}))
+	wantLocalFigures(t, first, short, await(t, first, id, store.Done))
+}
+
+func testPoison(t *testing.T, location string) {
+	q := newQueue(t, location, Config{Cores: 1})
+	id := submit(t, q, short)
+	query(t, q, "UPDATE river_job SET attempt = 8 RETURNING id", new(int))
+	work(t, q)
+	if e := await(t, q, id, store.Failed); e.Error.Code != Crashed || e.Finished.IsZero() {
+		t.Errorf("%+v", e.Experiment)
+	}
+}
+
+func testLimit(t *testing.T, location string) {
+	q := newQueue(t, location, Config{MaxQueued: 2})
+	accepted := make(chan string, 6)
+	var all sync.WaitGroup
+	for range cap(accepted) {
+		all.Go(func() {
+			if e, err := q.Submit(t.Context(), request(short)); err == nil {
+				accepted <- e.ID
+			} else if envs.CodeOf(err) != instances.AtCapacity || !strings.Contains(err.Error(), "--max-queued") {
+				t.Error(err)
+			}
+		})
+	}
+	if all.Wait(); len(accepted) != 2 {
+		t.Fatalf("%d were accepted", len(accepted))
+	}
+	must(q.Cancel(t.Context(), <-accepted))
+	submit(t, q, short)
+}
+
+func testCancel(t *testing.T, location string) {
+	var solves atomic.Int64
+	server := newQueue(t, location, Config{})
+	worker := newQueue(t, location, Config{Cores: 1, RescueAfter: time.Second, Solver: heldSolver(3, nil, &solves)})
+	work(t, worker)
+	id := submit(t, server, short)
+	eventually(t, "the solve starts", func() bool { return solves.Load() > 0 })
+	must(server.Cancel(t.Context(), id))
+	eventually(t, "the solve stops", func() bool { return worker.countRunning() == 0 })
+	if _, err := server.Report(t.Context(), id); envs.CodeOf(err) != NotFinished {
+		t.Error(err)
+	}
+}
+
+func TestFailureIsReportedWithItsCause(t *testing.T) {
+	q := newQueue(t, storetest.NewFile(t), Config{Cores: 1, Solver: planners.NewCache(planners.CacheOptions{
+		Solve: func(context.Context, *envs.Model, planners.Settings) (*policy.Solution, error) {
+			return nil, envs.Errorf(envs.Unsolvable, "the value is unbounded")
+		},
+	})})
+	work(t, q)
+	e := await(t, q, submit(t, q, short), store.Failed)
+	if e.Error.Code != envs.Unsolvable || !strings.Contains(e.Error.Message, "tiger") || !strings.Contains(e.Error.Message, "unbounded") {
+		t.Errorf("%+v", e.Error)
+	}
+}
+
+func TestWorkOutlastsALostDatabase(t *testing.T) {
+	t.Parallel()
+	postgres := storetest.StartPostgres(t)
+	var solves atomic.Int64
+	release := make(chan struct{})
+	q := newQueue(t, postgres.NewDatabase(t), Config{Cores: 1, RescueAfter: time.Second, Solver: heldSolver(8, release, &solves)})
+	work(t, q)
+	id := submit(t, q, sweep)
+	eventually(t, "the solve starts", func() bool { return solves.Load() > 0 })
+
+	postgres.Stop()
+	close(release)
+	eventually(t, "the job gives up", func() bool { return q.countRunning() == 0 })
+	if _, err := q.Submit(t.Context(), request(short)); envs.CodeOf(err) != store.Unavailable {
+		t.Error(err)
+	}
+	must(0, postgres.Start(t.Context()))
+	eventually(t, "the database answers", func() bool { return q.countUnfinished() >= 0 })
+	wantLocalFigures(t, q, sweep, await(t, q, id, store.Done))
+}
+
+func TestRangesCoverEveryEpisodeOnce(t *testing.T) {
+	for _, cost := range []float64{0, 1e-12, 1e-6, 0.01, 100} {
+		for _, episodes := range []int{1, 7, 100_000} {
+			c := store.Case{Episodes: episodes, EpisodeSeconds: cost}
+			for c.EpisodesQueued < episodes {
+				length := rangeLength(c)
+				if length < 1 || length > 1 && float64(length)*cost > longestRange {
+					t.Fatalf("%+v gets a range of %d", c, length)
+				}
+				c.EpisodesQueued += length
+			}
+			if c.EpisodesQueued != episodes {
+				t.Fatalf("%+v", c)
+			}
+		}
+	}
+}

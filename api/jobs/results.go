@@ -1,0 +1,79 @@
+package jobs
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/beliefgym/beliefgym/agents/experiment"
+	"github.com/beliefgym/beliefgym/api/store"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// Experiment is an experiment's state and request and, once it is done, the rest of
+// its [experiment.Report].
+type Experiment struct {
+	store.Experiment
+	Version string              `json:"version,omitempty" doc:"Of the beliefgym that found the results"`
+	Request experiment.Request  `json:"request" doc:"What was asked, without the contents of policy files"`
+	Results []experiment.Result `json:"results,omitempty" doc:"One for each problem, once the status is done"`
+}
+
+// Get returns an experiment.
+func (q *Queue) Get(ctx context.Context, id string) (Experiment, error) {
+	e, request, cases, err := q.store.WholeExperiment(ctx, id)
+	if err != nil {
+		return Experiment{}, err
+	}
+	whole := Experiment{Experiment: e, Results: make([]experiment.Result, len(cases))}
+	for i, c := range cases {
+		if err := json.Unmarshal(c.Result, &whole.Results[i]); err != nil {
+			return whole, err
+		}
+		whole.Version = whole.Results[i].Version
+	}
+	return whole, json.Unmarshal(request, &whole.Request)
+}
+
+// Report returns the outcome of an experiment that is done.
+func (q *Queue) Report(ctx context.Context, id string) (experiment.Report, error) {
+	e, err := q.Get(ctx, id)
+	if err == nil && e.Status != store.Done {
+		err = envs.Errorf(NotFinished, "the experiment %s has no results, since its status is %q", id, e.Status)
+	}
+	return experiment.Report{Version: e.Version, Request: e.Request, Results: e.Results}, err
+}
+
+// Policy returns, as a JSON policy file, what the belief agent follows in a solved case.
+func (q *Queue) Policy(ctx context.Context, id store.CaseID) ([]byte, error) {
+	prepared, err := q.solved(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	m, err := q.engine(id.Experiment, 1).Load(ctx, prepared.Case.Problem)
+	if err != nil {
+		return nil, err
+	}
+	return policy.Marshal(prepared.Policy(), m)
+}
+
+// Replay plays a solved case's episodes again, which gives the outcomes that were counted.
+func (q *Queue) Replay(ctx context.Context, id store.CaseID, cores int, each func(episode int, agent string, o experiment.Outcome) error) error {
+	prepared, err := q.solved(ctx, id)
+	if err != nil {
+		return err
+	}
+	_, err = q.engine(id.Experiment, cores).Simulate(ctx, prepared, 0, prepared.Episodes, experiment.Watch{Episode: each})
+	return err
+}
+
+func (q *Queue) solved(ctx context.Context, id store.CaseID) (*experiment.Prepared, error) {
+	state, err := q.store.Case(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if state.PreparedHash == "" {
+		return nil, envs.Errorf(NotFinished, "case %d of the experiment %s has not been solved", id.Position, id.Experiment)
+	}
+	return q.restore(ctx, state)
+}
