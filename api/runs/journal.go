@@ -22,10 +22,11 @@ type journal struct {
 	scorer   *scorer
 	wake     func(*journal) // asks for a write
 
-	mu      sync.Mutex
-	pending *batch
-	before  int64 // the episodes that this process knows to precede pending
-	deleted bool
+	mu       sync.Mutex
+	pending  *batch
+	before   int64 // the episodes that this process knows to precede pending
+	lastSize int   // of the batch before, which spares the next one growing
+	deleted  bool
 
 	writing sync.Mutex
 	unsent  *batch // one whose write has failed, and will be tried again as it is
@@ -48,7 +49,7 @@ func (j *journal) ended(records []envs.Record) {
 		return
 	}
 	if j.pending == nil {
-		j.pending = &batch{curve: curve{Before: j.before}}
+		j.pending = &batch{curve: curve{Before: j.before}, latest: make([]episode, 0, j.lastSize)}
 		j.wake(j)
 	}
 	b := j.pending
@@ -107,7 +108,7 @@ func (j *journal) take() *batch {
 	defer j.mu.Unlock()
 	taken := j.pending
 	if taken != nil {
-		j.pending, j.before = nil, j.before+taken.count
+		j.pending, j.before, j.lastSize = nil, j.before+taken.count, len(taken.latest)
 	}
 	return taken
 }
