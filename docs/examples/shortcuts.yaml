@@ -4,8 +4,7 @@ envs:
   - tiger
   - look-before-you-leap
   - heaven-hell
-  - env: two-state
-    horizon: 20
+  - {env: tiger, params: {accuracy: 0.7}}
 agents: [belief, qmdp, fib, mls]
 episodes: 1000
 seed: 1
