@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"runtime"
@@ -43,12 +45,12 @@ func workerCommand() *cobra.Command {
 			return errors.New("a worker needs --db postgres://…, as given to the server; on SQLite the server runs its experiments itself")
 		}
 		config.Logger, config.Models = newLogger(), *modelLimits
-		return work(cmd.Context(), config, *location, *metricsAddress)
+		return work(cmd.Context(), config, *location, *metricsAddress, cmd.OutOrStdout())
 	}
 	return cmd
 }
 
-func work(ctx context.Context, config api.Config, location, metricsAddress string) error {
+func work(ctx context.Context, config api.Config, location, metricsAddress string, out io.Writer) error {
 	db, err := store.Open(ctx, location)
 	if err != nil {
 		return err
@@ -75,7 +77,7 @@ func work(ctx context.Context, config api.Config, location, metricsAddress strin
 	if err != nil {
 		return err
 	}
-	config.Logger.Info("working", zap.Stringer("db", db), zap.Int("cores", config.Cores))
+	fmt.Fprintf(out, "Working with --cores %d for %s\n", config.Cores, db)
 	wait()
 	return nil
 }

@@ -31,6 +31,7 @@ func suites() []suite {
 	return []suite{
 		{name: "http", title: "Stepping over HTTP", run: benchHTTP},
 		{name: "runs", title: "The cost of recording", run: benchRuns},
+		{name: "queue", title: "An experiment through the job queue, whole process", run: benchQueue},
 		{name: "soak", title: "200 clients with uploads, solves and experiments", run: benchSoak, onRequest: true},
 		{name: "mdp", title: "MDPs to 1e-6 at discount 0.99, solve time only", run: benchMDP},
 		{name: "simulate", title: "Simulating one policy file, whole process", run: benchSimulate},

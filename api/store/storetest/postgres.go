@@ -81,7 +81,7 @@ func (p *Postgres) command(program string, args ...string) (*exec.Cmd, error) {
 
 // Start starts a stopped server, and waits until it answers.
 func (p *Postgres) Start(ctx context.Context) error {
-	server, err := p.command("postgres", "-h", "127.0.0.1", "-p", strconv.Itoa(p.port), "-k", "", "-F", "-c", "shared_buffers=16MB")
+	server, err := p.command("postgres", "-h", "127.0.0.1", "-p", strconv.Itoa(p.port), "-k", "", "-c", "shared_buffers=16MB")
 	if err != nil {
 		return err
 	}
