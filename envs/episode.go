@@ -91,10 +91,12 @@ func (e *Episode) advance(action int) Step {
 // uniform number for the transition and, in a POMDP, one for the observation.
 func (m *Model) Draw(state, action int, random *Random) (next int, step Step) {
 	transitions, u := m.Transitions(state, action), random.Float64()
-	drawn, sum := 0, transitions[0].Prob
-	for sum <= u && drawn < len(transitions)-1 {
-		drawn++
-		sum += transitions[drawn].Prob
+	drawn, sum := 0, 0.0
+	for i := range len(transitions) - 1 {
+		sum += transitions[i].Prob
+		if drawn += oneIf(sum <= u); i >= shortRow && sum > u {
+			break
+		}
 	}
 	t := &transitions[drawn]
 	step = Step{Observation: int(t.Next), Reward: t.Reward, Terminated: t.Terminated()}
@@ -107,10 +109,24 @@ func (m *Model) Draw(state, action int, random *Random) (next int, step Step) {
 }
 
 func drawReading(readings []Reading, u float64) *Reading {
-	drawn, sum := 0, readings[0].Prob
-	for sum <= u && drawn < len(readings)-1 {
-		drawn++
-		sum += readings[drawn].Prob
+	drawn, sum := 0, 0.0
+	for i := range len(readings) - 1 {
+		sum += readings[i].Prob
+		if drawn += oneIf(sum <= u); i >= shortRow && sum > u {
+			break
+		}
 	}
 	return &readings[drawn]
+}
+
+// shortRow is how far a draw goes on counting past its outcome. A processor cannot
+// predict where a draw stops, and a wrong guess costs more than these few additions.
+const shortRow = 8
+
+// oneIf compiles to no branch.
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
 }
