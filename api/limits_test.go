@@ -1,0 +1,140 @@
+package api_test
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/beliefgym/beliefgym/api"
+	"github.com/beliefgym/beliefgym/api/apitest"
+	"github.com/beliefgym/beliefgym/planners"
+)
+
+func TestEachRefusalNamesItsLimitAndFlag(t *testing.T) {
+	s := apitest.Start(t, func(c *api.Config) {
+		c.MaxUpload, c.MaxBody = 2<<20, 1<<10
+		c.Instances.Count, c.Instances.Width, c.Instances.Reply, c.Instances.Memory = 3, 100_000, 2<<20, 2<<20
+		c.Solves.MaxTimeout = planners.Duration(time.Second)
+	})
+	s.Call("PUT /v1/envs/big", make([]byte, 2<<20+1), "Expect", "100-continue").Fails(413, "body_too_large", "2.0 MiB", "--max-upload")
+	s.Call("POST /v1/solve", strings.Repeat(" ", 2000)).Fails(413, "body_too_large", "--max-body")
+	s.Call("PUT /v1/envs/big", strings.Replace(coinFile(1), "heads tails", "2000000000", 1)).Fails(422, "limit_exceeded", "--max-states")
+	s.Call("PUT /v1/envs/big", strings.Replace(coinFile(1), "heads tails", "400000", 1)).Fails(422, "limit_exceeded", "--max-entries")
+	for request, flag := range map[string]string{
+		`{"env": "garnet", "params": {"states": 1000000000}}`:    "--max-states",
+		`{"env": "tiger", "num_envs": 100001}`:                   "--max-batch",
+		`{"env": "tiger", "num_envs": 9223372036854775807}`:      "--max-batch",
+		`{"env": "taxi", "num_envs": 1000, "observe": "belief"}`: "--max-reply",
+		`{"env": "taxi", "num_envs": 50000}`:                     "--max-instance-memory",
+	} {
+		s.Call("POST /v1/instances", request).Fails(422, "limit_exceeded", flag)
+	}
+	wide := s.Create(`{"env": "taxi", "num_envs": 10000}`)
+	s.Call("POST "+wide+"/clone", nil).Fails(429, "at_capacity", "--max-instance-memory")
+	s.Create(`{"env": "tiger"}`)
+	s.Create(`{"env": "tiger"}`)
+	s.Call("POST /v1/instances", `{"env": "tiger"}`).Fails(429, "at_capacity", "3 instances", "--max-instances")
+
+	s.Call("POST /v1/solve", `{"env": "tiger", "timeout": 2}`).Fails(422, "limit_exceeded", "--max-timeout")
+	s.Call("GET "+wide+"/baseline?timeout=2s", nil).Fails(422, "limit_exceeded", "--max-timeout")
+	s.Call("POST /v1/evaluate", `{"env": "tiger", "policy": {"observations": {"*": 0}}, "simulate": true, "episodes": 100000000}`).
+		Fails(422, "limit_exceeded", "--max-timeout")
+}
+
+// send makes a request whose body is a stream, and so has no declared length.
+func send(ctx context.Context, s *apitest.Server, route string, body io.Reader) (status int, reply []byte, err error) {
+	method, path, _ := strings.Cut(route, " ")
+	request, err := http.NewRequestWithContext(ctx, method, s.URL+path, io.NopCloser(body))
+	if err != nil {
+		return 0, nil, err
+	}
+	response, err := s.Client.Do(request)
+	if err != nil {
+		return 0, nil, err
+	}
+	defer response.Body.Close()
+	reply, err = io.ReadAll(response.Body)
+	return response.StatusCode, reply, err
+}
+
+func TestLargeUploadsOfUnknownLengthTakeTurnsWithinTheLimit(t *testing.T) {
+	const limit = 3 << 20
+	s := apitest.Start(t, func(c *api.Config) { c.MaxUpload, c.ClientTimeout = limit, time.Minute })
+	var uploads sync.WaitGroup
+	for size, want := range map[int]int{200: 201, 1<<20 + 1: 201, 2 << 20: 201, limit: 201, limit + 1: 413} {
+		uploads.Go(func() {
+			file := strings.Repeat(" ", size-len(coinFile(1))) + coinFile(1)
+			if status, reply, err := send(t.Context(), s, fmt.Sprint("PUT /v1/envs/coin", size), strings.NewReader(file)); status != want {
+				t.Errorf("%d bytes got %d %s %v, want %d", size, status, reply, err, want)
+			}
+		})
+	}
+	uploads.Wait()
+}
+
+func TestHangingUpCancelsASolve(t *testing.T) {
+	s := apitest.Start(t, func(c *api.Config) { c.Cores, c.Solves.Solves, c.Solves.Queue = 1, 1, 1 })
+	ctx, hangUp := context.WithCancel(t.Context())
+	var clients sync.WaitGroup
+	for _, request := range []string{slowSolve, strings.Replace(slowSolve, "0.999", "0.998", 1)} {
+		clients.Go(func() { _, _, _ = send(ctx, s, "POST /v1/solve", strings.NewReader(request)) })
+	}
+	waitFor(t, "a full queue", func() bool { return metric(t, s, "solves_running") == 1 && metric(t, s, "solves_queued") == 1 })
+	s.Call("POST /v1/solve", strings.Replace(slowSolve, "0.999", "0.997", 1)).Fails(422, "limit_exceeded", "--max-queued-solves")
+	hangUp()
+	clients.Wait()
+	waitFor(t, "the solves to stop", func() bool {
+		return metric(t, s, `solves_total{stop_reason="cancelled"}`) > 0 && metric(t, s, "solves_running") == 0
+	})
+}
+
+func TestStoppingLetsASolveInFlightReply(t *testing.T) {
+	s := apitest.Start(t, func(c *api.Config) { c.Cores, c.ShutdownTimeout = 1, 50*time.Millisecond })
+	replies := make(chan apitest.Reply)
+	go func() { replies <- s.Call("POST /v1/solve", slowSolve) }()
+	waitFor(t, "the solve", func() bool { return metric(t, s, "solves_running") == 1 })
+	s.Stop()
+	wantJSON(t, <-replies, "[converged,stop_reason]", `[false,"cancelled"]`)
+}
+
+func dial(t *testing.T, s *apitest.Server, text string) net.Conn {
+	t.Helper()
+	connection, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = connection.Close() })
+	_ = connection.SetDeadline(time.Now().Add(time.Minute))
+	if _, err := io.WriteString(connection, text); err != nil {
+		t.Fatal(err)
+	}
+	return connection
+}
+
+func TestSlowClientsTimeOutButSlowSolvesDoNot(t *testing.T) {
+	s := apitest.Start(t, func(c *api.Config) { c.Cores, c.ClientTimeout = 1, 500*time.Millisecond })
+	silent, halfHeaders := dial(t, s, ""), dial(t, s, "GET /healthz HTTP/1.1\r\nHost: localhost\r\n")
+	halfBody := dial(t, s, "POST /v1/solve HTTP/1.1\r\nHost: localhost\r\nContent-Length: 50\r\n\r\n{")
+	dial(t, s, "GET /v1/envs/garnet/model?param=states=20000 HTTP/1.1\r\nHost: localhost\r\n\r\n") // and never reads
+
+	wantJSON(t, s.OK("POST /v1/solve", strings.Replace(slowSolve, "5m", "1s", 1)), "stop_reason", `"timeout"`)
+	for _, connection := range []net.Conn{silent, halfHeaders} {
+		if _, err := io.ReadAll(connection); err != nil {
+			t.Errorf("a stalled connection stayed open: %v", err)
+		}
+	}
+	if reply, _ := io.ReadAll(halfBody); gjson.GetBytes(reply, "code").Str != "request_timeout" {
+		t.Errorf("a stalled body got %s", reply)
+	}
+	waitFor(t, "the export to give up", func() bool {
+		return metric(t, s, `requests_total{route="/v1/envs/:name/model",status="200"}`) == 1
+	})
+}

@@ -1,0 +1,58 @@
+package api_test
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"github.com/beliefgym/beliefgym/api/apitest"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// coinFile is a model whose only action pays a given reward, and moves at random.
+func coinFile(reward int) string {
+	return fmt.Sprintf("discount: 0.5\nvalues: reward\nstates: heads tails\nactions: toss\nT: toss uniform\nR: toss : * : * %d\n", reward)
+}
+
+// slowSolve does not converge within any test.
+const slowSolve = `{"env": "rock-sample", "params": {"size": 6, "rocks": 6}, "discount": 0.999, "precision": 1e-12, "timeout": "5m"}`
+
+func wantJSON(t *testing.T, reply apitest.Reply, path, want string) {
+	t.Helper()
+	if got := strings.TrimSpace(reply.Get(path).Raw); got != want {
+		t.Errorf("%s is %s, want %s", path, got, want)
+	}
+}
+
+func wantSameBody(t *testing.T, what string, got, want apitest.Reply) {
+	t.Helper()
+	if string(got.Body) != string(want.Body) {
+		t.Fatalf("%s: got %.500s, want %.500s", what, got.Body, want.Body)
+	}
+}
+
+// waitFor polls, with a limit that only a fault reaches.
+func waitFor(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for start := time.Now(); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Since(start) > time.Minute {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
+
+func metric(t *testing.T, s *apitest.Server, name string) float64 {
+	t.Helper()
+	for line := range strings.Lines(string(s.OK("GET /metrics", nil).Body)) {
+		if text, found := strings.CutPrefix(line, "beliefgym_"+name+" "); found {
+			value, _ := strconv.ParseFloat(strings.TrimSpace(text), 64)
+			return value
+		}
+	}
+	return 0
+}
