@@ -45,6 +45,9 @@ type stepInfo struct {
 	ActionMask each[[]int]                     `json:"action_mask,omitempty" doc:"1 for each action on offer; only for an MDP that has a mask"`
 	State      each[int]                       `json:"state,omitempty" doc:"Only with reveal_state"`
 	FinalObs   each[either[observation, null]] `json:"final_obs,omitempty" doc:"Under same_step, the last observation of an episode that has just ended"`
+
+	FinalActionMask each[either[[]int, null]] `json:"final_action_mask,omitempty" doc:"The action_mask that goes with final_obs"`
+	FinalState      each[either[int, null]]   `json:"final_state,omitempty" doc:"The state that goes with final_obs"`
 }
 
 func (s *Server) addSteppingRoutes() {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"runtime/debug"
 	"strconv"
 	"time"
@@ -38,7 +39,20 @@ func (s *Server) guarded(next echo.HandlerFunc, c echo.Context) (err error) {
 	if err := s.guard.check(c); err != nil {
 		return err
 	}
+	unescapeParams(c)
 	return next(c)
+}
+
+// unescapeParams finishes what echo leaves undone when a path has an escaped "/", or
+// escapes in lower case as curl writes them.
+func unescapeParams(c echo.Context) {
+	if c.Request().URL.RawPath == "" {
+		return
+	}
+	values := c.ParamValues()
+	for i, value := range values {
+		values[i], _ = url.PathUnescape(value) // net/http has checked the escapes
+	}
 }
 
 // account logs a request by its route's pattern: the path, the query and the headers

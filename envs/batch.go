@@ -151,6 +151,7 @@ func (b *Batch) Step(actions []int32) error {
 		return err
 	}
 	longest := longestHistory(len(b.slots))
+	tallies, discount := b.ledger.charge(b.slots, actions)
 	for i, action := range actions {
 		slot := &b.slots[i]
 		if !slot.episode.running {
@@ -158,15 +159,16 @@ func (b *Batch) Step(actions []int32) error {
 			b.begin(i)
 			continue
 		}
-		from := slot.episode.State()
 		step := slot.episode.advance(int(action))
 		slot.Observation, slot.Reward = int32(step.Observation), step.Reward
 		slot.Terminated, slot.Truncated = step.Terminated, step.Truncated
 		if b.trails != nil && b.trails[i].add(b.rules.Model, int(action), step) >= longest {
 			b.trails[i].fold(b.rules)
 		}
-		if b.ledger != nil {
-			b.ledger.step(i, slot, from, int(action))
+		if tallies != nil {
+			if tallies[i].earn(step.Reward, discount); step.Done() {
+				b.ledger.finish(i, slot)
+			}
 		}
 		if b.rules.Autoreset == SameStep && step.Done() {
 			b.keepFinal(i)

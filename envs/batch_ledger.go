@@ -105,32 +105,45 @@ func (m *Model) showsItsStart() bool {
 	return len(m.start.States) > 1 && (m.IsMDP() || m.HasFirstObservation())
 }
 
-// step enters the step that a slot has just taken from a state.
-func (l *ledger) step(i int, slot *Slot, from, action int) {
-	if l.recorder == nil {
-		return
+// charge enters what the actions about to be taken give up, in a loop of its own that
+// the processor can run far ahead in. It returns no tallies if nothing is recorded.
+func (l *ledger) charge(slots []Slot, actions []int32) (tallies []Tally, discount float64) {
+	if l == nil || l.recorder == nil {
+		return nil, 0
 	}
-	tally := &l.tallies[i]
-	tally.Return += slot.Reward
-	tally.Discounted += tally.Weight * slot.Reward
-	if l.recorder.Loss != nil {
-		tally.Regret += tally.Weight * l.recorder.Loss(from, action, l.model.Remaining(slot.Steps()-1))
+	if loss := l.recorder.Loss; loss != nil {
+		for i := range slots {
+			if episode, tally := &slots[i].episode, &l.tallies[i]; episode.running {
+				tally.Regret += tally.Weight * loss(episode.State(), int(actions[i]), l.model.Remaining(episode.Steps()))
+			}
+		}
 	}
-	if l.model.HasDiscount() {
-		tally.Weight *= l.model.Discount
+	if !l.model.HasDiscount() {
+		return l.tallies, 1
 	}
-	switch {
-	case slot.Terminated:
-		l.end(i, &slot.episode, Terminated)
-	case slot.Truncated:
-		l.end(i, &slot.episode, Truncated)
+	return l.tallies, l.model.Discount
+}
+
+func (t *Tally) earn(reward, discount float64) {
+	t.Return += reward
+	t.Discounted += t.Weight * reward
+	t.Weight *= discount
+}
+
+func (l *ledger) finish(i int, slot *Slot) {
+	ending := Truncated
+	if slot.Terminated {
+		ending = Terminated
 	}
+	l.end(i, &slot.episode, ending)
 }
 
 func (l *ledger) end(i int, episode *Episode, ending Ending) {
 	if l.recorder != nil {
-		t := &l.tallies[i]
-		l.ended = append(l.ended, Record{t.Episode, episode.Steps(), episode.State(), t.Return, t.Discounted, t.Regret, ending})
+		l.ended = append(l.ended, Record{}) // filled in place: copying one that was just built stalls the processor
+		r, t := &l.ended[len(l.ended)-1], &l.tallies[i]
+		r.Episode, r.Steps, r.State, r.Ending = t.Episode, episode.Steps(), episode.State(), ending
+		r.Return, r.Discounted, r.Regret = t.Return, t.Discounted, t.Regret
 	}
 }
 

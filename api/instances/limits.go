@@ -81,7 +81,7 @@ func (b *budget) costOfOneMore(s *setup) int64 {
 	bytes := s.footprint()
 	if s.users == 0 {
 		const setupBytes = 1024
-		bytes += setupBytes + 2*int64(len(s.key))
+		bytes += setupBytes + int64(2*len(s.key)+len(s.masks))
 	}
 	if b.modelUsers[s.loaded] == 0 {
 		bytes += s.loaded.Bytes

@@ -67,6 +67,7 @@ type setup struct {
 	loaded  *models.Loaded
 	rules   envs.Rules
 	columns []Column
+	masks   []byte // by state and action; nil if they are computed as they are sent
 	users   int
 }
 
@@ -85,6 +86,7 @@ func newSetup(options Options, loaded *models.Loaded) (*setup, error) {
 	s := &setup{Options: options, key: loaded.File.Hash + string(key), loaded: loaded}
 	s.rules = envs.Rules{Model: loaded.Model, Autoreset: mode, Beliefs: options.Observe == ObserveBelief}
 	s.columns = s.layOut()
+	s.tabulateMasks()
 	return s, nil
 }
 

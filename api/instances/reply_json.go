@@ -35,6 +35,12 @@ func (in *Instance) appendInfo(out []byte, withFinal bool) []byte {
 	}
 	if withFinal && (in.setup.batched() || in.slot(0).Done()) {
 		out = in.appendField(out, `"final_obs":`, appendFinalObservation)
+		if in.setup.sendsMask() {
+			out = in.appendField(out, `"final_action_mask":`, appendFinalMask)
+		}
+		if in.setup.RevealState {
+			out = in.appendField(out, `"final_state":`, appendFinalState)
+		}
 	}
 	return append(out, '}')
 }
@@ -95,8 +101,25 @@ func appendState(out []byte, in *Instance, i int) []byte {
 	return strconv.AppendInt(out, int64(in.slot(i).State()), 10)
 }
 
+func appendFinalState(out []byte, in *Instance, i int) []byte {
+	if !in.slot(i).Done() {
+		return append(out, "null"...)
+	}
+	return strconv.AppendInt(out, int64(in.slot(i).FinalState), 10)
+}
+
 func appendMask(out []byte, in *Instance, i int) []byte {
-	m, state := in.Model(), in.slot(i).State()
+	return appendMaskOf(out, in.Model(), in.slot(i).State())
+}
+
+func appendFinalMask(out []byte, in *Instance, i int) []byte {
+	if !in.slot(i).Done() {
+		return append(out, "null"...)
+	}
+	return appendMaskOf(out, in.Model(), int(in.slot(i).FinalState))
+}
+
+func appendMaskOf(out []byte, m *envs.Model, state int) []byte {
 	out = append(out, '[')
 	for action := range m.Actions.Len() {
 		out = append(out, '0'+bit(m.InMask(state, action)), ',')

@@ -11,7 +11,7 @@ import (
 // Column is one array of a packed reply. Columns follow one another with no header
 // and no padding; the wider types come first, so each is aligned.
 type Column struct {
-	Name   string `json:"name" enum:"reward,observation,final_obs,state,terminated,truncated,action_mask"`
+	Name   string `json:"name" enum:"reward,observation,final_obs,state,final_state,terminated,truncated,action_mask,final_action_mask"`
 	DType  string `json:"dtype" enum:"<f8,<i4,|b1,|i1" doc:"As NumPy names it"`
 	Shape  []int  `json:"shape" doc:"The first dimension is the environment, also for a single one"`
 	Offset int    `json:"offset" doc:"In bytes"`
@@ -42,9 +42,11 @@ func (s *setup) layOut() (columns []Column) {
 	add(s.Observe == ObserveState, "observation", "<i4", fillStates)
 	add(!beliefs && s.sendsFinal(), "final_obs", "<i4", fillFinalObservations)
 	add(s.RevealState, "state", "<i4", fillStates)
+	add(s.RevealState && s.sendsFinal(), "final_state", "<i4", fillFinalStates)
 	add(true, "terminated", "|b1", fillTerminated)
 	add(true, "truncated", "|b1", fillTruncated)
 	add(s.sendsMask(), "action_mask", "|i1", fillMasks, m.Actions.Len())
+	add(s.sendsMask() && s.sendsFinal(), "final_action_mask", "|i1", fillFinalMasks, m.Actions.Len())
 	return columns
 }
 
@@ -90,11 +92,20 @@ func fillFinalObservations(column []byte, in *Instance) {
 	slots := in.batch.Slots()
 	for i := range slots {
 		_, final := in.setup.observations(&slots[i])
-		if !slots[i].Done() {
-			final = -1
-		}
-		binary.LittleEndian.PutUint32(column[4*i:], uint32(final))
+		binary.LittleEndian.PutUint32(column[4*i:], ifDone(&slots[i], final))
 	}
+}
+
+func fillFinalStates(column []byte, in *Instance) {
+	slots := in.batch.Slots()
+	for i := range slots {
+		binary.LittleEndian.PutUint32(column[4*i:], ifDone(&slots[i], slots[i].FinalState))
+	}
+}
+
+// ifDone is a final value, or -1 where no episode has ended. It has no branch to mispredict.
+func ifDone(slot *envs.Slot, final int32) uint32 {
+	return uint32(final) | (uint32(bit(slot.Terminated)|bit(slot.Truncated)) - 1)
 }
 
 func fillTerminated(column []byte, in *Instance) {
@@ -112,12 +123,42 @@ func fillTruncated(column []byte, in *Instance) {
 }
 
 func fillMasks(column []byte, in *Instance) {
-	m, slots := in.Model(), in.batch.Slots()
-	actions := m.Actions.Len()
+	slots, actions := in.batch.Slots(), in.Model().Actions.Len()
 	for i := range slots {
-		for action := range actions {
-			column[i*actions+action] = bit(m.InMask(slots[i].State(), action))
+		in.setup.putMask(column[i*actions:][:actions], slots[i].State())
+	}
+}
+
+func fillFinalMasks(column []byte, in *Instance) {
+	slots, actions := in.batch.Slots(), in.Model().Actions.Len()
+	for i := range slots {
+		if slots[i].Done() {
+			in.setup.putMask(column[i*actions:][:actions], int(slots[i].FinalState))
 		}
+	}
+}
+
+func (s *setup) putMask(row []byte, state int) {
+	if s.masks != nil {
+		copy(row, s.masks[state*len(row):])
+		return
+	}
+	for action := range row {
+		row[action] = bit(s.model().InMask(state, action))
+	}
+}
+
+// tabulateMasks computes every state's mask once, where that takes no more memory
+// than a few replies do.
+func (s *setup) tabulateMasks() {
+	const statesPerSlot = 16
+	states, actions := s.model().States.Len(), s.model().Actions.Len()
+	if s.sendsMask() && s.batched() && states <= statesPerSlot*s.width() {
+		masks := make([]byte, states*actions)
+		for state := range states {
+			s.putMask(masks[state*actions:][:actions], state)
+		}
+		s.masks = masks
 	}
 }
 

@@ -1,0 +1,148 @@
+package instances_test
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"testing"
+
+	"github.com/beliefgym/beliefgym/api/instances"
+	"github.com/beliefgym/beliefgym/api/models"
+	"github.com/beliefgym/beliefgym/api/store"
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// newRegistry needs no database, since it plays only built-in environments.
+func newRegistry() *instances.Registry {
+	return instances.NewRegistry(instances.Config{
+		Models: models.New(nil, envs.Limits{}, 1<<20),
+		Limits: instances.Limits{Count: 100, Width: 4096, Reply: 1 << 20, Memory: 1 << 30},
+	})
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func started(tb testing.TB, r *instances.Registry, options string) *instances.Instance {
+	var request instances.CreateRequest
+	if err := json.Unmarshal([]byte(options), &request); err != nil {
+		tb.Fatal(err)
+	}
+	in := must(r.Create(tb.Context(), request))
+	must(r.Reset(in, instances.ResetRequest{}, instances.JSON, nil))
+	return in
+}
+
+func step(r *instances.Registry, in *instances.Instance, body string) string {
+	var request instances.StepRequest
+	must(0, request.ReadJSON([]byte(body), in))
+	return string(must(r.Step(in, &request, instances.JSON, nil)))
+}
+
+// FuzzRequests reads any bytes as each kind of request. A refusal must have a code and
+// change nothing, and any other reply must have its promised form.
+func FuzzRequests(f *testing.F) {
+	for _, seed := range []string{
+		"", "\x00\x00\x00\x00\x01\x00\x00\x00", "\xff\xff\xff\xff\x00\x00\x00\x80",
+		`{"action": [0, "listen"], "seq": 1}`, `{"seed": [1, null], "reset_mask": [true, false], "seq": 2}`,
+	} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, body []byte) {
+		r := newRegistry()
+		for _, options := range []string{`"env": "four-state"`, `"env": "tiger", "observe": "belief", "autoreset": "same_step", "horizon": 1`} {
+			in := started(t, r, `{"num_envs": 2, "seed": 0, `+options+`}`)
+			last := must(r.Describe(in)).Packed
+			size := last[len(last)-1].Offset + last[len(last)-1].Bytes
+			var request instances.StepRequest
+			check := func(readError error, call func() ([]byte, error), wellFormed func([]byte) bool) {
+				reply, err, steps := []byte(nil), readError, r.Stats().Steps
+				if err == nil {
+					reply, err = call()
+				}
+				if err == nil && !wellFormed(reply) || err != nil && (envs.CodeOf(err) == "" || r.Stats().Steps != steps) {
+					t.Errorf("got %q, %v", reply, err)
+				}
+			}
+			check(request.ReadPacked(body, in), func() ([]byte, error) { return r.Step(in, &request, instances.Packed, nil) },
+				func(reply []byte) bool { return len(reply) == size })
+			check(request.ReadJSON(body, in), func() ([]byte, error) { return r.Step(in, &request, instances.JSON, nil) }, json.Valid)
+			reset, err := instances.ReadReset(body)
+			check(err, func() ([]byte, error) { return r.Reset(in, reset, instances.JSON, nil) }, json.Valid)
+		}
+	})
+}
+
+func TestAPackedStepAllocatesNothing(t *testing.T) {
+	r := newRegistry()
+	in, body := started(t, r, `{"env": "taxi", "num_envs": 64, "autoreset": "same_step"}`), make([]byte, 4*64)
+	var request instances.StepRequest
+	var reply []byte
+	if allocations := testing.AllocsPerRun(300, func() {
+		must(0, request.ReadPacked(body, in))
+		request.Seq = instances.Sequence{Number: uint64(r.Stats().Steps), Given: true}
+		reply = must(r.Step(in, &request, instances.Packed, reply[:0]))
+	}); allocations != 0 {
+		t.Errorf("a step allocates %v times", allocations)
+	}
+}
+
+var writeFixture = flag.String("write-fixture", "", "save instances to this new file, for a new version of the format")
+
+// fixture is what one version saved, and what its instances then replied.
+type fixture struct {
+	Rows    []store.Instance
+	Replies map[string][]string
+}
+
+var fixtureSteps = []string{`{"action": [0, 1], "seq": 5}`, `{"action": [0, 0]}`, `{"action": [1, 0]}`, `{"action": [0, 1]}`}
+
+func TestInstancesSavedByVersion1CarryOn(t *testing.T) {
+	if *writeFixture != "" {
+		must(0, os.WriteFile(*writeFixture, must(json.MarshalIndent(newFixture(t), "", " ")), 0o600))
+	}
+	var saved fixture
+	must(0, json.Unmarshal(must(os.ReadFile("testdata/saved-1.json")), &saved))
+	r := newRegistry()
+	if left := must(r.Restore(t.Context(), saved.Rows)); len(left) > 0 || len(saved.Replies) == 0 {
+		t.Fatalf("%d rows were not restored", len(left))
+	}
+	for id, replies := range saved.Replies {
+		for i, want := range replies {
+			if got := step(r, must(r.Get(id)), fixtureSteps[i]); got != want {
+				t.Errorf("step %d gave %s, want %s", i, got, want)
+			}
+		}
+	}
+
+	saved.Rows[0].State[0]++
+	if left, err := newRegistry().Restore(t.Context(), saved.Rows); len(left) != 1 || err == nil {
+		t.Errorf("a later version's row: %d left, %v", len(left), err)
+	}
+}
+
+func newFixture(t *testing.T) fixture {
+	r := newRegistry()
+	var all []*instances.Instance
+	for _, options := range []string{
+		`"env": "taxi", "horizon": 3, "experiment_seed": 1`, `"env": "tiger", "autoreset": "same_step", "horizon": 4, "reveal_state": true`,
+	} {
+		in := started(t, r, `{"num_envs": 2, `+options+`}`)
+		step(r, in, fixtureSteps[1])
+		must(r.Belief(in, 0))
+		step(r, in, fixtureSteps[0])
+		all = append(all, in)
+	}
+	saved, again := fixture{must(r.Save()), map[string][]string{}}, newRegistry()
+	must(again.Restore(t.Context(), saved.Rows))
+	for _, in := range all {
+		for _, body := range fixtureSteps {
+			saved.Replies[in.ID()] = append(saved.Replies[in.ID()], step(again, must(again.Get(in.ID())), body))
+		}
+	}
+	return saved
+}
