@@ -67,7 +67,7 @@ func New(config Config) (*Server, error) {
 	s.metrics.watch(s.instances, s.solves)
 
 	s.echo.HTTPErrorHandler = s.writeError
-	s.echo.Use(s.supervise, unescapeParams)
+	s.echo.Use(s.supervise)
 	s.huma = s.newAPI()
 	s.addStatusRoutes()
 	s.addEnvRoutes()
