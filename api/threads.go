@@ -31,7 +31,7 @@ func newThreads(c Config) *threads {
 	}
 	const spare = 4 // the spare ones load models and step
 	usual := runtime.GOMAXPROCS(0)
-	return &threads{usual: usual, raised: max(usual, c.Cores*(c.Solves.Solves+concurrentEvaluations+concurrentReplays)+c.Jobs.Cores+spare)}
+	return &threads{usual: usual, raised: max(usual, c.Cores*(c.Solves.Solves+concurrentEvaluations+concurrentReplays)+2*c.Jobs.Cores+spare)}
 }
 
 // busy marks work that is known to be long.

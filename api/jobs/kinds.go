@@ -8,12 +8,13 @@ import (
 	"github.com/beliefgym/beliefgym/api/store"
 )
 
-// Each kind of job has its own queue, so that long solves hold up neither episodes
-// nor the start of a new experiment. The names and the arguments are stored formats.
+// Long jobs have queues of their own, so that they hold up neither short ranges nor
+// the start of a new experiment. The names and the arguments are stored formats.
 const (
 	startQueue    = "start"
 	solveQueue    = "solve"
 	simulateQueue = "simulate"
+	slowQueue     = "simulate-slow" // for episodes that each outlast a range
 
 	// concurrentStarts is the number of new experiments that one process solves side by side.
 	concurrentStarts = 4

@@ -96,6 +96,7 @@ func (q *Queue) riverConfig() *river.Config {
 			startQueue:    {MaxWorkers: concurrentStarts},
 			solveQueue:    {MaxWorkers: 1}, // a solve uses all the cores
 			simulateQueue: {MaxWorkers: q.config.Cores},
+			slowQueue:     {MaxWorkers: q.config.Cores},
 		}
 	}
 	return config

@@ -42,7 +42,11 @@ func (q *Queue) fillWindow(tx *store.Tx, e *store.Experiment) error {
 		if err := tx.OpenRange(next); err != nil {
 			return err
 		}
-		jobs = append(jobs, newJob(simulateTask{next}, e.RangesQueued))
+		job := newJob(simulateTask{next}, e.RangesQueued)
+		if c.EpisodeSeconds > longestRange {
+			job.InsertOpts.Queue = slowQueue
+		}
+		jobs = append(jobs, job)
 	}
 	return q.insert(tx, jobs...)
 }

@@ -71,12 +71,13 @@ func TestStore(t *testing.T) {
 	t.Parallel()
 	storetest.OnEach(t, func(t *testing.T, newDatabase storetest.NewDatabase) {
 		for name, test := range map[string]func(*testing.T, string){
-			"models are shared and survive":      testModels,
-			"files go with their last holder":    testCollection,
-			"a large file is kept exactly":       testLargeFile,
-			"servers take only their instances":  testInstances,
-			"many open and write at once":        testConcurrentUse,
-			"a newer version's tables are alien": testNewerVersion,
+			"models are shared and survive":       testModels,
+			"files go with their last holder":     testCollection,
+			"a large file is kept exactly":        testLargeFile,
+			"servers take only their instances":   testInstances,
+			"unnamed servers go by their address": testUnnamedServers,
+			"many open and write at once":         testConcurrentUse,
+			"a newer version's tables are alien":  testNewerVersion,
 		} {
 			t.Run(name, func(t *testing.T) { test(t, newDatabase(t)) })
 		}
@@ -152,6 +153,35 @@ func testInstances(t *testing.T, location string) {
 			t.Fatalf("server %s took %v", want.server, got)
 		}
 	}
+	if stored(t, s, file) {
+		t.Fatal("the file outlived its instances")
+	}
+}
+
+func testUnnamedServers(t *testing.T, location string) {
+	ctx, s := t.Context(), storetest.Open(t, location)
+	file := store.NewContent([]byte("model"))
+	start := func(address string, want ...string) (name string) {
+		t.Helper()
+		name, err := s.NameServer(ctx, address)
+		check(t, err)
+		taken, err := s.TakeInstances(ctx, name)
+		if check(t, err); len(taken) != len(want) || len(want) > 0 && taken[0].ID != want[0] {
+			t.Fatalf("%s took %v, want %v", address, taken, want)
+		}
+		return name
+	}
+	stop := func(name, id string) {
+		check(t, s.SaveInstances(ctx, name, []store.Instance{{ID: id, State: []byte{1}, Model: file}}))
+	}
+	a, b := start(":1"), start(":2")
+	stop(a, "of a")
+	start(":2") // restarts while a is down
+	stop(b, "of b")
+	start(":3") // cannot tell whose successor it is
+	start(":2", "of b")
+	stop(start(":4", "of a"), "of a")
+	start(":1", "of a")
 	if stored(t, s, file) {
 		t.Fatal("the file outlived its instances")
 	}

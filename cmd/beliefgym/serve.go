@@ -36,7 +36,7 @@ func serveCommand() *cobra.Command {
 	location := flags.String("db", "", "an SQLite `file` or a postgres:// URL; by default a file in your data folder")
 	flags.StringVar(&config.Token, "token", "", "require this `token` of clients; by default $BELIEFGYM_TOKEN")
 	flags.StringSliceVar(&config.AllowedHosts, "allow-host", nil, "also answer to these host `names`, as behind a proxy")
-	flags.StringVar(&config.Name, "name", "", "the `name` under which instances are saved; with PostgreSQL by default host and address")
+	flags.StringVar(&config.Name, "name", "", "the `name` under which instances are saved; by default the host and the address")
 	newLogger := addLogFlags(cmd)
 	modelLimits := addLimitFlags(cmd)
 	addServerLimitFlags(cmd, &config)
@@ -64,9 +64,10 @@ func serve(ctx context.Context, config api.Config, address, location string, out
 		return err
 	}
 	defer config.Store.Close()
-	if config.Name == "" && store.IsPostgres(location) {
-		host, _ := os.Hostname() // without it the address alone must do
-		config.Name = host + "/" + address
+	if config.Name == "" {
+		if config.Name, err = config.Store.NameServer(ctx, listener.Addr().String()); err != nil {
+			return err
+		}
 	}
 	fmt.Fprintf(out, "Listening on http://%s\n", listener.Addr())
 	if config.Token == "" && !api.IsLoopback(listener.Addr()) {

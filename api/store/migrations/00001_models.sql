@@ -35,3 +35,9 @@ CREATE TABLE instances (
     model_hash TEXT NOT NULL, -- empty for a built-in
     PRIMARY KEY (server, id)
 );
+
+-- The servers that were given no name, and go by their address.
+CREATE TABLE unnamed_servers (
+    name TEXT PRIMARY KEY,
+    host TEXT NOT NULL
+);
