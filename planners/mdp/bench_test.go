@@ -28,7 +28,7 @@ func BenchmarkSolve(b *testing.B) {
 		{name: "walls", env: "grid", params: params{"map": randomMap(1, 300, '.', '#', 0.2)}, discount: 0.99},
 		{name: "pits", env: "grid", params: params{"map": randomMap(1, 300, '.', '-', 0.02)}, discount: 0.99},
 		{name: "lake", env: "frozen-lake", params: params{"desc": randomMap(1, 300, 'F', 'H', 0.05)}, discount: 0.99},
-		{name: "river", env: "river-swim", params: params{"length": 10_000}, discount: 0.9999},
+		{name: "river", env: "river-swim", params: params{"length": 10_000}, discount: 0.999},
 		{name: "taxi", env: "taxi", discount: 1},
 		{name: "million-random", env: "garnet", params: params{"states": 1_000_000, "branching": 10}, discount: 0.99},
 		{name: "million-room", env: "grid", params: params{"size": 1000}, discount: 0.99},

@@ -11,6 +11,7 @@ import (
 type discounted struct {
 	*planner
 	weight  float64 // discount / (1 - discount): of all steps after the first
+	onMap   bool    // see spreadsSlowly
 	v, next []float64
 	actions []int32
 
@@ -37,12 +38,12 @@ func (p *planner) solveDiscounted() {
 		return
 	}
 	s := &discounted{
-		planner: p, weight: p.model.Discount / (1 - p.model.Discount),
+		planner: p, weight: p.model.Discount / (1 - p.model.Discount), onMap: spreadsSlowly(p.model),
 		v: make([]float64, p.states), next: make([]float64, p.states), actions: make([]int32, p.states),
 	}
 	if p.howard() {
 		s.solve(change{})
-	} else if p.rule == nil {
+	} else if p.rule == nil && !s.solverFirst() {
 		s.incumbents = p.newIncumbents(s.actions)
 	}
 	for {
@@ -106,19 +107,27 @@ func (s *discounted) done(d change) bool {
 		d.span() <= 2*noise || d.span() <= 1000*noise && s.idle >= 3 || s.idle > s.patience()
 }
 
-// mixesFast reports whether the span has kept up with a steady rate so far.
+// mixesFast reports whether the span has kept up with a steady rate so far. At a
+// slower one, a solver repays the cost of making it; sooner on a map, where it does best.
 func (s *discounted) mixesFast(d change) bool {
-	const rate = 0.93 // a sweep; at a slower one, a solver repays the cost of making it
 	if s.firstSpan == 0 {
 		s.firstSpan = d.span()
 	}
-	return s.solver == nil && !s.howard() && d.span() <= s.firstSpan*math.Pow(rate, float64(s.solution.Iterations-1))
+	rate, grace := 0.97, 30.0
+	if s.onMap {
+		rate, grace = 0.9, 1
+	}
+	return s.solver == nil && !s.solverFirst() && d.span() <= grace*s.firstSpan*math.Pow(rate, float64(s.solution.Iterations-1))
 }
+
+// solverFirst reports whether plain sweeps are not worth a try. Where a map has an end,
+// the span can shrink no faster than value spreads from it.
+func (s *discounted) solverFirst() bool { return s.howard() || s.onMap && s.model.CanTerminate() }
 
 // level follows the last policy for as long as that is likely to pay: the more the
 // last round gained, the nearer the policy is to its final form.
 func (s *discounted) level(d change) {
-	const leastGain, mostSweeps = 0.2, 12
+	const leastGain, mostSweeps = 0.2, 30
 	if s.incumbents == nil {
 		return
 	}
@@ -128,8 +137,7 @@ func (s *discounted) level(d change) {
 	}
 	s.lastSpan = d.span()
 	aim := max(gain*d.span(), s.aim()/s.weight/2)
-	for sweeps, before := 0, math.Inf(1); d.span() > aim && d.span() < 0.97*before && sweeps < mostSweeps; sweeps++ {
-		before = d.span()
+	for sweeps := 0; d.span() > aim && sweeps < mostSweeps; sweeps++ {
 		var finished bool
 		if d, finished = s.incumbents.sweep(s.v, s.next, false); !finished {
 			return

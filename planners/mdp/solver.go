@@ -18,7 +18,9 @@ type solver struct {
 
 	rows     []int32 // by node: the policy that was evaluated last
 	improper bool    // the last greedy policy did not exit for sure, and was mended
+	chosen   []int32 // by node: the row that a wave found best
 	swept    int     // nodes that waves have updated
+	nextLook int     // at the clock, in nodes swept
 	// evaluated, if set, hears of the values of each new policy.
 	evaluated func(v []float64)
 }
@@ -29,16 +31,19 @@ func (p *planner) newSolver(watch clock, s *system, safe []int32) *solver {
 	if !finished {
 		return nil
 	}
-	return &solver{system: s, planner: p, order: order, safe: safe}
+	return &solver{system: s, planner: p, order: order, safe: safe, chosen: make([]int32, s.nodes())}
 }
 
 // improve takes one step toward the values that the system has when every reward is
 // raised by a bonus. Policy iteration evaluates the greedy policy. Value iteration
-// sweeps, and does the same only if the sweeps fail to settle.
+// sweeps, and does the same only if the sweeps get nowhere fast.
 func (s *solver) improve(watch clock, v []float64, bonus, tolerance float64) {
 	s.improper = false
-	if !s.planner.howard() && s.wave(watch, v, bonus, tolerance) || watch.stopped() {
-		return
+	if !s.planner.howard() {
+		const goodProgress = 1e-3
+		if largest, left := s.wave(watch, v, bonus, tolerance); left <= goodProgress*largest || watch.stopped() {
+			return
+		}
 	}
 	changed := s.chooseRows(v)
 	if s.evaluate(watch, v, bonus, tolerance) && changed && s.evaluated != nil {

@@ -2,140 +2,111 @@ package mdp
 
 import "math"
 
-// sweepOrder lists nodes by their distance from the most valuable ones. Value flows
-// along it, so a sweep in this order carries value all the way, however the model
-// numbers its states.
-type sweepOrder struct {
-	nodes    []int32
-	position []int32 // by node
-	layers   []int   // where each distance begins in nodes, and one more
-}
-
-// orderFromBest reports false if the clock stops it.
-func (s *system) orderFromBest(watch clock) (sweepOrder, bool) {
-	if !s.indexInto(watch) {
-		return sweepOrder{}, false
-	}
-	f, worth := s.newSearch(), make([]float64, s.nodes())
-	for node := range int32(s.nodes()) {
-		if worth[node] = s.worth(node); s.hasRows(node) && s.firstEdge[s.firstRow[node]] == s.firstEdge[s.firstRow[node+1]] &&
-			len(s.rowsInto(node)) == 0 {
-			f.add(node, 0) // such as a terminal state, which would only waste a search
-		}
-	}
-	const searches = 4 // each starts from the best nodes that are left, and the last from all
-	for round, left := 1, true; left; round++ {
-		best := math.Inf(-1)
-		for node := range int32(s.nodes()) {
-			if !f.found(node) && round < searches && worth[node] > best {
-				best = worth[node]
-			}
-		}
-		left = false
-		for node := range int32(s.nodes()) {
-			if !f.found(node) && s.hasRows(node) && worth[node] >= best-1e-9*math.Abs(best) {
-				f.add(node, 0)
-				left = true
-			}
-		}
-		if watch.stopped() || !f.spread(watch, nil) {
-			return sweepOrder{}, false
-		}
-	}
-	return f.layered(), true
-}
-
-// worth guesses a node's value as if its successors were worth the same.
-func (s *system) worth(node int32) float64 {
-	best := math.Inf(-1)
-	for row, end := s.rowsOf(node); row < end; row++ {
-		if s.exits(row) && s.reward[row] > best*s.exit[row] {
-			best = s.reward[row] / s.exit[row]
-		}
-	}
-	return best
-}
-
-func (f *search) layered() sweepOrder {
-	o := sweepOrder{nodes: f.order, position: make([]int32, f.nodes())}
-	for i, node := range f.order {
-		o.position[node] = int32(i)
-		if i == 0 || f.depth[node] != f.depth[f.order[i-1]] {
-			o.layers = append(o.layers, i)
-		}
-	}
-	o.layers = append(o.layers, len(f.order))
-	return o
-}
-
 const (
-	// A wave's front moves on by this many layers a sweep.
-	waveStep = 4
-	// A wave sweeps a node at most this often: rarely where the layers are few, for
+	// A wave's front moves on by this many layers at a time, and then follows the best
+	// rows this often before it compares them again.
+	waveStep, waveFollows = 4, 2
+	// It compares a node's rows at most this often: rarely where the layers are few, for
 	// order then says little and a linear solve does better.
-	deepWaveSweeps, shallowWaveSweeps = 100, 8
+	deepWaveSweeps, shallowWaveSweeps = 40, 4
 	fewLayers                         = 24
+	// waveChunk is the number of nodes between looks at the clock.
+	waveChunk = 1024
 )
 
 // wave runs Gauss-Seidel sweeps over a window that moves along the order. Its back
 // follows as the values there settle, so each node starts from settled neighbours and
-// stays in the cache while it is swept. It reports whether all nodes settled.
-func (s *solver) wave(watch clock, v []float64, bonus, tolerance float64) (settled bool) {
+// stays in the cache while it is swept. Between the sweeps that compare all rows come
+// cheaper ones that follow the best.
+//
+// It returns the largest move that it made, and the largest that was still going on
+// when a node had to be left behind.
+func (s *solver) wave(watch clock, v []float64, bonus, tolerance float64) (largest, left float64) {
 	const overlap = 2 // settled layers that are swept again, in case later ones move them
-	o, widest := s.order, waveStep*deepWaveSweeps
-	layers := len(o.layers) - 1
+	layers, widest := len(s.order.layers)-1, waveStep*deepWaveSweeps
 	if layers <= fewLayers {
 		widest = waveStep * shallowWaveSweeps
 	}
-	settled, work := true, 0
-	for back, front := 0, waveStep; back < layers; front += waveStep {
-		firstMoved := min(front, layers)
-		for layer := back; layer < min(front, layers); layer++ {
-			for nodes := o.nodes[o.layers[layer]:o.layers[layer+1]]; len(nodes) > 0; {
-				part := nodes[:min(len(nodes), waveChunk)]
-				if s.relax(part, v, bonus) > tolerance {
-					firstMoved = min(firstMoved, layer)
-				}
-				nodes, s.swept = nodes[len(part):], s.swept+len(part)
-				if work += len(part); work >= waveChunk {
-					if work = 0; watch.stopped() {
-						return false
-					}
+	compare := func(nodes []int32) float64 { return s.relax(nodes, v, bonus) }
+	follow := func(nodes []int32) float64 { return s.relaxChosen(nodes, v, bonus) }
+	for back, front := 0, waveStep; back < layers && !s.halted(watch); front += waveStep {
+		end := min(front, layers)
+		firstMoved := end
+		for layer := back; layer < end; layer++ {
+			moved := s.sweepLayers(watch, layer, layer+1, compare)
+			if largest = max(largest, moved); moved > tolerance {
+				firstMoved = min(firstMoved, layer)
+				if layer < front-widest {
+					left = max(left, moved)
 				}
 			}
 		}
 		if firstMoved == layers {
 			break
 		}
-		settled = settled && firstMoved >= front-widest
-		back = max(firstMoved-overlap, front-widest, 0)
+		back = min(max(firstMoved-overlap, front-widest, 0), layers)
+		for range waveFollows {
+			s.sweepLayers(watch, max(back, firstMoved), end, follow)
+		}
 	}
-	return settled
+	return largest, left
 }
 
-// waveChunk is the number of nodes between looks at the clock.
-const waveChunk = 512
+func (s *solver) sweepLayers(watch clock, from, to int, update func(nodes []int32) float64) (moved float64) {
+	for nodes := s.order.nodes[s.order.layers[from]:s.order.layers[to]]; len(nodes) > 0 && !s.halted(watch); {
+		part := nodes[:min(len(nodes), waveChunk)]
+		moved = max(moved, update(part))
+		nodes, s.swept = nodes[len(part):], s.swept+len(part)
+	}
+	return moved
+}
 
-// relax updates nodes in place, and returns the largest move.
-func (s *system) relax(nodes []int32, v []float64, bonus float64) (moved float64) {
-	firstEdge, reward, weight, target := s.firstEdge, s.reward, s.weight, s.target
+// halted looks at the clock only once in a while, for a layer may be a single node.
+func (s *solver) halted(watch clock) bool {
+	if s.swept < s.nextLook {
+		return false
+	}
+	if watch.stopped() {
+		return true
+	}
+	s.nextLook = s.swept + waveChunk
+	return false
+}
+
+// relax updates nodes in place by their best rows, and returns the largest move.
+func (s *solver) relax(nodes []int32, v []float64, bonus float64) (moved float64) {
+	firstRow, firstEdge, reward, weight, target := s.firstRow, s.firstEdge, s.reward, s.weight, s.target
 	for _, node := range nodes {
-		row, end := s.rowsOf(node)
-		best, edge := math.Inf(-1), firstEdge[row]
+		row, end := firstRow[node], firstRow[node+1]
+		best, chosen, edge := math.Inf(-1), row, firstEdge[row]
 		for ; row < end; row++ {
 			q := reward[row]
 			for last := firstEdge[row+1]; edge < last; edge++ {
 				q += weight[edge] * v[target[edge]]
 			}
 			if q > best {
-				best = q
+				best, chosen = q, row
 			}
 		}
 		best += bonus
 		if move := math.Abs(best - v[node]); move > moved {
 			moved = move
 		}
-		v[node] = best
+		v[node], s.chosen[node] = best, chosen
 	}
 	return moved
+}
+
+// relaxChosen is relax by the rows that it last chose. It does not measure its moves.
+func (s *solver) relaxChosen(nodes []int32, v []float64, bonus float64) float64 {
+	firstEdge, reward, weight, target := s.firstEdge, s.reward, s.weight, s.target
+	for _, node := range nodes {
+		row := s.chosen[node]
+		q := reward[row]
+		for edge, last := firstEdge[row], firstEdge[row+1]; edge < last; edge++ {
+			q += weight[edge] * v[target[edge]]
+		}
+		v[node] = q + bonus
+	}
+	return 0
 }
