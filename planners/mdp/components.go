@@ -13,8 +13,7 @@ func (s *system) endComponents(watch clock, set rowSet) (component []int32) {
 		var cutOff []int32
 		changed := false
 		for row := range int32(len(set)) {
-			owner := s.owner[row]
-			if set[row] && slices.ContainsFunc(s.targets(row), func(t int32) bool { return component[t] != component[owner] }) {
+			if owner := s.owner[row]; set[row] && s.leaves(row, component) {
 				set[row], changed = false, true
 				if !s.canLeave(set, owner) {
 					cutOff = append(cutOff, owner)
@@ -29,6 +28,11 @@ func (s *system) endComponents(watch clock, set rowSet) (component []int32) {
 		}
 		s.isolate(set, cutOff)
 	}
+}
+
+// leaves reports whether a row may lead out of its node's component.
+func (s *system) leaves(row int32, component []int32) bool {
+	return slices.ContainsFunc(s.targets(row), func(target int32) bool { return component[target] != component[s.owner[row]] })
 }
 
 // tarjan is the state of Tarjan's search for strongly connected components. It

@@ -4,6 +4,8 @@ import (
 	"math"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
@@ -20,6 +22,7 @@ type discounted struct {
 	incumbents          *incumbents   // speed up the sweeps, until a solver takes over
 	solver              *solver       // made when plain sweeps prove slow
 	tooLarge            bool          // it does not fit in memory
+	recentred           bool          // see recentre
 	idle                int           // rounds since the values came any closer
 }
 
@@ -54,7 +57,7 @@ func (p *planner) solveDiscounted() {
 		}
 		s.v, s.next, s.sweepTime = s.next, s.v, time.Since(began)
 		s.certify(d)
-		if s.done(d) {
+		if s.done(d) && !s.recentre() {
 			p.solution.StopReason = policy.Rounding
 			return
 		}
@@ -107,6 +110,18 @@ func (s *discounted) done(d change) bool {
 		d.span() <= 2*noise || d.span() <= 1000*noise && s.idle >= 3 || s.idle > s.patience()
 }
 
+// recentre gives a solve that rounding has stopped one more chance, by plain sweeps.
+// Where nothing terminates, a constant can be taken out of the values without changing
+// the bounds, and what is left is often far smaller and so more exact.
+func (s *discounted) recentre() bool {
+	if s.recentred || s.model.CanTerminate() || s.solution.Gap() <= s.options.Precision {
+		return false
+	}
+	floats.AddConst(-(floats.Min(s.v)+floats.Max(s.v))/2, s.v)
+	s.recentred, s.idle, s.incumbents = true, 0, nil
+	return true
+}
+
 // mixesFast reports whether the span has kept up with a steady rate so far. At a
 // slower one, a solver repays the cost of making it; sooner on a map, where it does best.
 func (s *discounted) mixesFast(d change) bool {
@@ -151,13 +166,11 @@ func (s *discounted) level(d change) {
 func (s *discounted) solve(d change) bool {
 	// Stop in time to certify what was reached, and go on with plain sweeps.
 	watch := s.sparing(2 * s.sweepTime)
-	if watch.stopped() || s.solver == nil && !s.startSolver(watch, d) {
+	if watch.stopped() || s.recentred || s.solver == nil && !s.startSolver(watch, d) {
 		return false
 	}
-	swept := s.solver.swept
 	tolerance := max(s.aim()/s.weight/float64(4+s.idle*s.idle), roundoff*d.size/2)
 	s.solver.improve(watch, s.v, 0, min(tolerance, s.aim()))
-	s.countSweeps((s.solver.swept - swept) / s.states)
 	return true
 }
 

@@ -50,7 +50,7 @@ func (p *planner) reduce() (*reduction, error) {
 		if err := p.reserveSystem(); err != nil {
 			return nil, err
 		}
-		r.free, r.system = free, whole.collapse(r.node, free, !p.howard())
+		r.free, r.system = free, whole.collapse(r.node, free, true, !p.howard())
 	}
 
 	if !r.markGains(p.clock) {
@@ -83,9 +83,10 @@ func identity(size int) []int32 {
 	return nodes
 }
 
-// collapse makes one node of each free cycle. It gets the other rows of all its
-// members, since moving among them costs nothing, and last a row for staying for ever.
-func (s *system) collapse(component []int32, free rowSet, foldLoops bool) *system {
+// collapse makes one node of each component, within which the free rows move at no
+// cost. It gets the other rows of all its members and, if mayStay is set, last a row for
+// staying for ever.
+func (s *system) collapse(component []int32, free rowSet, mayStay, foldLoops bool) *system {
 	b, all := newSystemBuilder(s.nodes(), s.rows(), len(s.target), foldLoops), membersOf(component)
 	var nodes []int32
 	for name := range int32(s.nodes()) {
@@ -98,7 +99,7 @@ func (s *system) collapse(component []int32, free rowSet, foldLoops bool) *syste
 				}
 			}
 		}
-		if canStay {
+		if canStay && mayStay {
 			b.endRow(0, 1, stayRow)
 		}
 		b.endNode()

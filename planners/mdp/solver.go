@@ -41,7 +41,10 @@ func (s *solver) improve(watch clock, v []float64, bonus, tolerance float64) {
 	s.improper = false
 	if !s.planner.howard() {
 		const goodProgress = 1e-3
-		if largest, left := s.wave(watch, v, bonus, tolerance); left <= goodProgress*largest || watch.stopped() {
+		swept := s.swept
+		largest, left := s.wave(watch, v, bonus, tolerance)
+		s.planner.countSweeps((s.swept - swept) / s.nodes())
+		if left <= goodProgress*largest || watch.stopped() {
 			return
 		}
 	}

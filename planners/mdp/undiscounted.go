@@ -10,14 +10,15 @@ import (
 // undiscounted is the state of a solve with no horizon at discount 1.
 type undiscounted struct {
 	*planner
-	reduced *reduction
-	solver  *solver
+	reduced  *reduction
+	solver   *solver
+	mayRelax bool // memory has been set aside for a [relaxation]
 
 	// By node: rows earns at least lower, and no policy earns more than upper.
 	lower, upper []float64
 	rows         []int32
-	greedy       []int32 // what the last check chose
-	byState      []float64
+	greedy       []int32   // what the last check chose
+	byState      []float64 // work space
 }
 
 // solveUndiscounted solves a shortest-path problem, where a small change between
@@ -49,23 +50,25 @@ func (p *planner) solveUndiscounted() error {
 func (s *undiscounted) closeBounds() {
 	const firstGuessAtSteps = 2048
 	below, above := s.firstGuess(), make([]float64, s.states)
-	for toll := s.aim() / firstGuessAtSteps; ; {
-		s.settle(below, -toll)
-		s.solver.evaluated = nil
-		copy(above, below)
-		used, settled := s.settle(above, toll)
-		if s.stopped() {
-			return
+	tests := plateauTests()
+	for toll := s.aim() / firstGuessAtSteps; !s.stopped(); {
+		used, settled := s.raiseLower(below, toll)
+		if s.widest() > s.aim() && !s.stopped() {
+			copy(above, below)
+			settled = s.lowerUpper(s.relaxPlateaus(below, used, tests[0]), above, toll)
 		}
-		widest := s.widest()
-		if widest <= s.aim() || used > toll || used < s.aim()*roundoff*roundoff {
+		finest := used > toll || toll < s.aim()*roundoff*roundoff
+		switch widest := s.widest(); {
+		case s.stopped():
+		case finest && widest > s.options.Precision && s.mayRelax && len(tests) > 1:
+			tests = tests[1:]
+		case finest || widest <= s.aim():
 			s.solution.StopReason = policy.Rounding
 			return
-		}
-		if shrink := s.aim() / widest / 2; settled {
-			toll *= max(shrink, 1e-6)
-		} else {
-			toll /= 1024 // the bonus made some cycle gain
+		case settled:
+			toll *= max(s.aim()/widest/2, 1e-6)
+		default:
+			toll /= 1024 // as a bonus, it made some cycle gain
 		}
 	}
 }
@@ -74,8 +77,7 @@ func (s *undiscounted) closeBounds() {
 // has not been swept yet. Policy iteration starts from the policy that exits for sure.
 func (s *undiscounted) firstGuess() []float64 {
 	v, r := slices.Clone(s.lower), s.reduced
-	deepest := float64(len(s.solver.order.layers))
-	likely := -4 * deepest * largest(r.reward)
+	likely := -4 * float64(len(s.solver.order.layers)) * largest(r.reward)
 	for node := range v {
 		v[node] = max(v[node], likely)
 	}
@@ -84,7 +86,7 @@ func (s *undiscounted) firstGuess() []float64 {
 		s.solver.evaluated = func(v []float64) {
 			s.solution.Iterations++
 			if s.solution.Trace != nil {
-				s.trace(r.expandValues(v, s.byState), r.expandRows(s.solver.rows, s.firstActions(), s.model.Actions.Len()))
+				s.trace(r.expandValues(v, s.byState), s.actionsOf(s.solver.rows))
 			}
 		}
 		if s.solver.evaluate(s.clock, v, 0, s.aim()) {
@@ -94,71 +96,83 @@ func (s *undiscounted) firstGuess() []float64 {
 	return v
 }
 
-// settle solves the problem with a bonus on every step, certifying as it goes. It
-// returns the bonus's size, which it raises if rounding would drown it.
-func (s *undiscounted) settle(v []float64, bonus float64) (used float64, settled bool) {
+// raiseLower solves the problem with a toll, and returns the toll that it used.
+func (s *undiscounted) raiseLower(v []float64, toll float64) (used float64, settled bool) {
 	// Staying for ever must lose a tie with ending the episode, however many steps that takes.
-	s.reduced.priceStaying(min(0, math.Copysign(min(s.options.Precision, policy.DefaultPrecision)/8, bonus)))
-	defer s.reduced.priceStaying(0)
+	s.reduced.priceStaying(-min(s.options.Precision, policy.DefaultPrecision) / 8)
+	used, settled = s.settle(s.solver, v, -toll, func(d change, noise float64) {
+		if d.least-d.forgone > noise && s.meanAtStart(v) >= s.solution.Lower-s.options.Precision/4 {
+			copy(s.lower, v)
+			copy(s.rows, s.greedy)
+			s.reportBounds()
+		}
+	})
+	s.reduced.priceStaying(0)
+	s.solver.evaluated = nil // the rounds that are still to come only certify
+	return used, settled
+}
+
+// lowerUpper solves a relaxation with a bonus.
+func (s *undiscounted) lowerUpper(relaxed relaxation, v []float64, bonus float64) (settled bool) {
+	_, settled = s.settle(relaxed.solver, v, bonus, func(d change, noise float64) {
+		if d.most < -noise {
+			for node, standIn := range relaxed.node {
+				s.upper[node] = min(s.upper[node], v[standIn])
+			}
+			s.reportBounds()
+		}
+	})
+	return settled
+}
+
+// settle solves a system with a bonus on every step, and shows certify each check on
+// the way. It returns the bonus's size, which it raises if rounding would drown it.
+func (s *undiscounted) settle(solver *solver, v []float64, bonus float64, certify func(d change, noise float64)) (used float64, settled bool) {
+	const mostImproper = 3 // such greedy policies, under a bonus, mean that it makes a cycle gain
 	usable := func(size float64) float64 { return max(math.Abs(bonus), 16*roundoff*size) }
 	size, nearest := s.largestOf(v), math.Inf(1)
-	for idle, improper := 0, 0; idle <= s.patience() && improper < 3; idle++ {
+	for idle, improper := 0, 0; idle <= s.patience() && improper < mostImproper; idle++ {
 		used = usable(size)
-		swept := s.solver.swept
-		s.solver.improve(s.clock, v, math.Copysign(used, bonus), used/8)
-		s.countSweeps((s.solver.swept - swept) / s.states)
-		d, finished := s.check(v, bonus > 0, used/8)
+		added := math.Copysign(used, bonus)
+		solver.improve(s.clock, v, added, used/8)
+		d, finished := s.check(solver.system, v, used/8)
 		if !finished {
 			break
 		}
 		size = d.size
+		certify(d, 2*roundoff*size)
 		// At the solution, a sweep without the bonus takes it back at every node.
-		off := max(math.Abs(d.least+math.Copysign(used, bonus)), math.Abs(d.most+math.Copysign(used, bonus)))
-		if off <= used/2 && used <= 1.5*usable(size) && used >= 0.75*usable(size) {
+		off := max(math.Abs(d.least+added), math.Abs(d.most+added))
+		switch {
+		case off <= used/2 && math.Abs(used-usable(size)) <= used/4:
 			return used, true
-		}
-		if off < nearest {
+		case off < nearest:
 			nearest, idle = off, 0
-		} else if off <= 1000*roundoff*size {
+		case off <= 1000*roundoff*size:
 			idle += s.patience() / 4
 		}
-		if s.solver.improper && bonus > 0 {
+		if solver.improper && bonus > 0 {
 			improper++
 		}
 	}
 	return used, false
 }
 
-// check makes an ordinary sweep, and keeps the values as a bound if it proves them one.
-func (s *undiscounted) check(v []float64, above bool, tieMargin float64) (change, bool) {
-	r := s.reduced
-	d, finished := s.sweepChunks(newChunks(s.states, len(r.target)), noChange, func(from, to int) change {
+// check makes an ordinary sweep, and keeps only its change and its choices.
+func (s *undiscounted) check(equations *system, v []float64, tieMargin float64) (change, bool) {
+	s.countSweeps(1)
+	tied := noChange
+	tied.forgone = tieMargin
+	return s.sweepChunks(newChunks(s.states, len(equations.target)), tied, func(from, to int) change {
 		d := noChange
 		for node := int32(from); node < int32(to); node++ {
-			row, best := r.bestRow(node, v, tieMargin)
+			row, best := equations.bestRow(node, v, tieMargin)
 			if s.greedy[node] = row; row != none {
 				d.add(v[node], best)
 			}
 		}
 		return d
 	})
-	if !finished {
-		return d, false
-	}
-	s.countSweeps(1)
-	switch noise := 2 * roundoff * d.size; {
-	case !above && d.least-tieMargin > noise && s.meanAtStart(v) >= s.solution.Lower-s.options.Precision/4:
-		copy(s.lower, v)
-		copy(s.rows, s.greedy)
-	case above && d.most < -noise:
-		for node, value := range v {
-			s.upper[node] = min(s.upper[node], value)
-		}
-	default:
-		return d, true
-	}
-	s.reportBounds()
-	return d, true
 }
 
 func (s *undiscounted) meanAtStart(v []float64) float64 {
@@ -167,30 +181,39 @@ func (s *undiscounted) meanAtStart(v []float64) float64 {
 
 func (s *undiscounted) reportBounds() { s.report(s.meanAtStart(s.lower), s.meanAtStart(s.upper)) }
 
+func (s *undiscounted) actionsOf(rows []int32) []int32 {
+	return s.reduced.expandRows(rows, s.firstActions(), s.model.Actions.Len())
+}
+
 // widest is the largest gap between the bounds of any node.
 func (s *undiscounted) widest() (gap float64) {
-	for _, node := range s.reduced.toExit.order {
-		gap = max(gap, s.upper[node]-s.lower[node])
+	for node := range int32(s.states) {
+		if width := s.upper[node] - s.lower[node]; width > gap && s.reduced.hasRows(node) {
+			gap = width
+		}
 	}
 	return gap
 }
 
 func (s *undiscounted) largestOf(v []float64) (size float64) {
-	for _, node := range s.reduced.toExit.order {
-		size = max(size, math.Abs(v[node]))
+	for node := range int32(s.states) {
+		if value := math.Abs(v[node]); value > size && s.reduced.hasRows(node) {
+			size = value
+		}
 	}
 	return size
 }
 
 // finish takes the toll out of the values, so that a total of -13 reads as -13.
 func (s *undiscounted) finish() {
-	r, v := s.reduced, slices.Clone(s.lower)
+	v := s.lower
 	if s.solution.StopReason == policy.Rounding {
-		s.solver.improve(s.clock, v, 0, max(s.aim()/1024, roundoff*s.largestOf(v)))
+		v = slices.Clone(v)
+		s.solver.wave(s.clock, v, 0, max(s.aim()/1024, roundoff*s.largestOf(v)))
 		for node := range v {
 			v[node] = min(max(v[node], s.lower[node]), s.upper[node])
 		}
 	}
-	s.solution.Values = policy.NewValues(s.model, [][]float64{r.expandValues(v, s.byState)}, 0, s.widest())
-	s.solution.Policy = &policy.Table{Stages: [][]int32{r.expandRows(s.rows, s.firstActions(), s.model.Actions.Len())}}
+	s.solution.Values = policy.NewValues(s.model, [][]float64{s.reduced.expandValues(v, s.byState)}, 0, s.widest())
+	s.solution.Policy = &policy.Table{Stages: [][]int32{s.actionsOf(s.rows)}}
 }
