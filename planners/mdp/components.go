@@ -23,7 +23,7 @@ func (s *system) endComponents(watch clock, set rowSet) (component []int32) {
 		if !changed {
 			return component
 		}
-		if round > usualRounds && watch.stopped() {
+		if overdue(watch, round, len(s.target)) {
 			return nil
 		}
 		s.isolate(set, cutOff)

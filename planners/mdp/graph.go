@@ -52,6 +52,9 @@ func (s *system) rowsWhere(keep func(row int32) bool) rowSet {
 
 func (s *system) exits(row int32) bool { return s.exit[row] > 0 }
 
+// isFree reports whether a row neither pays nor exits.
+func (s *system) isFree(row int32) bool { return s.reward[row] == 0 && !s.exits(row) }
+
 // search is a breadth-first search against the direction of the edges.
 type search struct {
 	*system
@@ -177,13 +180,17 @@ func (s *system) keepSafe(watch clock, set rowSet) *search {
 		if len(doomed) == 0 {
 			return f
 		}
-		if round > usualRounds && watch.stopped() {
+		if overdue(watch, round, len(s.target)) {
 			return nil
 		}
 		s.isolate(set, doomed)
 	}
 }
 
-// usualRounds is how many rounds a fixed point of the graph analysis may take
-// before it heeds the clock. There are no bounds until it ends, and few models need more.
-const usualRounds = 4
+// overdue reports whether a fixed point of the graph analysis should give up. There
+// are no bounds until it ends, so it heeds the clock only once it has taken more rounds
+// than most models need, and more than a moment.
+func overdue(watch clock, rounds, edges int) bool {
+	const usualRounds, moment = 4, 8 * chunkEntries
+	return rounds > usualRounds && rounds*edges > moment && watch.stopped()
+}

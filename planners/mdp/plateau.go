@@ -1,25 +1,14 @@
 package mdp
 
-import "math"
+import (
+	"cmp"
+	"math"
+)
 
 // relaxation is a system whose values are at least those of a reduction.
 type relaxation struct {
 	*solver
 	node []int32 // by the reduction's node: the one that stands for it here
-}
-
-// plateauTest reports whether two values are level, given a tolerance and the size of
-// the largest value.
-type plateauTest func(a, b, tolerance, size float64) bool
-
-// plateauTests are tried in turn, since the jumps that one allows can also help an
-// agent too much, as up a slope of tiny values. The last allows none.
-func plateauTests() []plateauTest {
-	return []plateauTest{
-		func(a, b, tolerance, _ float64) bool { return math.Abs(a-b) <= tolerance },
-		func(a, b, tolerance, size float64) bool { return math.Abs(a-b)*size <= tolerance*math.Abs(a) },
-		func(_, _, _, _ float64) bool { return false },
-	}
 }
 
 // relaxPlateaus makes one node of each plateau: nodes that are joined by rows which
@@ -29,34 +18,40 @@ func plateauTests() []plateauTest {
 // that the least bonus on every step would add up to more than the whole value. Letting
 // it jump about a plateau at will removes the lingering, and can only raise the values.
 // It returns the reduction as it is if there is no plateau, or no room or time.
-func (s *undiscounted) relaxPlateaus(v []float64, toll float64, level plateauTest) relaxation {
+func (s *undiscounted) relaxPlateaus(v []float64, toll float64) relaxation {
 	const tolls = 1024 // leaving a plateau must cost well over a toll
 	r, plain := s.reduced, relaxation{s.solver, identity(s.states)}
-	if s.rule != nil || s.model.Actions.Len() == 1 {
-		return plain // lingering takes a choice
+	if s.unrelaxed {
+		return plain
 	}
-	size := s.largestOf(v)
-	isFree := func(row int32) bool { return r.reward[row] == 0 && !r.exits(row) }
 	plateau, joined := disjointSets(identity(s.states)), false
 	scanned := newChunks(r.rows(), len(r.target)).each(s.clock, 1, func(_, from, to int) {
 		for row := int32(from); row < int32(to); row++ {
 			for _, target := range r.targets(row) {
-				if isFree(row) && level(v[target], v[r.owner[row]], tolls*toll, size) {
+				if r.isFree(row) && math.Abs(v[target]-v[r.owner[row]]) <= tolls*toll {
 					joined = plateau.join(target, r.owner[row]) || joined
 				}
 			}
 		}
 	})
-	if s.mayRelax = s.mayRelax || scanned && joined && s.reserveSystem() == nil; !scanned || !joined || !s.mayRelax {
+	if !scanned || !joined || !s.relaxed && cmp.Or(s.reserveSystem(), s.reserveSystem()) != nil {
 		return plain
 	}
+	s.relaxed = true
 	for node := range plateau {
 		plateau[node] = plateau.find(int32(node))
 	}
-	inside := r.rowsWhere(func(row int32) bool { return isFree(row) && !r.leaves(row, plateau) })
+	inside := r.rowsWhere(func(row int32) bool { return r.isFree(row) && !r.leaves(row, plateau) })
 	merged := r.collapse(plateau, inside, false, true)
-	if s.stopped() {
+	// The jumps can close new free cycles.
+	free := merged.rowsWhere(merged.isFree)
+	cycle := merged.endComponents(s.clock, free)
+	if cycle == nil || s.stopped() {
 		return plain
+	}
+	merged = merged.collapse(cycle, free, false, true)
+	for node, standIn := range plateau {
+		plateau[node] = cycle[standIn]
 	}
 	solver := s.newSolver(s.clock, merged, merged.attractor(nil, merged.exits).route(nil, merged.exits))
 	if solver == nil {

@@ -40,7 +40,7 @@ func (p *planner) reduce() (*reduction, error) {
 	whole := compile(never, p.model, p.rule, !p.howard())
 	r := &reduction{system: whole, whole: whole, node: identity(p.states), fate: make([]fate, p.states)}
 
-	free := whole.rowsWhere(func(row int32) bool { return !whole.exits(row) && whole.reward[row] == 0 })
+	free := whole.rowsWhere(whole.isFree)
 	if slices.Contains(free, true) {
 		if r.node = whole.endComponents(p.clock, free); r.node == nil {
 			return nil, errAnalysisStopped()
@@ -182,7 +182,7 @@ func (r *reduction) doom(bad fate, isCause func(row int32) bool) {
 // a sweep adds (Odoni 1969); taking half steps makes the two meet on periodic cycles too.
 func (s *system) fateOfStaying(watch clock, nodes []int32, rows rowSet, bias []float64) fate {
 	next := make([]float64, len(nodes))
-	for work := 0; ; work += len(nodes) {
+	for round := 1; ; round++ {
 		d := noChange
 		for i, node := range nodes {
 			next[i] = math.Inf(-1)
@@ -200,7 +200,7 @@ func (s *system) fateOfStaying(watch clock, nodes []int32, rows rowSet, bias []f
 			return gaining
 		case d.span() <= noise:
 			return cancelling
-		case work > chunkEntries && watch.stopped():
+		case overdue(watch, round, 4*len(nodes)):
 			return undecided
 		}
 		level := (bias[nodes[0]] + next[0]) / 2

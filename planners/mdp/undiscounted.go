@@ -10,9 +10,10 @@ import (
 // undiscounted is the state of a solve with no horizon at discount 1.
 type undiscounted struct {
 	*planner
-	reduced  *reduction
-	solver   *solver
-	mayRelax bool // memory has been set aside for a [relaxation]
+	reduced   *reduction
+	solver    *solver
+	relaxed   bool // a [relaxation] has been made, and has its memory
+	unrelaxed bool // no more are to be made
 
 	// By node: rows earns at least lower, and no policy earns more than upper.
 	lower, upper []float64
@@ -50,18 +51,18 @@ func (p *planner) solveUndiscounted() error {
 func (s *undiscounted) closeBounds() {
 	const firstGuessAtSteps = 2048
 	below, above := s.firstGuess(), make([]float64, s.states)
-	tests := plateauTests()
+	s.unrelaxed = s.rule != nil || s.model.Actions.Len() == 1 // lingering takes a choice
 	for toll := s.aim() / firstGuessAtSteps; !s.stopped(); {
 		used, settled := s.raiseLower(below, toll)
 		if s.widest() > s.aim() && !s.stopped() {
 			copy(above, below)
-			settled = s.lowerUpper(s.relaxPlateaus(below, used, tests[0]), above, toll)
+			settled = s.lowerUpper(s.relaxPlateaus(below, used), above, toll)
 		}
 		finest := used > toll || toll < s.aim()*roundoff*roundoff
 		switch widest := s.widest(); {
 		case s.stopped():
-		case finest && widest > s.options.Precision && s.mayRelax && len(tests) > 1:
-			tests = tests[1:]
+		case finest && widest > s.options.Precision && s.relaxed && !s.unrelaxed:
+			s.unrelaxed = true // the jumps helped too much
 		case finest || widest <= s.aim():
 			s.solution.StopReason = policy.Rounding
 			return

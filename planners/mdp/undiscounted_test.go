@@ -159,12 +159,14 @@ func TestSlowWalk(t *testing.T) {
 	}
 }
 
+// On a wide lake an agent can linger for ages at next to no risk.
 func TestRandomLakes(t *testing.T) {
-	for seed := range uint64(20) {
-		lake := envtest.BuiltIn(t, "frozen-lake", map[string]any{"desc": randomMap(seed, 6+int(seed), 'F', 'H', 0.15)})
+	for _, seed := range []uint64{0, 1, 2, 3, 5, 10, 18, 26, 34} {
+		lake := envtest.BuiltIn(t, "frozen-lake", map[string]any{"desc": randomMap(seed, 20+int(seed), 'F', 'H', 0.1)})
 		m := variant(t, lake, 1, 0)
 		s, howard := converge(t, mdp.Solve, m, policy.Options{}), converge(t, mdp.PolicyIteration, m, policy.Options{})
 		near(t, "the optimum", s.Lower, howard.Lower, 1e-6)
+		near(t, "the error of any value", s.Values.Error, 0, 1e-6)
 		earned, err := mdp.Evaluate(t.Context(), m, s.Policy, policy.Options{})
 		if err != nil || earned.Upper < s.Lower {
 			t.Fatalf("seed %d: the policy earns %v of %v: %v", seed, earned, s.Bounds, err)
