@@ -1,47 +1,126 @@
 package exact
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
-// worker is the scratch space of one goroutine. Holding one is the right to a core.
+const (
+	// A batch of linear programs is over in about the time that waking a thread takes,
+	// so a worker with nothing to do stays awake this long for the next.
+	patience = 200 * time.Microsecond
+	// More workers than this would mostly wait for the steps between batches.
+	mostWorkers = 8
+)
+
+// crew is the goroutines of one solve. Each offers the loop that it is in to the others.
+type crew struct {
+	workers []*worker
+	helpers sync.WaitGroup
+	over    atomic.Bool
+
+	events   atomic.Uint64 // counts the loops offered and finished
+	sleepers atomic.Int32
+	alarm    sync.Cond
+}
+
+// worker is one goroutine of a crew, with its scratch space.
 type worker struct {
 	simplex
 	values []float64
-	idle   chan *worker
+	crew   *crew
+	offer  atomic.Pointer[loop]
 }
 
-// newCrew returns one of a number of workers; the rest are idle.
+type loop struct {
+	task        func(w *worker, i int)
+	count       int64
+	taken, done atomic.Int64
+}
+
+// newCrew returns the caller's worker. The caller must dismiss the others.
 func newCrew(size int, l *limits) *worker {
-	idle := make(chan *worker, size)
-	for range size {
-		idle <- &worker{simplex: simplex{meter: meter{limits: l}}, idle: idle}
+	c := &crew{alarm: sync.Cond{L: &sync.Mutex{}}}
+	for range min(max(size, 1), mostWorkers) {
+		c.workers = append(c.workers, &worker{simplex: simplex{meter: meter{limits: l}}, crew: c})
 	}
-	return <-idle
+	for _, helper := range c.workers[1:] {
+		c.helpers.Go(func() { helper.helpUntil(c.over.Load) })
+	}
+	return c.workers[0]
 }
 
-// each runs task(i) for every i below count, on this worker and on any that are
-// idle, until the solve stops. Tasks may call it again.
-// No result may depend on which worker runs a task.
+func (c *crew) dismiss() {
+	c.over.Store(true)
+	c.announce()
+	c.helpers.Wait()
+}
+
+// each runs task(i) for every i below count, with the help of any idle worker, until
+// the solve stops. Tasks may call it again. No result may depend on who runs a task.
 func (w *worker) each(count int, task func(w *worker, i int)) {
-	var next atomic.Int64
-	work := func(w *worker) {
-		for i := int(next.Add(1)) - 1; i < count && !w.stopped(); i = int(next.Add(1)) - 1 {
-			task(w, i)
+	if count == 1 && !w.stopped() {
+		task(w, 0)
+		return
+	}
+	l := &loop{task: task, count: int64(count)}
+	outer := w.offer.Swap(l)
+	w.crew.announce()
+	w.join(l)
+	w.offer.Store(outer)
+	w.helpUntil(func() bool { return l.done.Load() == l.count })
+}
+
+// join runs tasks of a loop until all are taken, and reports whether it got any.
+func (w *worker) join(l *loop) bool {
+	if l == nil || l.taken.Load() >= l.count {
+		return false
+	}
+	var done int64
+	for i := l.taken.Add(1) - 1; i < l.count; i = l.taken.Add(1) - 1 {
+		if done++; !w.stopped() {
+			l.task(w, int(i))
 		}
 	}
-	var helpers sync.WaitGroup
-	for range min(count-1, len(w.idle)) {
-		select {
-		case helper := <-w.idle:
-			helpers.Go(func() {
-				work(helper)
-				w.idle <- helper
-			})
-		default:
+	if done > 0 && l.done.Add(done) == l.count {
+		w.crew.announce()
+	}
+	return done > 0
+}
+
+func (w *worker) helpUntil(finished func() bool) {
+	for seen := w.crew.events.Load(); !finished(); seen = w.crew.events.Load() {
+		helped := false
+		for _, other := range w.crew.workers {
+			helped = helped || other != w && w.join(other.offer.Load())
+		}
+		if !helped {
+			w.crew.await(seen)
 		}
 	}
-	work(w)
-	helpers.Wait()
+}
+
+func (c *crew) announce() {
+	if c.events.Add(1); c.sleepers.Load() > 0 {
+		c.alarm.L.Lock()
+		c.alarm.Broadcast()
+		c.alarm.L.Unlock()
+	}
+}
+
+// await returns once there has been an event since the count that was seen.
+func (c *crew) await(seen uint64) {
+	for began := time.Now(); time.Since(began) < patience; runtime.Gosched() {
+		if c.events.Load() != seen {
+			return
+		}
+	}
+	c.alarm.L.Lock()
+	defer c.alarm.L.Unlock()
+	for c.sleepers.Add(1); c.events.Load() == seen; {
+		c.alarm.Wait()
+	}
+	c.sleepers.Add(-1)
 }

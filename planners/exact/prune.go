@@ -70,8 +70,8 @@ func (w *worker) prune(sums []crossSum, seeds []point, tolerance, scale float64)
 
 	untried := newCandidates(w, sums, p.states)
 	var batch []trial
-	for !w.stopped() {
-		if batch = untried.fill(batch, p.batchSize()); len(batch) == 0 {
+	for size := 1; !w.stopped(); {
+		if batch = untried.fill(batch, size); len(batch) == 0 {
 			break
 		}
 		p.try(w, batch)
@@ -84,19 +84,20 @@ func (w *worker) prune(sums []crossSum, seeds []point, tolerance, scale float64)
 				open++
 			}
 		}
-		batch = batch[:open]
+		batch, size = batch[:open], p.nextBatchSize(len(batch), open+p.kept.len()-before)
 	}
 	return p.kept, loss
 }
 
-// batchSize grows with the kept set, so that few witnesses of a batch find the same vector.
-func (p *pruning) batchSize() int {
-	const most = 1024
-	return min(1+p.kept.len()/2, most)
+// nextBatchSize expects witnesses at the last batch's rate, and keeps them few beside
+// the kept set: two in one batch that find the same vector waste a trial.
+func (p *pruning) nextBatchSize(tried, witnesses int) int {
+	const most, keptPerWitness = 2048, 4
+	return min(1+tried*p.kept.len()/(keptPerWitness*witnesses+1), 2*tried+1, most)
 }
 
 func (p *pruning) try(w *worker, batch []trial) {
-	const chunk, leastShared = 8, 48 // fewer trials take less time than waking a worker
+	const chunk, leastShared = 8, 24 // fewer trials take less time than handing them over
 	run := func(w *worker, trials []trial) {
 		for i := 0; i < len(trials) && !w.stopped(); i++ {
 			t := &trials[i]

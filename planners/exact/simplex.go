@@ -3,6 +3,8 @@ package exact
 import (
 	"math"
 	"slices"
+
+	"github.com/beliefgym/beliefgym/envs/vec"
 )
 
 const (
@@ -36,12 +38,14 @@ type simplex struct {
 	candidate []float64 // by row
 	unit      float64   // 1 / the scale of the values
 
-	basic    []int32     // by row: a rival's index, or ^i for the slack of states[i]
-	solution []float64   // by row; the last row is the lead
-	tight    []int32     // the i whose slack is not basic
-	inverse  [][]float64 // the column of each tight state; spare ones lie beyond its length
-	column   []float64   // of the entering variable
-	belief   point
+	basic  []int32   // by row: a rival's index, or ^i for the slack of states[i]
+	tight  []int32   // the i whose slack is not basic
+	table  []float64 // columns: the solution, then the basis inverse's for each tight state
+	column []float64 // of the entering variable; like all, it has the lead after its rows, then padding
+	belief point
+
+	factors []float64 // one for each column of the table
+	indices []int32   // 0, 1, … likewise
 }
 
 // verdict is what is proved of a candidate's lead.
@@ -64,7 +68,7 @@ func (lp *simplex) solve(candidate []float64, rivals *set, states []int32, scale
 	lp.start(nearest)
 	atLeast := math.Inf(-1)
 	for range mostPivotsPerState * (len(states) + 1) {
-		bound := lp.solution[len(states)] * scale
+		bound := lp.table[len(states)] * scale
 		if bound <= low {
 			if lead = min(lead, lp.mixtureLead()); lead <= low {
 				break
@@ -93,106 +97,123 @@ func (lp *simplex) solve(candidate []float64, rivals *set, states []int32, scale
 
 // start makes the basis of a mixture that is all one rival.
 func (lp *simplex) start(rival int) {
-	rows := len(lp.states) + 1
-	lp.solution, lp.column = resized(lp.solution, rows), resized(lp.column, rows)
-	lp.basic, lp.tight, lp.inverse = lp.basic[:0], lp.tight[:0], lp.inverse[:0]
-	values, top := lp.rivals.vector(rival), 0
+	rows := len(lp.states)
+	lp.column = resized(lp.column, vec.Padded(rows+1))
+	lp.table, lp.basic, lp.tight = resized(lp.table, len(lp.column)), resized(lp.basic, rows), lp.tight[:0]
+	clear(lp.table)
+	values, top, lead := lp.rivals.vector(rival), 0, math.Inf(-1)
 	for i, state := range lp.states {
-		lp.basic = append(lp.basic, ^int32(i))
-		if lp.solution[i] = (lp.candidate[i] - values[state]) * lp.unit; lp.solution[i] > lp.solution[top] {
-			top = i
+		excess := (lp.candidate[i] - values[state]) * lp.unit
+		if lp.basic[i], lp.table[i] = ^int32(i), excess; excess > lead {
+			top, lead = i, excess
 		}
 	}
-	lead, column := lp.solution[top], lp.tighten(int32(top))
-	for i := range column {
-		lp.solution[i], column[i] = lead-lp.solution[i], -1
+	column := lp.tighten(int32(top))
+	for i := range rows + 1 {
+		lp.table[i], column[i] = lead-lp.table[i], -1
 	}
-	lp.basic[top], lp.solution[top], column[top] = int32(rival), 1, 0
-	lp.solution[rows-1] = lead
+	lp.basic[top], lp.table[top], column[top] = int32(rival), 1, 0
 }
 
-func resized(values []float64, size int) []float64 { return slices.Grow(values[:0], size)[:size] }
+func resized[T any](values []T, size int) []T {
+	if size <= cap(values) {
+		return values[:size]
+	}
+	return slices.Grow(values, size-len(values))[:size]
+}
 
-// tighten adds a column, still to be filled, for a slack that has left the basis.
+// tighten adds a column of zeros for a slack that has left the basis.
 func (lp *simplex) tighten(i int32) []float64 {
-	last := len(lp.tight)
-	lp.tight, lp.inverse = append(lp.tight, i), slices.Grow(lp.inverse, 1)[:last+1]
-	lp.inverse[last] = resized(lp.inverse[last], len(lp.solution))
-	return lp.inverse[last]
+	lp.tight, lp.table = append(lp.tight, i), resized(lp.table, len(lp.table)+len(lp.column))
+	column := lp.inverse(len(lp.tight) - 1)
+	clear(column)
+	return column
 }
+
+// inverse is the column of tight[k].
+func (lp *simplex) inverse(k int) []float64 { return lp.table[(k+1)*len(lp.column):][:len(lp.column)] }
 
 // readBelief reads the dual solution. If that is not a belief, it returns the
 // position in tight of the most negative entry, and otherwise -1.
 func (lp *simplex) readBelief() (worst int) {
-	b := &lp.belief
-	b.states, b.probs = b.states[:0], b.probs[:0]
-	worst, least, sum := -1, negativeProb, 0.0
-	for k, column := range lp.inverse {
-		if prob := -column[len(column)-1]; prob > 0 {
-			b.states, b.probs, sum = append(b.states, lp.states[lp.tight[k]]), append(b.probs, prob), sum+prob
+	states, probs := resized(lp.belief.states, len(lp.tight)), resized(lp.belief.probs, len(lp.tight))
+	worst, least, sum, support := -1, negativeProb, 0.0, 0
+	for k, i := range lp.tight {
+		if prob := -lp.table[(k+1)*len(lp.column)+len(lp.states)]; prob > 0 {
+			states[support], probs[support], sum = lp.states[i], prob, sum+prob
+			support++
 		} else if prob < least {
 			worst, least = k, prob
 		}
 	}
-	for i, inverse := 0, 1/sum; i < len(b.probs); i++ {
-		b.probs[i] *= inverse
+	for i, inverse := 0, 1/sum; i < support; i++ {
+		probs[i] *= inverse
 	}
+	lp.belief = point{states[:support], probs[:support]}
 	return worst
 }
 
 // loosen brings the slack of a tight state into the basis.
 func (lp *simplex) loosen(k int) bool {
 	entering, last := ^lp.tight[k], len(lp.tight)-1
-	lp.column, lp.inverse[k] = lp.inverse[k], lp.column
-	lp.inverse[k], lp.inverse[last], lp.tight[k] = lp.inverse[last], lp.inverse[k], lp.tight[last]
-	lp.inverse, lp.tight = lp.inverse[:last], lp.tight[:last]
+	copy(lp.column, lp.inverse(k))
+	copy(lp.inverse(k), lp.inverse(last))
+	lp.tight[k] = lp.tight[last]
+	lp.tight, lp.table = lp.tight[:last], lp.table[:len(lp.table)-len(lp.column)]
 	return lp.pivot(entering)
 }
 
 // admit brings a rival into the mixture.
 func (lp *simplex) admit(rival int) bool {
-	values := lp.rivals.vector(rival)
-	excess := func(i int32) float64 { return (lp.candidate[i] - values[lp.states[i]]) * lp.unit }
-	copy(lp.column, lp.solution)
-	for row, variable := range lp.basic {
-		if variable < 0 {
-			lp.column[row] += excess(^variable)
-		}
+	values, states, candidate, unit := lp.rivals.vector(rival), lp.states, lp.candidate, lp.unit
+	columns := len(lp.tight) + 1
+	for len(lp.indices) < columns {
+		lp.indices = append(lp.indices, int32(len(lp.indices)))
 	}
+	lp.factors = resized(lp.factors, columns)
+	lp.factors[0] = 1
 	for k, i := range lp.tight {
-		addScaled(lp.column, excess(i), lp.inverse[k])
+		lp.factors[k+1] = (candidate[i] - values[states[i]]) * unit
+	}
+	vec.Combine(lp.column, lp.table, lp.indices[:columns], lp.factors)
+	for row, variable := range lp.basic {
+		if i := ^variable; i >= 0 {
+			lp.column[row] += (candidate[i] - values[states[i]]) * unit
+		}
 	}
 	return lp.pivot(int32(rival))
 }
 
 // pivot reports false if no row can leave, which only rounding can cause.
 func (lp *simplex) pivot(entering int32) bool {
-	row, least := -1, math.Inf(1)
-	for i, entry := range lp.column[:len(lp.basic)] {
-		if room := max(lp.solution[i], 0) + ratioSlack; entry > pivotTolerance && room < least*entry {
-			row, least = i, room/entry
-		}
-	}
+	row := leavingRow(lp.table[:len(lp.basic)], lp.column)
 	if row < 0 {
 		return false
 	}
 	if leaving := lp.basic[row]; leaving < 0 {
-		column := lp.tighten(^leaving)
-		clear(column)
-		column[row] = 1
+		lp.tighten(^leaving)[row] = 1
 	}
-	lp.basic[row] = entering
-	reciprocal := 1 / lp.column[row]
-	eliminate := func(column []float64) {
-		step := column[row] * reciprocal
-		addScaled(column, -step, lp.column)
-		column[row] = step
+	lp.basic[row], lp.factors = entering, resized(lp.factors, len(lp.tight)+1)
+	table, factors, height, reciprocal := lp.table, lp.factors, len(lp.column), 1/lp.column[row]
+	for k := range factors {
+		factors[k] = table[k*height+row] * reciprocal
 	}
-	eliminate(lp.solution)
-	for _, column := range lp.inverse {
-		eliminate(column)
+	vec.Eliminate(table, lp.column, factors)
+	for k, factor := range factors {
+		table[k*height+row] = factor
 	}
 	return true
+}
+
+// leavingRow is the ratio test.
+func leavingRow(solution, column []float64) int {
+	row, steepest := -1, 0.0
+	for i, entry := range column[:len(solution)] {
+		if slope := entry / (math.Abs(solution[i]) + ratioSlack); slope > steepest && entry > pivotTolerance {
+			row, steepest = i, slope
+		}
+	}
+	return row
 }
 
 // mixtureLead is the most by which the candidate exceeds the current mixture.
@@ -200,7 +221,7 @@ func (lp *simplex) mixtureLead() float64 {
 	excess, total := lp.column[:len(lp.states)], 0.0
 	clear(excess)
 	for row, rival := range lp.basic {
-		if share := lp.solution[row]; rival >= 0 && share > 0 {
+		if share := lp.table[row]; rival >= 0 && share > 0 {
 			values := lp.rivals.vector(int(rival))
 			for i, state := range lp.states {
 				excess[i] += share * (lp.candidate[i] - values[state])
@@ -212,11 +233,4 @@ func (lp *simplex) mixtureLead() float64 {
 		return lead
 	}
 	return math.Inf(1)
-}
-
-func addScaled(sum []float64, scale float64, values []float64) {
-	values = values[:len(sum)]
-	for i := range sum {
-		sum[i] += scale * values[i]
-	}
 }

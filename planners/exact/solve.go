@@ -33,9 +33,10 @@ func Solve(ctx context.Context, m *envs.Model, o policy.Options) (*policy.Soluti
 	began := time.Now()
 	o = o.WithDefaults()
 	s := &solver{
-		worker: newCrew(max(o.Workers, 1), &limits{ctx: ctx, memory: o.Memory}), options: o,
+		worker: newCrew(o.Workers, &limits{ctx: ctx, memory: o.Memory}), options: o,
 		solution: policy.Solution{Planner: Name},
 	}
+	defer s.crew.dismiss()
 	s.startBlind(m)
 	s.capBySeeing(ctx, m)
 	if s.problem = compile(s.worker, m); s.problem != nil {
