@@ -67,8 +67,10 @@ func (s *solver) solveEndless() {
 		case idle > 1:
 			allowance /= 2
 		}
-		for _, vectors := range next {
-			vectors.shift(max(shift, 0))
+		// The first shift puts the values below the optimum, where a controller can
+		// improve on them. They stay there, so later ones need only ever raise them.
+		if shift > 0 || s.solution.Iterations == 1 {
+			next.shift(shift)
 		}
 		spread := min(evaluationShare, change.Gap()/scale) * change.Gap()
 		current = s.improve(g, next, max(spread, fine/1000, toleranceFloor*scale), allowance, scale)

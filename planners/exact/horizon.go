@@ -15,51 +15,77 @@ const (
 	mostStepsWorthFinishing = 1000
 )
 
+// induction is how far backward induction has come.
+type induction struct {
+	stages  [][][]policy.Vector
+	lost    float64       // how far the last stage may lie below the optimum
+	rounded float64       // how far it may lie above its policy's value
+	change  policy.Bounds // what the next exact update may add to any belief's value
+}
+
 // solveStages is backward induction: one update for each step of the horizon.
 //
 // After every update there are bounds for the whole horizon. If the update changed
 // each belief's value by some amount in a range, then every later one does too, by
 // that range discounted; and the policy that keeps to the last stage earns the low end.
 func (s *solver) solveStages() {
-	var stages [][][]policy.Vector
-	var lost, rounded float64 // how far the stage in hand may lie below the optimum, and above its policy's value
 	least, most := s.RewardRange()
-	change := s.withEndings(policy.Bounds{Lower: least, Upper: most})
+	sofar := induction{change: s.withEndings(policy.Bounds{Lower: least, Upper: most})}
 	current := s.zeroStage(s.worker)
 	for steps := 1; steps <= s.Horizon && !s.stopped(); steps++ {
 		rest, scale, held := s.Horizon-steps, s.scaleOf(current), s.held.Load()
-		next, loss := s.update(s.worker, current, s.allowance(lost, rest), scale)
+		if rest == 0 {
+			s.answerTheStart(sofar, current, scale)
+		}
+		next, loss := s.update(s.worker, current, s.allowance(sofar.lost, rest), scale)
 		if next == nil || !s.reserve(exportedBytes(next)) {
 			return
 		}
-		rounding := s.rounding(scale)
-		loss += rounding
-		lost, rounded, change.Lower = s.Discount*lost+loss, s.Discount*rounded+rounding, change.Lower-loss
+		change := policy.Bounds{Lower: sofar.change.Lower - loss - s.rounding(scale), Upper: sofar.change.Upper}
 		if worthMeasuring(steps, rest) {
 			if measured := s.measureChange(current, next, scale); !s.stopped() {
 				change = measured
 			}
 		}
 		s.held.Store(held - current.bytes() + next.bytes() + exportedBytes(next))
-		stages, current = append(stages, export(next, 0)), next
-		s.solution.Iterations++
-
-		change = policy.Bounds{Lower: s.Discount*change.Lower - rounding, Upper: s.Discount*change.Upper + loss}
-		value, fade, weight := s.valueOfStart(s.worker, next), math.Pow(s.Discount, float64(rest)), 0.0
-		if rest > 0 {
-			weight = s.Weight(rest)
-		} else {
-			s.solution.Lower = math.Inf(-1) // the complete policy is the one to return, even by a hair's loss
-		}
-		if s.report(policy.Bounds{
-			Lower: value - fade*rounded + weight*change.Lower,
-			Upper: value + fade*lost + weight*change.Upper,
-		}) {
-			s.stages = stages
-		}
-		if s.converged() && rest > mostStepsWorthFinishing {
+		sofar, current = s.advance(sofar, next, loss, change, scale), next
+		if s.solution.Iterations++; s.converged() && rest > mostStepsWorthFinishing {
 			return
 		}
+	}
+}
+
+// advance takes in one more stage, and reports the bounds that follow.
+func (s *solver) advance(before induction, next stage, loss float64, change policy.Bounds, scale float64) induction {
+	rounding := s.rounding(scale)
+	after := induction{
+		stages:  append(before.stages, export(next, 0)),
+		lost:    s.Discount*before.lost + loss + rounding,
+		rounded: s.Discount*before.rounded + rounding,
+		change:  policy.Bounds{Lower: s.Discount*change.Lower - rounding, Upper: s.Discount*change.Upper + loss + rounding},
+	}
+	rest := s.Horizon - len(after.stages)
+	value, fade, weight := s.valueOfStart(s.worker, next), math.Pow(s.Discount, float64(rest)), 0.0
+	if rest > 0 {
+		weight = s.Weight(rest)
+	} else {
+		s.solution.Lower = math.Inf(-1) // the complete policy is the one to return, even by a hair's loss
+	}
+	if s.report(policy.Bounds{
+		Lower: value - fade*after.rounded + weight*after.change.Lower,
+		Upper: value + fade*after.lost + weight*after.change.Upper,
+	}) {
+		s.stages = after.stages
+	}
+	return after
+}
+
+// answerTheStart makes the last update at the first beliefs alone, which loses
+// nothing there and closes the interval. The full update, usually the dearest of all,
+// then adds only the value of other first beliefs, and is dropped if it grows large.
+func (s *solver) answerTheStart(sofar induction, current stage, scale float64) {
+	if next := s.updateAtStarts(s.worker, current); next != nil {
+		s.advance(sofar, next, 0, policy.Bounds{}, scale)
 	}
 }
 

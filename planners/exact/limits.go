@@ -14,10 +14,11 @@ const workBetweenLooks = 200_000
 // limits is the time and the memory that the workers of a solve share. Once either
 // runs out, every loop ends early, and what it was building is thrown away.
 type limits struct {
-	ctx    context.Context
-	memory int64
-	held   atomic.Int64
-	reason atomic.Pointer[policy.StopReason]
+	ctx      context.Context
+	memory   int64
+	mostKept int // by one prune, once the solve has its answer; 0 for no limit
+	held     atomic.Int64
+	reason   atomic.Pointer[policy.StopReason]
 }
 
 func (l *limits) stopped() bool { return l.reason.Load() != nil }

@@ -3,6 +3,8 @@ package exact
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/beliefgym/beliefgym/envs"
 )
 
@@ -143,4 +145,12 @@ func (v stage) bytes() (total int64) {
 		total += s.bytes()
 	}
 	return total
+}
+
+// shift adds a constant to every value.
+func (v stage) shift(by float64) {
+	for _, s := range v {
+		floats.AddConst(by, s.values)
+		floats.AddConst(by, s.tiles)
+	}
 }

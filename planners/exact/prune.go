@@ -3,6 +3,8 @@ package exact
 import (
 	"math"
 	"slices"
+
+	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
 // Both are shares of the scale of the values.
@@ -133,6 +135,9 @@ func (p *pruning) values(w *worker, c candidate) []float64 {
 }
 
 func (p *pruning) keep(w *worker, c candidate) {
+	if w.mostKept > 0 && p.kept.len() >= w.mostKept {
+		w.stop(policy.Converged)
+	}
 	if w.reserve(setBytes(p.kept.len()+1, p.kept.width) - p.kept.bytes()) {
 		p.kept.add(p.values(w, c), p.sums[c.sum].plan(c.left, c.right))
 	}

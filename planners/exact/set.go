@@ -3,8 +3,6 @@ package exact
 import (
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 )
 
 const (
@@ -84,12 +82,6 @@ func single(values []float64, p plan) *set {
 	s := newSet(len(values), 1)
 	s.add(values, p)
 	return s
-}
-
-// shift adds a constant to every value.
-func (s *set) shift(by float64) {
-	floats.AddConst(by, s.values)
-	floats.AddConst(by, s.tiles)
 }
 
 // point is a sparse belief over the states of a block.

@@ -17,6 +17,10 @@ import (
 // Name is the planner's name in solutions.
 const Name = "incremental-pruning"
 
+// Once the interval has closed, updates add only the value of other first beliefs
+// than the model's. A set of this many vectors then ends the solve.
+const mostVectorsForOtherStarts = 10_000
+
 // Solve finds a [policy.Vectors] within the options' precision of the optimum.
 // What pruning and rounding can lose counts toward the interval, and a solve that
 // runs out of time or memory returns the bounds of its last complete update.
@@ -91,6 +95,9 @@ func (s *solver) report(bounds policy.Bounds) (best bool) {
 		s.solution.Lower = bounds.Lower
 	}
 	s.solution.Upper = max(min(s.solution.Upper, bounds.Upper), s.solution.Lower)
+	if s.converged() {
+		s.mostKept = mostVectorsForOtherStarts
+	}
 	s.options.Progress(s.solution.Bounds)
 	return best
 }

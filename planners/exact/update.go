@@ -120,6 +120,53 @@ func (w *worker) translate(sum crossSum) *set {
 	return moved
 }
 
+// updateAtStarts is an update that keeps only the best vector at each first belief.
+func (p *problem) updateAtStarts(w *worker, previous stage) stage {
+	next := make(stage, len(p.blocks))
+	for i, b := range p.blocks {
+		if !w.reserve(setBytes(len(b.starts), len(b.states))) {
+			return nil
+		}
+		next[i] = newSet(len(b.states), len(b.starts))
+		for _, belief := range b.starts {
+			best, bestAction := []float64(nil), 0
+			for index := range b.actions {
+				if values := w.bestPlan(&b.actions[index], belief, previous); best == nil || belief.dot(values) > belief.dot(best) {
+					best, bestAction = values, index
+				}
+				if w.stopped() {
+					return nil
+				}
+			}
+			next[i].add(best, plan{action: bestAction})
+		}
+	}
+	return next
+}
+
+// bestPlan is the vector of an action followed by what is best after each observation.
+func (w *worker) bestPlan(a *action, belief point, previous stage) []float64 {
+	values, mass := slices.Clone(a.rewards), make([]float64, len(a.rewards))
+	for i, state := range belief.states {
+		mass[state] = belief.probs[i]
+	}
+	for _, b := range a.branches {
+		var after point // not normalised, and a state may come twice
+		for _, e := range b.entries {
+			if mass[e.from] > 0 {
+				after = point{append(after.states, e.to), append(after.probs, mass[e.from]*e.weight)}
+			}
+		}
+		source := previous[b.target]
+		if !w.spend(len(b.entries) + len(after.states)*source.len()) {
+			break
+		}
+		best, _ := w.best(source, after)
+		b.addProjection(values, source.vector(best))
+	}
+	return values
+}
+
 // excess bounds how far one value function rises above another, at any belief.
 func (p *problem) excess(w *worker, over, under stage, scale float64) float64 {
 	const chunk = 64 // vectors; each chunk keeps its own running maximum, which ends most solves at once

@@ -1,0 +1,105 @@
+package exact
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/optimize/convex/lp"
+)
+
+func testWorker(t *testing.T) *worker {
+	w := newCrew(2, &limits{ctx: t.Context(), memory: 1 << 30})
+	t.Cleanup(w.crew.dismiss)
+	return w
+}
+
+// tangents makes vectors that all touch one sphere, so that none is dominated.
+func tangents(random *rand.Rand, count, width int) *set {
+	s := newSet(width, count)
+	for range count {
+		values := make([]float64, width)
+		for i := range values {
+			values[i] = random.Float64()
+		}
+		floats.Scale(1/floats.Norm(values, 2), values)
+		s.add(values, plan{})
+	}
+	return s
+}
+
+// leadByGonum solves the simplex's program, with the lead raised by 2 to keep it positive.
+func leadByGonum(t *testing.T, candidate []float64, rivals *set) float64 {
+	width, count := rivals.width, rivals.len()
+	rows, costs := mat.NewDense(width+1, count+width+1, nil), make([]float64, count+width+1)
+	for j := range count {
+		for state, value := range rivals.vector(j) {
+			rows.Set(state, j, candidate[state]-value+2)
+		}
+		rows.Set(width, j, 1)
+	}
+	for state := range width {
+		rows.Set(state, count+state, 1)
+		rows.Set(state, count+width, -1)
+	}
+	costs[count+width] = 1
+	lead, _, err := lp.Simplex(costs, rows, append(make([]float64, width), 1), 1e-12, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return lead - 2
+}
+
+func TestSimplexAgreesWithGonum(t *testing.T) {
+	w, random := testWorker(t), rand.New(rand.NewPCG(1, 2))
+	for range 150 {
+		width := 1 + random.IntN(10)
+		rivals, candidate := tangents(random, 1+random.IntN(40), width), tangents(random, 1, width).vector(0)
+		floats.AddConst(-0.2*random.Float64(), candidate)
+		got, want := w.solve(candidate, rivals, firstStates(width), 1, math.Inf(-1), math.Inf(1)), leadByGonum(t, candidate, rivals)
+		if math.Abs(got.atMost-want) > 1e-10 || math.Abs(got.atLeast-want) > 1e-10 {
+			t.Fatalf("the lead is %v, got %+v", want, got)
+		}
+	}
+}
+
+func TestPruneLosesNoMoreThanItReports(t *testing.T) {
+	w, random := testWorker(t), rand.New(rand.NewPCG(3, 4))
+	for round := range 30 {
+		width, tolerance := 2+round%5, []float64{0, 1e-4, 1e-2}[round%3]
+		left, right := tangents(random, 1+random.IntN(60), width), tangents(random, 1+random.IntN(30), width)
+		for i := range left.len() { // near twins must not remove each other
+			twin := slices.Clone(left.vector(i))
+			twin[0], twin[1] = twin[0]+1e-11, twin[1]-1e-11
+			left.add(twin, plan{})
+		}
+		sum := crossSum{left, right}
+		kept, loss := w.prune([]crossSum{sum}, nil, tolerance, 2)
+		if loss > max(tolerance, 2*toleranceFloor) {
+			t.Fatalf("lost %v at tolerance %v", loss, tolerance)
+		}
+		for i := range int32(left.len()) {
+			for j := range int32(right.len()) {
+				if lead := w.solve(sum.values(w, i, j), kept, firstStates(width), 2, loss, math.Inf(1)).atLeast; lead > loss+1e-14 {
+					t.Fatalf("round %d: a dropped sum leads by %v, but the loss is given as %v", round, lead, loss)
+				}
+			}
+		}
+	}
+}
+
+func TestFewStatesLeaveFewPairs(t *testing.T) {
+	const count = 500
+	w, random := testWorker(t), rand.New(rand.NewPCG(5, 6))
+	sum, pairs := crossSum{tangents(random, count, 2), tangents(random, count, 2)}, 0
+	for _, rights := range findPartners(w, sum, firstStates(2)) {
+		pairs += len(rights)
+	}
+	// On a line, the regions of two envelopes overlap in exactly this many pairs.
+	if kept, _ := w.prune([]crossSum{sum}, nil, 0, 2); kept.len() != 2*count-1 || pairs == 0 || pairs > 10*count {
+		t.Errorf("tried %d pairs and kept %d", pairs, kept.len())
+	}
+}
