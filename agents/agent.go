@@ -37,6 +37,8 @@ type Agent struct {
 	Input Input
 	// Repeatable says that equal beliefs after equally many steps get equal actions.
 	Repeatable bool
+	// SplitsHairs says that rounding can decide between states that are equally likely.
+	SplitsHairs bool
 	// Policy is what the agent follows, if one of the kinds of policy can hold that.
 	Policy policy.Policy
 	// Solve, if set, has a planner bound what the agent earns.
@@ -91,14 +93,23 @@ func shortcut(newAgent func(context.Context, *Plans) (*Agent, error)) maker {
 	}
 }
 
+// A horizon whose end weighs less than this only cuts episodes short: nothing done
+// near it can show in the objective. The shortcuts then keep to the values of the
+// first step, and so are the stationary agents that papers report on.
+const negligibleEnd = 1e-5
+
 // scoring makes an agent that takes the action with the highest score. Scores
 // start at zero, and those within the tolerance are tied.
 func scoring(m *envs.Model, tolerance float64, score func(scores []float64, b envs.Belief, remaining int)) *Agent {
+	remaining := m.Remaining
+	if math.Pow(m.Discount, float64(m.Horizon)) < negligibleEnd {
+		remaining = func(int) int { return m.Horizon }
+	}
 	return &Agent{Repeatable: true, NewActor: func() Actor {
 		scores := make([]float64, m.Actions.Len())
 		return func(_ context.Context, view *View) (int, error) {
 			clear(scores)
-			score(scores, view.Belief, m.Remaining(view.Steps))
+			score(scores, view.Belief, remaining(view.Steps))
 			return FirstBest(scores, tolerance), nil
 		}
 	}}

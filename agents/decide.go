@@ -185,7 +185,9 @@ func (p *Plans) valuesAt(ctx context.Context, b envs.Belief, remaining int) ([]f
 		return nil, invalid("no agent can hold this belief: it is unsure of something that the model always shows")
 	}
 	before, after := SolvedValue(m, solution), SolvedValue(m, local)
-	if !covers(solution, b, remaining) || after(b, remaining) > before(b, remaining)+TieTolerance(m) {
+	if !p.appliesAt(b, remaining) {
+		p.Optimal, before = local, after
+	} else if after(b, remaining) > before(b, remaining)+TieTolerance(m) {
 		p.Optimal = local
 	}
 	either := func(b envs.Belief, remaining int) float64 { return max(before(b, remaining), after(b, remaining)) }
@@ -198,7 +200,7 @@ func (p *Plans) valuesAt(ctx context.Context, b envs.Belief, remaining int) ([]f
 func (p *Plans) isLooseAt(b envs.Belief, remaining int, lookahead float64) bool {
 	m, solution := p.Model, p.Optimal
 	switch start := m.Start(); {
-	case !covers(solution, b, remaining):
+	case !p.appliesAt(b, remaining):
 		return true
 	case solution.Converged && solution.Planner == planners.IncrementalPruning:
 		return false
@@ -208,6 +210,14 @@ func (p *Plans) isLooseAt(b envs.Belief, remaining int, lookahead float64) bool 
 		return true
 	}
 	return lookahead-SolvedValue(m, solution)(b, remaining) > max(solution.Gap(), policy.DefaultPrecision)
+}
+
+// appliesAt reports whether the solution's value at a belief is a lower bound.
+func (p *Plans) appliesAt(b envs.Belief, remaining int) bool {
+	const distantEnd = 1e-3 // the weight of a horizon's end that a displayed value can ignore
+	m := p.Model
+	return covers(p.Optimal, b, remaining) &&
+		(remaining == m.Horizon || CountsSteps(m, p.Optimal) || math.Pow(m.Discount, float64(remaining)) < distantEnd)
 }
 
 func covers(solution *policy.Solution, b envs.Belief, remaining int) bool {

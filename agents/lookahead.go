@@ -19,6 +19,13 @@ func SolvedValue(m *envs.Model, solution *policy.Solution) ValueFunction {
 	return solution.Values.MeanV
 }
 
+// CountsSteps is false if a solution's value function is the same whatever the steps
+// that remain of a horizon. It is then right only while the end is far off.
+func CountsSteps(m *envs.Model, solution *policy.Solution) bool {
+	vectors, ok := solution.Policy.(*policy.Vectors)
+	return !ok || m.Horizon <= 1 || len(vectors.Stages) > 1
+}
+
 // VectorValue is the upper surface of some vectors. A belief that they do not cover
 // gets the least that any policy could earn.
 func VectorValue(m *envs.Model, vectors *policy.Vectors) ValueFunction {

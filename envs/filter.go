@@ -159,7 +159,8 @@ func (f *Filter) advanceWide(b *Belief, action int, step Step) {
 		transitions := f.model.Transitions(int(state), action)
 		for j := range transitions {
 			t := &transitions[j]
-			if joint := prior.times(t.Prob).times(f.explains(t, step)); joint.mantissa > 0 {
+			if likelihood := f.explains(t, step); likelihood > 0 {
+				joint := prior.times(t.Prob).times(likelihood)
 				f.wideMass[t.Next], total = f.wideMass[t.Next].plus(joint), total.plus(joint)
 				f.reached.add(t.Next)
 			}

@@ -37,12 +37,6 @@ type findings struct {
 
 func (e *entrant) reducesVariance() bool { return e.Weights != luck{} }
 
-// needsExplaining is false for an agent that would be judged by its own plan, or that
-// knows more than the plan assumes.
-func (e *entrant) needsExplaining(m *envs.Model) bool {
-	return e.spec.Kind() != agents.KindBelief && (m.IsMDP() || e.agent.Input != agents.TrueState)
-}
-
 func (e *entrant) blame(err error) error {
 	if err == nil || e.label == "" {
 		return err
@@ -91,6 +85,9 @@ func (e *entrant) computeByPlanner(ctx context.Context, m *envs.Model, timeout t
 }
 
 func (e *entrant) know(m *envs.Model, value Interval, cutShort bool) {
-	e.Known, e.CutShort = &value, cutShort
-	e.Exact = value.Width() <= exactWidth*max(agents.RewardScale(m), value[0], -value[1])
+	e.Known, e.Exact, e.CutShort = &value, isExact(m, value), cutShort
+}
+
+func isExact(m *envs.Model, value Interval) bool {
+	return value.Width() <= exactWidth*max(agents.RewardScale(m), value[0], -value[1])
 }

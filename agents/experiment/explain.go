@@ -113,6 +113,9 @@ func (c *census) costliest(ctx context.Context, solution *policy.Solution, episo
 		if ctx.Err() != nil || work > mostExplainingWork {
 			break
 		}
+		if made.remaining < min(c.sight, m.Horizon) && !agents.CountsSteps(m, solution) {
+			continue
+		}
 		values := lookahead.ActionValues(made.belief, made.remaining)
 		best := agents.FirstBest(values, agents.TieTolerance(m))
 		if loss := values[best] - values[made.action]; loss > tolerance {

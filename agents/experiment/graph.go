@@ -2,8 +2,7 @@ package experiment
 
 import (
 	"context"
-	"encoding/binary"
-	"math"
+	"slices"
 
 	"github.com/beliefgym/beliefgym/agents"
 	"github.com/beliefgym/beliefgym/envs"
@@ -33,6 +32,7 @@ type beliefGraph struct {
 	vertices   map[string]*vertex
 	key        []byte
 	entries    int
+	nearTie    bool // in some belief, only rounding tells the likeliest states apart
 }
 
 type vertex struct {
@@ -78,7 +78,8 @@ func graphValue(ctx context.Context, m *envs.Model, agent *agents.Agent) (value 
 			if m.Remaining(steps) != 1 {
 				reached = taken.push(v.mass*m.Discount, reached)
 			}
-			if moves += 1 + len(taken.edges); len(reached) > widestLayer || g.entries > mostGraphEntries || moves > mostGraphMoves {
+			if moves += 1 + len(taken.edges); len(reached) > widestLayer || g.entries > mostGraphEntries || moves > mostGraphMoves ||
+				g.nearTie && agent.SplitsHairs {
 				return value, false, nil
 			}
 		}
@@ -134,12 +135,10 @@ func (g *beliefGraph) move(ctx context.Context, at *vertex, steps int) (*move, e
 }
 
 func (g *beliefGraph) vertex(b envs.Belief) *vertex {
-	const ignoredBits = 52 - comparedBits
-	g.key = g.key[:0]
-	for i, state := range b.States {
-		g.key = binary.LittleEndian.AppendUint32(g.key, uint32(state))
-		g.key = binary.LittleEndian.AppendUint64(g.key, (math.Float64bits(b.Probs[i])+1<<(ignoredBits-1))>>ignoredBits)
-	}
+	const fractionBits = 52
+	highest := slices.Max(b.Probs)
+	g.nearTie = g.nearTie || slices.ContainsFunc(b.Probs, func(p float64) bool { return p < highest && p > highest*(1-1.0/(1<<comparedBits)) })
+	g.key = appendBelief(g.key[:0], b, fractionBits-comparedBits)
 	found := g.vertices[string(g.key)]
 	if found == nil {
 		const overhead = 16 // a vertex takes as much room as this many probabilities

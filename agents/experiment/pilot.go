@@ -47,10 +47,14 @@ func (p *Prepared) pilotEpisodes() int {
 func (p *Prepared) rehearse(ctx context.Context, e *entrant) error {
 	player := newPlayer(p.model, e.agent, newLuckMeter(p.model, p.guides, p.measurable(e)), true)
 	situations := newCensus(p.model)
-	if e.needsExplaining(p.model) {
+	episodes := p.pilotEpisodes()
+	switch {
+	case p.needsExplaining(e):
 		player.witness = situations.note
+	case e.Exact: // there is nothing to learn but the speed
+		episodes = min(episodes, fewestToFit)
 	}
-	source, returns := pilotStreams(p.Case.Seed, fittingPilot), make([]float64, p.pilotEpisodes())
+	source, returns := pilotStreams(p.Case.Seed, fittingPilot), make([]float64, episodes)
 	lucks := make([]luck, len(returns))
 	began := time.Now()
 	for k := range returns {
@@ -65,6 +69,13 @@ func (p *Prepared) rehearse(ctx context.Context, e *entrant) error {
 	var err error
 	e.Decisions, err = situations.costliest(ctx, p.solution, len(returns))
 	return err
+}
+
+// needsExplaining is false for an agent that would be judged by its own plan, that
+// knows more than the plan assumes, or that is known to be optimal.
+func (p *Prepared) needsExplaining(e *entrant) bool {
+	optimal := e.Exact && isExact(p.model, Interval{e.Known[0], p.solution.Upper})
+	return !optimal && e.spec.Kind() != agents.KindBelief && (p.model.IsMDP() || e.agent.Input != agents.TrueState)
 }
 
 // measurable marks the kinds of luck that could help to estimate an entrant's value.

@@ -33,7 +33,8 @@ type player struct {
 // tracks the belief if anything needs it, or if told to.
 func newPlayer(m *envs.Model, agent *agents.Agent, meter *luckMeter, track bool) *player {
 	track = track || meter.measuresAny() || agent.Input != agents.Observations
-	return &player{model: m, act: agent.NewActor(), tracker: newTracker(m, agent, track), meter: meter}
+	timeless := m.Horizon == 0 && !meter.measures[stateLuck] && !meter.measures[beliefLuck]
+	return &player{model: m, act: agent.NewActor(), tracker: newTracker(m, agent, track, timeless), meter: meter}
 }
 
 // play is the one simulation loop. Beside the outcome it returns the part of the
@@ -101,7 +102,7 @@ func (p *player) decide(ctx context.Context, here *situation, weight float64) (e
 }
 
 func (p *player) advance(from *situation) (*situation, error) {
-	here, err := p.tracker.advance(from, p.view.Observation, p.episode.State())
+	here, err := p.tracker.advance(from, p.view.Observation, p.episode.State(), p.view.Steps)
 	if err == nil && !here.decided {
 		p.meter.appraise(&here.worth, &here.belief, p.view.Steps)
 	}

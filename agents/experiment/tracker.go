@@ -1,6 +1,10 @@
 package experiment
 
 import (
+	"encoding/binary"
+	"math"
+	"slices"
+
 	"github.com/beliefgym/beliefgym/agents"
 	"github.com/beliefgym/beliefgym/envs"
 )
@@ -12,7 +16,7 @@ const (
 	// problem in which few repeat does not spend its time remembering.
 	eagerBytes = 2 << 20
 	// What a situation takes, and each state of its belief.
-	situationBytes, entryBytes = 200, 12
+	situationBytes, entryBytes = 250, 24
 )
 
 // situation is where a history leads, with all that has been worked out about it.
@@ -33,35 +37,39 @@ type child struct {
 }
 
 // tracker follows what an agent knows. If the agent's actions are repeatable, its
-// observations decide everything, and the tracker keeps their tree: a history that
-// comes up again costs no update and no decision. What it keeps is exactly what it
-// would compute, so its memory never changes a result.
+// observations decide everything, and the tracker keeps the situations that they lead
+// to: one that comes up again costs no update and no decision. What it keeps is
+// exactly what it would compute, so its memory never changes a result.
 type tracker struct {
 	filter    *envs.Filter // nil if the belief is not needed, or is the state
 	seesState bool
 	remembers bool
+	timeless  bool // a situation is the same after any number of steps
 	bytes     int
+	byBelief  map[string]*situation
+	key       []byte
 	root      situation
 	passing   situation // stands for every history that is not kept
 }
 
-func newTracker(m *envs.Model, agent *agents.Agent, needsBelief bool) *tracker {
+func newTracker(m *envs.Model, agent *agents.Agent, needsBelief, timeless bool) *tracker {
 	t := &tracker{seesState: m.IsMDP() || agent.Input == agents.TrueState, root: situation{revisited: true}}
 	if t.seesState {
 		t.passing.belief = envs.Certain(0)
 	} else if needsBelief {
 		t.filter, t.remembers = envs.NewFilter(m), agent.Repeatable
+		t.timeless, t.byBelief = timeless, map[string]*situation{}
 	}
 	return t
 }
 
 func (t *tracker) begin(observation, state int) (*situation, error) {
-	return t.advance(&t.root, observation, state)
+	return t.advance(&t.root, observation, state, 0)
 }
 
 // advance moves past the action of a situation. It reads the state only for an
 // agent that may see it.
-func (t *tracker) advance(from *situation, observation, state int) (*situation, error) {
+func (t *tracker) advance(from *situation, observation, state, steps int) (*situation, error) {
 	for _, c := range from.children {
 		if c.observation == observation {
 			c.situation.revisited = true
@@ -84,7 +92,7 @@ func (t *tracker) advance(from *situation, observation, state int) (*situation, 
 		err = t.filter.Update(&to.belief, from.action, observation)
 	}
 	if err == nil && t.remembers && from != to && t.hasRoomAfter(from) {
-		return t.keep(from, observation), nil
+		return t.keep(from, observation, steps), nil
 	}
 	return to, err
 }
@@ -94,10 +102,33 @@ func (t *tracker) hasRoomAfter(from *situation) bool {
 	return len(from.children) < mostChildren && (t.bytes < eagerBytes || from.revisited && t.bytes < memoryBytes)
 }
 
-func (t *tracker) keep(parent *situation, observation int) *situation {
-	kept := new(situation)
-	kept.belief.Set(t.passing.belief)
+// keep remembers where an observation has led. Histories that lead to the very same
+// belief share a situation.
+func (t *tracker) keep(parent *situation, observation, steps int) *situation {
+	const faint = 1e-80 // near underflow, a belief holds more than its probabilities show
+	b := t.passing.belief
+	if t.timeless {
+		steps = 0
+	}
+	t.key = appendBelief(binary.AppendUvarint(t.key[:0], uint64(steps)), b, 0)
+	kept := t.byBelief[string(t.key)]
+	if kept == nil || slices.Min(b.Probs) < faint {
+		kept = new(situation)
+		kept.belief.Set(b)
+		t.byBelief[string(t.key)] = kept
+		t.bytes += situationBytes + entryBytes*len(b.States)
+	}
 	parent.children = append(parent.children, child{observation, kept})
-	t.bytes += situationBytes + entryBytes*len(kept.belief.States)
+	t.bytes += entryBytes
 	return kept
+}
+
+// appendBelief appends a key that is equal for beliefs that are, once some of the
+// lowest bits of each probability are rounded away.
+func appendBelief(key []byte, b envs.Belief, ignoredBits int) []byte {
+	for i, state := range b.States {
+		key = binary.LittleEndian.AppendUint32(key, uint32(state))
+		key = binary.LittleEndian.AppendUint64(key, (math.Float64bits(b.Probs[i])+1<<ignoredBits>>1)>>ignoredBits)
+	}
+	return key
 }

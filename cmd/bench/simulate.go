@@ -19,7 +19,7 @@ import (
 
 // Both programs play this many episodes, of at most this many steps, with a policy
 // that SARSOP found in this many seconds.
-const simulatedEpisodes, simulatedSteps, policySeconds = "2000", "100", "10"
+const simulatedEpisodes, simulatedSteps, policySeconds = "1000", "100", "10"
 
 func benchSimulate(ctx context.Context, b *bench) error {
 	solver, err := peer("pomdpsol")
@@ -31,7 +31,7 @@ func benchSimulate(ctx context.Context, b *bench) error {
 		return err
 	}
 	header("Model", "pomdpeval", "Its mean", "beliefgym evaluate", "Our plain mean", "Speed-up")
-	for _, file := range []string{"hallway2.pomdp", "appl-tagavoid.pomdpx", "appl-rocksample-7-8.pomdpx"} {
+	for _, file := range []string{"hallway2.pomdp", "tag-avoid.pomdp", "appl-rocksample-7-8.pomdpx"} {
 		if !b.wants(file) {
 			continue
 		}
@@ -52,7 +52,7 @@ func (b *bench) simulateOnePolicy(ctx context.Context, solver, evaluator, file s
 		return err
 	}
 	theirs, err := measure(exec.CommandContext(ctx, evaluator, model,
-		"--policy-file", policy, "--simLen", simulatedSteps, "--simNum", simulatedEpisodes, "--srand", "1"))
+		"--policy-file", policy, "--simLen", simulatedSteps, "--simNum", simulatedEpisodes, "--srand", "1", "--lookahead", "no"))
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package policy
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -78,6 +79,7 @@ type applVector struct {
 	Shown   string   `xml:"obsValue,attr"`
 	Values  []byte   `xml:",chardata"`
 	Entries []string `xml:"Entry"`
+	Lifted  *uint    `xml:"Lifted"` // see liftNumbers
 }
 
 func readAPPL(data []byte, m *envs.Model) (Policy, error) {
@@ -99,16 +101,13 @@ func readAPPL(data []byte, m *envs.Model) (Policy, error) {
 		return nil, err
 	}
 	stage := make([][]Vector, set.Visible)
+	vectors, failures := set.parseAll(m)
 	for i, written := range set.Vectors {
 		shown, err := parseIndex(strings.TrimSpace(written.Shown), "an obsValue", set.Visible)
-		var vector Vector
-		if err == nil {
-			vector, err = written.parse(m, set.Hidden)
-		}
-		if err != nil {
+		if err = cmp.Or(err, failures[i]); err != nil {
 			return nil, within(err, "vector %d", i)
 		}
-		stage[shown] = append(stage[shown], vector)
+		stage[shown] = append(stage[shown], vectors[i])
 	}
 	v, err := checkedVectors(m, consecutiveBlocks(set.Visible, states), [][][]Vector{stage})
 	if err != nil {
@@ -120,7 +119,8 @@ func readAPPL(data []byte, m *envs.Model) (Policy, error) {
 func decodeAPPL(data []byte) (*applSet, error) {
 	// All that matters is ASCII. Only the model's path is not, and APPL writes that
 	// raw: in any encoding, and with any ampersand unescaped.
-	decoder := xml.NewDecoder(charmap.ISO8859_1.NewDecoder().Reader(bytes.NewReader(data)))
+	skeleton, runs := liftNumbers(data)
+	decoder := xml.NewDecoder(charmap.ISO8859_1.NewDecoder().Reader(bytes.NewReader(skeleton)))
 	decoder.Strict = false
 	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 	var file applPolicy
@@ -133,6 +133,9 @@ func decodeAPPL(data []byte) (*applSet, error) {
 		return nil, invalid("the policy is not valid XML: %.200v", err)
 	case file.XMLName.Local != "Policy" || len(file.Sets) != 1:
 		return nil, invalid("an APPL policy is a Policy element with one AlphaVector, but this is %.40q with %d", file.XMLName.Local, len(file.Sets))
+	}
+	for i := range file.Sets[0].Vectors {
+		file.Sets[0].Vectors[i].putBack(runs)
 	}
 	return &file.Sets[0], nil
 }

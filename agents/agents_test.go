@@ -1,0 +1,217 @@
+package agents_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/beliefgym/beliefgym/agents"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/envtest"
+	"github.com/beliefgym/beliefgym/planners"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// everyKind has one spec of each kind that can act.
+func everyKind(t *testing.T, plans *agents.Plans) []agents.Spec {
+	var specs []agents.Spec
+	for _, name := range agents.Names() {
+		switch name {
+		case agents.KindRun:
+		case agents.KindPolicy:
+			file := must(policy.Marshal(must(plans.Optimum(t.Context())).Policy, plans.Model))
+			specs = append(specs, agents.Spec{Name: name, Policy: agents.NewPolicyText(file)})
+		case "pomcp":
+			specs = append(specs, agents.Spec{Name: name, Simulations: 30})
+		default:
+			specs = append(specs, agents.Spec{Name: name})
+		}
+	}
+	return specs
+}
+
+// actions plays episode k, and lists what the actor did.
+func actions(m *envs.Model, agent *agents.Agent, act agents.Actor, k int) (taken []int, err error) {
+	episode, filter := envs.NewEpisode(m, envs.EpisodeRandom(1, k)), envs.NewFilter(m)
+	view := agents.View{Observation: episode.Reset(), Random: new(envs.AgentRandom(1, k))}
+	var belief envs.Belief
+	for err = filter.First(&belief, view.Observation); err == nil; view.Steps++ {
+		switch view.Belief = (envs.Belief{}); agent.Input {
+		case agents.Beliefs:
+			view.Belief.Set(belief)
+		case agents.TrueState:
+			view.Belief = envs.Certain(episode.State())
+		case agents.Observations:
+		}
+		action := must(act(context.Background(), &view))
+		if agent.Input == agents.Beliefs && !slices.Equal(view.Belief.Probs, belief.Probs) {
+			return nil, errors.New("it changed the belief")
+		}
+		if agent.Repeatable && must(act(context.Background(), &agents.View{Belief: view.Belief, Steps: view.Steps})) != action {
+			return nil, errors.New("it is not repeatable")
+		}
+		step, refused := episode.Step(action)
+		if taken = append(taken, action); refused != nil || step.Done() {
+			return taken, refused
+		}
+		view.Observation, err = step.Observation, filter.Update(&belief, action, step.Observation)
+	}
+	return nil, err
+}
+
+// conform checks that an agent takes only actions on offer, leaves its view alone, and
+// carries nothing over from one episode to the next.
+func conform(m *envs.Model, agent *agents.Agent) error {
+	veteran := agent.NewActor()
+	for k := range 8 {
+		fresh, err := actions(m, agent, agent.NewActor(), k)
+		if err != nil {
+			return err
+		}
+		if again, _ := actions(m, agent, veteran, k); !slices.Equal(fresh, again) {
+			return fmt.Errorf("episode %d depends on those before it", k)
+		}
+	}
+	return nil
+}
+
+func TestEveryAgentConforms(t *testing.T) {
+	for seed := range uint64(20) {
+		shape := envtest.AnyShape(seed)
+		shape.Horizon = 1 + int(seed%5)
+		for _, m := range []*envs.Model{envtest.RandomMDP(seed, shape), envtest.RandomPOMDP(seed, shape)} {
+			plans := &agents.Plans{Model: m}
+			for _, spec := range everyKind(t, plans) {
+				agent := must(agents.New(t.Context(), spec, plans))
+				if err := conform(m, agent); err != nil {
+					t.Errorf("%s on %s %d: %v", spec, m.Kind(), seed, err)
+				}
+				if !m.IsMDP() && (agent.Input == agents.TrueState) != (spec.Name == "oracle") {
+					t.Errorf("%s has input %d on a POMDP, where only the oracle sees the state", spec, agent.Input)
+				}
+			}
+		}
+	}
+}
+
+func TestConformanceCatchesBrokenAgents(t *testing.T) {
+	m := envtest.BuiltIn(t, "four-state", nil)
+	broken := func(repeatable bool, act func(calls int, view *agents.View) int) *agents.Agent {
+		return &agents.Agent{Repeatable: repeatable, NewActor: func() agents.Actor {
+			calls := 0
+			return func(_ context.Context, view *agents.View) (int, error) { calls++; return act(calls, view), nil }
+		}}
+	}
+	left, _ := m.Actions.Lookup("left")
+	right, _ := m.Actions.Lookup("right")
+	stay, _ := m.Actions.Lookup("stay")
+	dawdleOnce := func(calls int, _ *agents.View) int { return map[bool]int{true: stay, false: right}[calls == 1] }
+	for name, agent := range map[string]*agents.Agent{
+		"ignores the mask":   broken(true, func(int, *agents.View) int { return left }),
+		"changes the belief": broken(false, func(_ int, view *agents.View) int { view.Belief.Probs[0] = 0.5; return right }),
+		"is not repeatable":  broken(true, dawdleOnce),
+		"remembers":          broken(false, dawdleOnce),
+	} {
+		if conform(m, agent) == nil {
+			t.Errorf("an agent that %s conforms", name)
+		}
+	}
+}
+
+// investment pays 1 for "cash", or 5 a step later for "invest". Actions 2 and 3 copy them.
+func investment(observations int) *envs.Model {
+	b := envs.NewBuilder(envs.Spec{States: envs.Numbered(2), Actions: envs.Named("cash", "invest", "cash too", "invest too"),
+		Observations: envs.Numbered(observations), Discount: 0.9, Horizon: 2}, envs.Limits{})
+	var blind envs.Sensor
+	if observations > 0 {
+		blind = b.Sensor(envs.Reading{Prob: 1})
+	}
+	b.Start([]float64{1, 0})
+	for state := range 2 {
+		for action := range 4 {
+			b.Add(state, action, envs.Outcome{Next: action % 2, Prob: 1, Reward: float64(5*state + 1 - action%2), Sensor: blind})
+		}
+	}
+	return must(b.Build())
+}
+
+func TestAgentsCountTheStepsThatRemainAndBreakTiesLow(t *testing.T) {
+	for _, m := range []*envs.Model{investment(0), investment(1)} {
+		plans := &agents.Plans{Model: m}
+		for _, spec := range everyKind(t, plans) {
+			if spec.Name == "random" {
+				continue
+			}
+			agent := must(agents.New(t.Context(), spec, plans))
+			taken := must(actions(m, agent, agent.NewActor(), 0))
+			if spec.Name == "pomcp" { // its estimates of equal actions differ by chance
+				taken[0] %= 2
+			}
+			if !slices.Equal(taken, []int{1, 0}) {
+				t.Errorf("%s on the %s took %v, want invest and then cash", spec, m.Kind(), taken)
+			}
+		}
+	}
+}
+
+func TestVotingCanOutvoteTheLikeliestState(t *testing.T) {
+	b := envs.NewBuilder(envs.Spec{States: envs.Numbered(3), Actions: envs.Numbered(3), Observations: envs.Numbered(1), Discount: 0.9}, envs.Limits{})
+	blind := b.Sensor(envs.Reading{Prob: 1})
+	b.Start([]float64{0.4, 0.3, 0.3})
+	for state, rewards := range [][]float64{{1, 0, 0.9}, {0, 1, 0.9}, {0, 1, 0.9}} {
+		for action, reward := range rewards {
+			b.Add(state, action, envs.Outcome{Next: state, Prob: 1, Reward: reward, Terminated: true, Sensor: blind})
+		}
+	}
+	plans := &agents.Plans{Model: must(b.Build())}
+	for name, want := range map[string]int{"mls": 0, "voting": 1, "qmdp": 2, "fib": 2} {
+		agent := must(agents.New(t.Context(), agents.Spec{Name: name}, plans))
+		if got := must(actions(plans.Model, agent, agent.NewActor(), 0))[0]; got != want {
+			t.Errorf("%s took action %d, want %d", name, got, want)
+		}
+	}
+}
+
+func TestPOMCPFindsTheBestFirstAction(t *testing.T) {
+	for seed := range uint64(15) {
+		shape := envtest.AnyShape(seed)
+		shape.Horizon, shape.FirstObservations = 3, false
+		plans := &agents.Plans{Model: envtest.RandomPOMDP(seed, shape), Settings: planners.Settings{Planner: planners.IncrementalPruning}}
+		m := plans.Model
+		values := agents.NewLookahead(m, agents.SolvedValue(m, must(plans.Optimum(t.Context())))).ActionValues(m.Start(), 3)
+		agent := must(agents.New(t.Context(), agents.Spec{Name: "pomcp", Simulations: 30_000}, plans))
+		action := must(agent.NewActor()(t.Context(), &agents.View{Belief: m.Start(), Random: new(envs.NewRandom(seed))}))
+		if loss := envtest.ExhaustiveValue(m, 3) - values[action]; math.Abs(loss) > 0.05 {
+			t.Errorf("model %d: action %d loses %v", seed, action, loss)
+		}
+	}
+}
+
+func TestPOMCPStopsWithItsContext(t *testing.T) {
+	m := envtest.BuiltIn(t, "tiger", nil)
+	agent := must(agents.New(t.Context(), agents.Spec{Name: "pomcp", Simulations: 10_000_000, Depth: 10_000}, &agents.Plans{Model: m}))
+	ctx, cancel := context.WithCancel(t.Context())
+	go cancel()
+	if _, err := agent.NewActor()(ctx, &agents.View{Belief: m.Start(), Random: new(envs.NewRandom(0))}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func BenchmarkPOMCPOnTiger(b *testing.B) {
+	m := envtest.BuiltIn(b, "tiger", nil)
+	act := must(agents.New(b.Context(), agents.Spec{Name: "pomcp", Depth: 20}, &agents.Plans{Model: m})).NewActor()
+	view := agents.View{Belief: m.Start(), Random: new(envs.NewRandom(0))}
+	for b.Loop() {
+		must(act(b.Context(), &view))
+	}
+}

@@ -1,0 +1,110 @@
+package agents_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/beliefgym/beliefgym/agents"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/envtest"
+	"github.com/beliefgym/beliefgym/envs/problem"
+	"github.com/beliefgym/beliefgym/planners"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+func decide(text string) (*agents.DecideResponse, error) {
+	var request agents.DecideRequest
+	if err := json.Unmarshal([]byte(text), &request); err != nil {
+		return nil, err
+	}
+	return agents.Decide(context.Background(), problem.NewLoader(envs.Limits{}, nil), planners.Solve, request)
+}
+
+// quickly solves as if on an idle machine, since Decide reads how long a solve took.
+func quickly(ctx context.Context, m *envs.Model, s planners.Settings) (*policy.Solution, error) {
+	s.Timeout = 0
+	solution, err := planners.Solve(ctx, m, s)
+	if err == nil {
+		solution.Seconds = 0
+	}
+	return solution, err
+}
+
+func ExampleDecide() {
+	request := agents.DecideRequest{Problem: problem.Problem{Env: "look-before-you-leap"}}
+	response, err := agents.Decide(context.Background(), problem.NewLoader(envs.Limits{}, nil), planners.Solve, request)
+	if err != nil {
+		panic(err)
+	}
+	for _, d := range response.Agents {
+		fmt.Printf("%s: %s, worth %.1f\n", d.Agent, d.Action, *response.Actions[d.Index].Value)
+	}
+	// Output:
+	// belief: look, worth 9.5
+	// qmdp: look, worth 9.5
+	// mls: leap-left, worth -39.5
+}
+
+func TestDecideValuesTheActionsOfAnMDP(t *testing.T) {
+	response := must(decide(`{"env":"four-state","state":"s2"}`))
+	want := map[string]float64{"right": 0.5, "left": 0.3310}
+	for _, action := range response.Actions {
+		value, offered := want[action.Action]
+		if offered != (action.Value != nil) || offered && math.Abs(*action.Value-value) > 1e-4 || action.Best != (action.Action == "right") {
+			t.Errorf("got %s", must(json.Marshal(action)))
+		}
+	}
+}
+
+func TestDecideIsRightAtBeliefsThatTheStartNeverLeadsTo(t *testing.T) {
+	for seed := range uint64(20) {
+		m := envtest.RandomPOMDP(seed, envtest.Shape{States: 4, Horizon: 5, Successors: 2, Terminations: seed%2 == 0})
+		m = envtest.With(t, m, envs.Changes{Start: []float64{1, 0, 0, 0}})
+		request := agents.DecideRequest{Belief: []float64{0.1, 0.2, 0.3, 0.4}, Steps: int(seed % 5), Settings: planners.Settings{Planner: planners.PointBased}}
+		load := func(context.Context, problem.Problem) (*envs.Model, error) { return m, nil }
+		response := must(agents.Decide(t.Context(), load, quickly, request))
+		want := envtest.ExhaustiveValue(envtest.With(t, m, envs.Changes{Start: request.Belief}), 5-request.Steps)
+		if math.Abs(response.Value-want) > 1e-5 || *response.Agents[0].Loss > 1e-5 {
+			t.Errorf("model %d: got %s, want the value %v", seed, must(json.Marshal(response)), want)
+		}
+	}
+}
+
+func TestDecideSolvesAProblemOnce(t *testing.T) {
+	cache := planners.NewCache(planners.CacheOptions{})
+	request := agents.DecideRequest{Problem: problem.Problem{Env: "tiger"}, Settings: planners.Settings{Planner: planners.IncrementalPruning}}
+	var taken []string
+	for _, left := range []float64{0.5, 0.85, 0.97, 0.03} {
+		request.Belief = []float64{left, 1 - left}
+		taken = append(taken, must(agents.Decide(t.Context(), problem.NewLoader(envs.Limits{}, nil), cache.Solve, request)).Agents[0].Action)
+	}
+	if want := []string{"listen", "listen", "open-right", "open-left"}; !slices.Equal(taken, want) {
+		t.Errorf("took %v, want %v", taken, want)
+	}
+	if solves := cache.Stats().Misses; solves != 2 {
+		t.Errorf("%d solves, want one over beliefs and one over states", solves)
+	}
+}
+
+func TestDecideRefusals(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"env":"tiger","belief":[0.5,0.6]}`:                                                    "sums to 1.1",
+		`{"env":"tiger","belief":[1]}`:                                                          "2 states",
+		`{"env":"tiger","horizon":3,"steps":3}`:                                                 "nothing is left",
+		`{"env":"tiger","agents":["oracle"]}`:                                                   "give the state",
+		`{"env":"tiger","agents":["run:x"]}`:                                                    "cannot act",
+		`{"env":"tiger","belief":[1,0],"state":1}`:                                              "probability 0",
+		`{"env":"tiger","discount":1}`:                                                          "horizon",
+		`{"env":"four-state","belief":[0.5,0.5,0,0]}`:                                           "knows where it is",
+		`{"env":"tiger","agents":[{"name":"policy","policy":{"observations":{"*":"listen"}}}]}`: "what it has observed",
+	} {
+		if _, err := decide(text); envs.CodeOf(err) == "" || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v, want %q", text, err, want)
+		}
+	}
+}

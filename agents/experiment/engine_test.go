@@ -1,0 +1,174 @@
+package experiment
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/beliefgym/beliefgym/agents"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/envtest"
+	"github.com/beliefgym/beliefgym/envs/problem"
+	"github.com/beliefgym/beliefgym/planners"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// busyCase has agents that are computed, sampled, and sampled with lookahead.
+func busyCase() (Engine, Case) {
+	m := envtest.RandomPOMDP(5, envtest.Shape{States: 6, Actions: 3, Observations: 4, Discount: 0.7, Terminations: true})
+	c := caseOn("busy", "belief,qmdp,mls,fib,pomcp:simulations=5:depth=3,oracle,random", 300)
+	c.Seed, c.Settings.Precision = 1<<64-1, 0.05
+	return engineOf(m), c
+}
+
+func TestResultsDependNeitherOnWorkersNorOnRanges(t *testing.T) {
+	engine, c := busyCase()
+	engine.Workers = 1
+	want := string(sure(json.Marshal(sure(engine.Run(t.Context(), c, Watch{})))))
+
+	engine.Workers = 4
+	data := sure(sure(engine.Prepare(t.Context(), c)).MarshalBinary())
+	engine.Solve = func(context.Context, *envs.Model, planners.Settings) (*policy.Solution, error) {
+		return nil, errors.New("a worker must not solve")
+	}
+	var total Tally
+	for _, episodes := range [][2]int{{177, 300}, {0, 1}, {1, 1}, {1, 177}} {
+		var part Tally
+		tally := sure(engine.Simulate(t.Context(), sure(engine.Restore(t.Context(), data)), episodes[0], episodes[1], Watch{}))
+		if err := errors.Join(json.Unmarshal(sure(json.Marshal(*tally)), &part), total.Merge(&part)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got := string(sure(json.Marshal(sure(engine.Summarise(t.Context(), sure(engine.Restore(t.Context(), data)), &total))))); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+	if _, err := engineOf(envtest.RandomPOMDP(6, envtest.Shape{})).Restore(t.Context(), data); err == nil {
+		t.Error("a case was restored on another model")
+	}
+}
+
+func TestASavedPolicyRepeatsAResult(t *testing.T) {
+	engine, c := busyCase()
+	first := sure(engine.Run(t.Context(), c, Watch{}))
+	c.Policy = agents.NewPolicyText(sure(policy.Marshal(first.Policy, sure(engine.Load(t.Context(), c.Problem)))))
+	c.Settings.Precision = 10
+	again := sure(engine.Run(t.Context(), c, Watch{}))
+	if again.Policies[0].Hash != first.Policies[0].Hash || again.Policies[0].Source != "file" || again.Case.Policy != "" {
+		t.Errorf("policies %+v and then %+v", first.Policies, again.Policies)
+	}
+	for i, agent := range again.Agents {
+		if agent.Played != first.Agents[i].Played || first.Agents[i].Method != Bounded && agent.Estimate != first.Agents[i].Estimate {
+			t.Errorf("%s: %+v and then %+v", agent.Agent, first.Agents[i].Estimate, agent.Estimate)
+		}
+	}
+}
+
+func TestEpisodesAreReportedInOrder(t *testing.T) {
+	engine, c := busyCase()
+	engine.Workers = 4
+	seen, done, sum := 0, 0, 0.0
+	result := sure(engine.Run(t.Context(), c, Watch{
+		Progress: func(now, _ int) { done = now },
+		Episode: func(k int, agent string, outcome Outcome) error {
+			if k != seen/len(c.Agents) || agent != c.Agents[seen%len(c.Agents)].String() {
+				t.Errorf("outcome %d is of %s in episode %d", seen, agent, k)
+			}
+			if seen++; agent == "mls" {
+				sum += outcome.Discounted
+			}
+			return nil
+		},
+	}))
+	if seen != 300*len(c.Agents) || done != 300 {
+		t.Errorf("%d outcomes, and progress up to %d", seen, done)
+	}
+	wantNear(t, "the mean of the outcomes", sum/300, result.Agents[2].PlainMean, 1e-12)
+
+	full := errors.New("the disk is full")
+	if _, err := engine.Run(t.Context(), c, Watch{Episode: func(int, string, Outcome) error { return full }}); !errors.Is(err, full) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestCancellingStopsEveryStage(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	c := caseOn("tiger", "mls", MaxEpisodes)
+	if _, err := localEngine().Run(ctx, c, Watch{Progress: func(int, int) { cancel() }}); !errors.Is(err, context.Canceled) {
+		t.Errorf("simulating gave %v", err)
+	}
+	if _, err := localEngine().Prepare(ctx, c); !errors.Is(err, context.Canceled) {
+		t.Errorf("preparing gave %v", err)
+	}
+}
+
+func TestARecordedRunIsPairedEpisodeByEpisode(t *testing.T) {
+	engine := localEngine()
+	engine.Recorded = func(_ context.Context, _ string, m *envs.Model, seed uint64, from, to int) (outcomes []Outcome, _ error) {
+		leap, _ := m.Actions.Lookup("leap-left")
+		for k := from; k < min(to, 400); k++ {
+			episode := envs.NewEpisode(m, envs.EpisodeRandom(seed, k))
+			episode.Reset()
+			step := sure(episode.Step(leap))
+			outcomes = append(outcomes, Outcome{Return: step.Reward, Discounted: step.Reward, Steps: 1, Terminated: true})
+		}
+		return outcomes, nil
+	}
+	c := caseOn("look-before-you-leap", "mls,run:mine", 0)
+	result := sure(engine.Run(t.Context(), c, Watch{}))
+	if pair := result.Pairs[0]; result.Episodes != 400 || pair.Difference != 0 || pair.CI95.Width() == 0 || pair.CI95.Width() > result.Agents[1].CI95.Width()/4 {
+		t.Errorf("%d episodes gave %+v", result.Episodes, pair)
+	}
+	c.Episodes = 401
+	if _, err := engine.Run(t.Context(), c, Watch{}); err == nil || !strings.Contains(err.Error(), "only the first 400") {
+		t.Errorf("too short a run gave %v", err)
+	}
+}
+
+func TestAnAgentThatIsCutOffAtDiscountOneHasNoRegret(t *testing.T) {
+	c := caseOn("cliff-walking", "belief", 2)
+	c.Agents = append(c.Agents, agents.Spec{Name: "policy", Policy: `{"states":{"*":0}}`})
+	result := sure(localEngine().Run(t.Context(), c, Watch{}))
+	best, stuck := result.Agents[0], result.Agents[1]
+	if best.CutOff != 0 || best.Regret == nil || stuck.CutOff != 1 || stuck.Regret != nil || stuck.MeanSteps != 100_000 {
+		t.Errorf("got %s", sure(json.Marshal(result.Agents)))
+	}
+	wantNear(t, "belief", best.Mean, -13, 1e-6)
+}
+
+func TestEvaluate(t *testing.T) {
+	engine, tiger := localEngine(), problem.Problem{Env: "tiger"}
+	m := sure(engine.Load(t.Context(), tiger))
+	vectors := sure(policy.Marshal(sure(planners.Solve(t.Context(), m, planners.Settings{})).Policy, m))
+	left, right := m.Observations.Name(0), m.Observations.Name(1)
+	listenOnce := `{"nodes":{"ear":{"action":"listen","next":{"` + left + `":"r","` + right + `":"l"}},
+		"l":{"action":"open-left","next":{"*":"ear"}},"r":{"action":"open-right","next":{"*":"ear"}}},"start":"ear"}`
+	for _, p := range []struct {
+		text     string
+		want     float64
+		episodes int
+	}{
+		{`{"observations":{"*":"listen"}}`, -20, 0},
+		{`{"observations":{"*":{"listen":0.5,"open-left":0.5}}}`, -23 / 0.05, 0},
+		{`{"states":["open-right","open-left"]}`, 200, 0},
+		{listenOnce, (-1 - 0.95*6.5) / (1 - 0.95*0.95), 0},
+		{string(vectors), 19.371368, 1000},
+	} {
+		request := EvaluateRequest{Problem: tiger, Policy: agents.PolicyText(p.text)}
+		computed := sure(engine.Evaluate(t.Context(), request, Watch{}))
+		wantNear(t, computed.PolicyKind, computed.Mean, p.want, 1e-5)
+		if computed.Episodes != p.episodes || computed.Method != Exact {
+			t.Errorf("got %+v", computed)
+		}
+		request.Simulate = true
+		played := sure(engine.Evaluate(t.Context(), request, Watch{}))
+		wantNear(t, "a simulated "+computed.PolicyKind, played.PlainMean, p.want, played.PlainCI95.Width())
+	}
+	for _, text := range []agents.PolicyText{"", "{", `{"states":["listen"]}`} {
+		if _, err := engine.Evaluate(t.Context(), EvaluateRequest{Problem: tiger, Policy: text}, Watch{}); envs.CodeOf(err) == "" {
+			t.Errorf("the policy %q gave %v", text, err)
+		}
+	}
+}

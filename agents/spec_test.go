@@ -1,0 +1,68 @@
+package agents_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/beliefgym/beliefgym/agents"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/envtest"
+)
+
+func TestSpecsSurviveJSON(t *testing.T) {
+	for text, label := range map[string]string{
+		`"qmdp"`:                                "qmdp",
+		`"policy:C:\\plans\\a.json"`:            `policy:C:\plans\a.json`,
+		`"run:ppo:7"`:                           "run:ppo:7",
+		`"pomcp:depth=20:simulations=500"`:      "pomcp:simulations=500:depth=20",
+		`{"name":"pomcp","exploration":2.5}`:    "pomcp:exploration=2.5",
+		`{"name":"mls","label":"greedy"}`:       "greedy",
+		`{"name":"policy","policy":[0,1]}`:      "policy",
+		`{"name":"policy","policy":"0\n1 2\n"}`: "policy",
+	} {
+		var spec, again agents.Spec
+		if err := json.Unmarshal([]byte(text), &spec); err != nil || spec.String() != label {
+			t.Errorf("%s gave %q, %v", text, spec, err)
+		}
+		if err := json.Unmarshal(must(json.Marshal(spec)), &again); err != nil || again != spec {
+			t.Errorf("%s came back as %#v, %v", text, again, err)
+		}
+		if err := json.Unmarshal(must(json.Marshal(spec.WithoutFile())), &again); err != nil || again.String() != label {
+			t.Errorf("%s came back without its file as %#v, %v", text, again, err)
+		}
+	}
+}
+
+func TestBadSpecsNameTheirFault(t *testing.T) {
+	for text, want := range map[string]string{
+		`"qmpd"`:                             `did you mean "qmdp"`,
+		`""`:                                 `unknown agent ""`,
+		`7`:                                  "a name or an object",
+		`"run"`:                              "run:NAME",
+		`"policy"`:                           "policy:FILE",
+		`"pomcp:simulation=5"`:               `did you mean "simulations"`,
+		`"pomcp:depth=deep"`:                 "needs a number",
+		`"pomcp:exploration=NaN"`:            "must lie between",
+		`"mls:depth=3"`:                      "only pomcp",
+		`{"name":"pomcp","dept":3}`:          `did you mean "depth"`,
+		`{"name":"pomcp","depth":"3"}`:       `"depth"`,
+		`{"name":"pomcp","simulations":-1}`:  "must lie between",
+		`{"name":"qmdp","policy":{"a":"b"}}`: "only the agent policy",
+	} {
+		err := json.Unmarshal([]byte(text), new(agents.Spec))
+		if envs.CodeOf(err) != envs.InvalidRequest || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v, want %q", text, err, want)
+		}
+	}
+	if err := agents.CheckAll([]agents.Spec{{Name: "mls"}, {Name: "qmdp", Label: "mls"}}); err == nil {
+		t.Error("two agents may share a label")
+	}
+}
+
+func TestAPolicyAgentOpensNoPath(t *testing.T) {
+	_, err := agents.New(t.Context(), agents.Spec{Name: "policy:spec.go"}, &agents.Plans{Model: envtest.BuiltIn(t, "tiger", nil)})
+	if err == nil || !strings.Contains(err.Error(), "opens no files") {
+		t.Errorf("got %v", err)
+	}
+}
