@@ -63,8 +63,9 @@ func (b *Builder) failf(format string, args ...any) { b.fail(Errorf(InvalidModel
 func (b *Builder) Reserve(transitions int) error {
 	if b.fail(b.limits.CheckEntries(float64(transitions))); b.err == nil {
 		m := b.model
-		m.transitions = slices.Grow(m.transitions, transitions)
-		m.rowStart = slices.Grow(m.rowStart, m.States.Len()*m.Actions.Len()+1)
+		// Unlike slices.Grow, make does not clear memory that comes zeroed from the system.
+		m.transitions = append(make([]Transition, 0, len(m.transitions)+transitions), m.transitions...)
+		m.rowStart = append(make([]int32, 0, m.States.Len()*m.Actions.Len()+1), m.rowStart...)
 	}
 	return b.err
 }

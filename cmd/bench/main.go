@@ -34,6 +34,7 @@ func suites() []suite {
 		{name: "queue", title: "An experiment through the job queue, whole process", run: benchQueue},
 		{name: "soak", title: "200 clients with uploads, solves and experiments", run: benchSoak, onRequest: true},
 		{name: "mdp", title: "MDPs to 1e-6 at discount 0.99, solve time only", run: benchMDP},
+		{name: "load", title: "Reading a model file, whole process", run: benchLoad},
 		{name: "simulate", title: "Simulating one policy file, whole process", run: benchSimulate},
 		{name: "pomcp", title: "POMCP on Tiger, one core", run: benchPOMCP},
 	}

@@ -22,7 +22,13 @@ func ExhaustiveValue(m *envs.Model, horizon int) float64 {
 			split.add(r.Observation, state, m.Start().Probs[i]*r.Prob)
 		}
 	}
-	return split.value(m, horizon)
+	paid := make([]float64, m.States.Len()*m.Actions.Len())
+	for row := range paid {
+		for _, t := range m.Transitions(row/m.Actions.Len(), row%m.Actions.Len()) {
+			paid[row] += t.Prob * meanReward(m, t)
+		}
+	}
+	return split.value(m, paid, horizon)
 }
 
 // FullyObservedValue is the optimum over a horizon for an agent that sees the state.
@@ -63,16 +69,17 @@ func (s splitMass) add(observation int, state int32, mass float64) {
 	s[observation][state] += mass
 }
 
-func (s splitMass) value(m *envs.Model, steps int) float64 {
+func (s splitMass) value(m *envs.Model, paid []float64, steps int) float64 {
 	total := 0.0
 	for _, observation := range slices.Sorted(maps.Keys(s)) {
-		total += bestValue(m, s[observation], steps)
+		total += bestValue(m, paid, s[observation], steps)
 	}
 	return total
 }
 
 // bestValue is the optimum after one history, times the chance of that history.
-func bestValue(m *envs.Model, mass map[int32]float64, steps int) float64 {
+// paid is the expected reward by state and action.
+func bestValue(m *envs.Model, paid []float64, mass map[int32]float64, steps int) float64 {
 	if steps == 0 {
 		return 0
 	}
@@ -80,9 +87,11 @@ func bestValue(m *envs.Model, mass map[int32]float64, steps int) float64 {
 	for action := range m.Actions.Len() {
 		now, later := 0.0, splitMass{}
 		for _, state := range states {
+			if now += mass[state] * paid[int(state)*m.Actions.Len()+action]; steps == 1 {
+				continue
+			}
 			for _, t := range m.Transitions(int(state), action) {
-				now += mass[state] * t.Prob * meanReward(m, t)
-				if t.Terminated() || steps == 1 {
+				if t.Terminated() {
 					continue
 				}
 				for _, r := range m.Readings(t.Sensor()) {
@@ -90,7 +99,7 @@ func bestValue(m *envs.Model, mass map[int32]float64, steps int) float64 {
 				}
 			}
 		}
-		best = max(best, now+discount(m)*later.value(m, steps-1))
+		best = max(best, now+discount(m)*later.value(m, paid, steps-1))
 	}
 	return best
 }

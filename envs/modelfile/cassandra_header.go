@@ -163,9 +163,6 @@ func (c *cassandra) atCount() bool {
 	return ahead.atStatement() || ahead.line > c.line && !numberFollows
 }
 
-// every stands for the wildcard.
-const every = -1
-
 // index reads a name, an index or the wildcard.
 func (c *cassandra) index(a *axis) (int, error) {
 	if c.skip('*') {
@@ -276,10 +273,11 @@ func (c *cassandra) beginTables() error {
 		return err
 	}
 	const mostReserved = 1 << 18
-	lines, shared := min(bytes.Count(c.data, []byte("\n")), mostReserved), &budget{limits: c.limits}
-	c.transitions = newRowTable(rows, c.states.Len(), lines, shared)
+	likelyEdits := func(keyword string) int { return min(bytes.Count(c.data, []byte(keyword)), mostReserved) }
+	shared := &budget{limits: c.limits}
+	c.transitions = newRowTable(rows, c.states.Len(), likelyEdits("T"), shared)
 	if c.observations.Len() > 0 {
-		c.sensors = newRowTable(rows, c.observations.Len(), lines, shared)
+		c.sensors = newRowTable(rows, c.observations.Len(), likelyEdits("O"), shared)
 	}
 	return nil
 }

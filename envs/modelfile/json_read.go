@@ -3,7 +3,7 @@ package modelfile
 import (
 	"cmp"
 	"math"
-	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -91,7 +91,7 @@ func (j *jsonModel) readHeader(root value) (err error) {
 }
 
 func readHorizon(v value) (int, error) {
-	if v.Str == "none" {
+	if strings.EqualFold(v.Str, "none") {
 		return 0, nil
 	}
 	return readWhole(v)
@@ -175,7 +175,7 @@ func (j *jsonModel) distribution(a *axis, v value) ([]cell, error) {
 func (j *jsonModel) weights(a *axis, v value) (cells []cell, err error) {
 	if v.Type != gjson.JSON {
 		index, err := a.member(v)
-		if err != nil && v.Str == "uniform" {
+		if err != nil && strings.EqualFold(v.Str, "uniform") {
 			return j.uniform(a), nil
 		}
 		return []cell{{int32(index), 1}}, err
@@ -184,8 +184,6 @@ func (j *jsonModel) weights(a *axis, v value) (cells []cell, err error) {
 	if probs.rest != nil {
 		return nil, about(v, errorAt(0, `"*" cannot be given a probability: write "uniform", or name each %s`, a.kind))
 	}
-	// The file's order is the order in which a draw tries them.
-	slices.SortFunc(probs.entries, func(x, y entry[float64]) int { return x.offset - y.offset })
 	for _, e := range probs.entries {
 		if e.item > 0 {
 			cells = append(cells, cell{int32(e.index), e.item})

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 )
 
 // table holds something for members of a space. In JSON it is a list with an item
@@ -51,48 +49,64 @@ func search[T, U any](t *table[T], index int, find func(*T) *U) *U {
 // tableOf makes the reader of a table from the reader of its items.
 func tableOf[T any](a *axis, read func(value) (T, error)) func(value) (table[T], error) {
 	return func(v value) (t table[T], err error) {
-		if absent(v) {
-			return t, nil
+		switch {
+		case v.IsArray():
+			err = t.readList(a, v, read)
+		case v.IsObject():
+			err = t.readObject(a, v, read)
+		case !absent(v):
+			err = expected("an object or a list, by "+a.kind, v)
 		}
-		if v.Type != gjson.JSON {
-			return t, expected("an object or a list, by "+a.kind, v)
-		}
-		if v.IsArray() {
-			if count := int(v.Get("#").Int()); count != a.Len() {
-				return t, wrongLength(v, a, count)
-			}
-			t.entries = make([]entry[T], 0, a.Len())
-		}
-		if err := each(v, func(key, item value) error { return t.add(a, key, item, read) }); err != nil {
-			return t, err
-		}
-		slices.SortStableFunc(t.entries, func(x, y entry[T]) int { return x.index - y.index })
-		for i := 1; i < len(t.entries); i++ {
-			if e := t.entries[i]; e.index == t.entries[i-1].index {
-				return t, about(value{Index: e.offset}, errorAt(0, "%s %s is given twice", a.kind, label(*a.Space, e.index)))
-			}
-		}
-		return t, nil
+		return t, err
 	}
 }
 
-func (t *table[T]) add(a *axis, key, v value, read func(value) (T, error)) error {
-	index, unknown := a.member(key)
-	if unknown != nil && key.Str != "*" {
-		return unknown
+func (t *table[T]) readList(a *axis, v value, read func(value) (T, error)) error {
+	count := 0
+	v.ForEach(func(_, _ value) bool { count++; return true })
+	if count != a.Len() {
+		return wrongLength(v, a, count)
 	}
+	t.entries = make([]entry[T], 0, count)
+	return each(v, func(_, item value) error { return t.add(a, len(t.entries), item, read) })
+}
+
+// readObject reads the items by rising index, so that the order of the keys does
+// not even change how sensors are numbered.
+func (t *table[T]) readObject(a *axis, v value, read func(value) (T, error)) error {
+	var items []entry[value]
+	if err := each(v, func(key, item value) error {
+		index, err := a.member(key)
+		if err != nil && key.Str == "*" {
+			index, err = every, nil
+		}
+		items = append(items, entry[value]{index, key.Index, item})
+		return err
+	}); err != nil {
+		return err
+	}
+	slices.SortStableFunc(items, func(x, y entry[value]) int { return x.index - y.index })
+	t.entries = make([]entry[T], 0, len(items))
+	for i, e := range items {
+		if i > 0 && e.index == items[i-1].index {
+			return about(value{Index: e.offset}, errorAt(0, "%s is given twice", a.describe(e.index)))
+		}
+		if err := t.add(a, e.index, e.item, read); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *table[T]) add(a *axis, index int, v value, read func(value) (T, error)) error {
 	item, err := read(v)
 	switch {
-	case err != nil && unknown != nil:
-		return within(a.kind+` "*"`, v, err)
 	case err != nil:
-		return within(a.kind+" "+label(*a.Space, index), v, err)
-	case unknown == nil:
-		t.entries = append(t.entries, entry[T]{index, v.Index, item})
-	case t.rest != nil:
-		return about(key, errorAt(0, `the key "*" is given twice`))
-	default:
+		return within(a.describe(index), v, err)
+	case index == every:
 		t.rest = new(item)
+	default:
+		t.entries = append(t.entries, entry[T]{index, v.Index, item})
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package modelfile_test
 
 import (
+	"encoding/json"
 	"testing"
 
 	"github.com/beliefgym/beliefgym/envs"
@@ -20,6 +21,18 @@ func TestJSONSpellingsOfOneModel(t *testing.T) {
 		if read(t, head+tables+"}").Hash() != want {
 			t.Errorf("%s gives another model", name)
 		}
+	}
+}
+
+func TestJSONKeysMayComeInAnyOrder(t *testing.T) {
+	tiger := edited(t, sample(t, "tiger.json"), `"listen": {},`, `"listen": {"next": {"right": 0.25, "left": 0.75}},`)
+	var decoded any
+	if err := json.Unmarshal([]byte(tiger), &decoded); err != nil {
+		t.Fatal(err)
+	}
+	sorted, err := json.Marshal(decoded)
+	if err != nil || read(t, string(sorted)).Hash() != read(t, tiger).Hash() {
+		t.Errorf("sorting the keys changes the model: %v", err)
 	}
 }
 
@@ -44,7 +57,7 @@ func TestJSONErrors(t *testing.T) {
 		{`"discount"`, `"discont"`, `^line 2: unknown key "discont" \(did you mean "discount"`},
 		{`"discount"`, `"horizon": 2.5, "discount"`, `^line 2: horizon: expected a whole number from 1 up, found "2.5"`},
 		{`"discount"`, `"visible_states": 2, "discount"`, `^line 2: visible_states: the observations do not tell`},
-		{`0.95`, `"0.95"`, `^line 2: discount: expected a discount, found the text "0.95"`},
+		{`0.95`, `"0.95"`, `^line 2: discount: expected a discount, found the text "0.95"$`},
 		{`0.95,`, `0.95`, `^line 3: malformed JSON`},
 		{`"start"`, `"Discount": 1, "start"`, `^line 6: the key "Discount" is given twice`},
 		{`["left", "right"]`, `[1, 2]`, `^line 3: states: expected a name in quotes`},

@@ -62,13 +62,16 @@ const decimalCommaAdvice = "a decimal comma is ambiguous: write a decimal point"
 
 // numberAdvice says why a word that was meant as a number is not one.
 func numberAdvice(word []byte) string {
-	_, isDecimal := parseNumber(bytes.Replace(word, []byte(","), []byte("."), 1))
+	isNumberBut := func(odd, usual string) bool {
+		_, ok := parseNumber(bytes.Replace(word, []byte(odd), []byte(usual), 1))
+		return ok && bytes.Contains(word, []byte(odd))
+	}
 	switch {
-	case isDecimal && !bytes.HasSuffix(word, []byte(",")):
+	case isNumberBut(",", ".") && !bytes.HasSuffix(word, []byte(",")):
 		return " (" + decimalCommaAdvice + ")"
 	case bytes.ContainsAny(word, ",;"):
 		return " (separate numbers with spaces, and write no comma inside one)"
-	case bytes.ContainsAny(word, "/%"):
+	case isNumberBut("/", "") || isNumberBut("%", ""):
 		return " (write it as a decimal)"
 	}
 	return ""

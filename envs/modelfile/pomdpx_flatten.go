@@ -11,8 +11,9 @@ import (
 type flattener struct {
 	*pomdpx
 	builder       *envs.Builder
-	moves, sights product
-	hidden        int // the joint values of the hidden variables
+	certain       []certainFactor
+	moves, sights product // moves has the transition factors that are not certain
+	hidden        int     // the joint values of the hidden variables
 
 	paysBySight bool // a reward depends on an observation variable
 	reusable    bool // one row of each observation factor decides the sensor
@@ -39,11 +40,18 @@ func (p *pomdpx) flatten() (*envs.Model, error) {
 	f := &flattener{
 		pomdpx:      p,
 		builder:     envs.NewBuilder(p.spec, p.budget.limits),
-		moves:       product{role: nextState, factors: p.factors[nextState]},
+		moves:       product{role: nextState},
 		sights:      product{role: observation, factors: p.factors[observation]},
 		hidden:      p.sizes[nextState] / p.visible,
 		paysBySight: anyDependsOn(p.factors[reward], observation),
 		recent:      make([]recentSensor, p.sizes[action]),
+	}
+	for _, factor := range p.factors[nextState] {
+		if factor.isCertain() {
+			f.certain = append(f.certain, newCertainFactor(factor))
+		} else {
+			f.moves.factors = append(f.moves.factors, factor)
+		}
 	}
 	f.reusable = !f.paysBySight && !anyDependsOn(p.factors[observation], observation)
 	for _, stage := range []func() error{f.reserve, f.addStart, f.addOutcomes} {
@@ -79,18 +87,40 @@ func (f *flattener) reserve() error {
 		return f.builder.Reserve(int(most) * rows)
 	}
 	count := 0
-	for row := 0; row < rows && count <= f.budget.limits.MaxEntries(); row++ {
-		moves, err := f.moves.expand(step{previousState: row / f.sizes[action], action: row % f.sizes[action]})
-		if err != nil {
-			return err
-		}
+	if err := f.eachRow(func(_ *step, moves []cell) error {
 		count += len(moves)
+		return f.budget.limits.CheckEntries(float64(count))
+	}); err != nil {
+		return err
 	}
 	return f.builder.Reserve(count)
 }
 
+// eachRow visits the distribution of the next state for each state and action.
+func (f *flattener) eachRow(visit func(s *step, moves []cell) error) error {
+	s, known := &step{}, make([]int32, f.sizes[action])
+	for state := 0; state < f.sizes[previousState] && f.builder.Err() == nil; state++ {
+		s[previousState] = state
+		clear(known)
+		for _, factor := range f.certain {
+			factor.addTo(known, s)
+		}
+		for a := range known {
+			s[action] = a
+			moves, err := f.moves.expand(s, known[a])
+			if err == nil {
+				err = visit(s, moves)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 func (f *flattener) addStart() error {
-	joint, err := (&product{role: previousState, factors: f.factors[previousState]}).expand(step{})
+	joint, err := (&product{role: previousState, factors: f.factors[previousState]}).expand(&step{}, 0)
 	if err != nil {
 		return err
 	}
@@ -118,23 +148,15 @@ func (f *flattener) addOutcomes() error {
 	if f.fullyObserved() {
 		addMove = f.addPlain
 	}
-	s := &step{}
-	for state := 0; state < f.sizes[previousState] && f.builder.Err() == nil; state++ {
-		for a := range f.sizes[action] {
-			s[previousState], s[action] = state, a
-			moves, err := f.moves.expand(*s)
-			if err != nil {
+	return f.eachRow(func(s *step, moves []cell) error {
+		for _, move := range moves {
+			s[nextState] = int(move.column)
+			if err := addMove(s, move.value); err != nil {
 				return err
 			}
-			for _, move := range moves {
-				s[nextState] = int(move.column)
-				if err := addMove(s, move.value); err != nil {
-					return err
-				}
-			}
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 func (f *flattener) rewardOf(s *step) (sum float64) {
@@ -148,7 +170,7 @@ func (f *flattener) rewardOf(s *step) (sum float64) {
 func (f *flattener) addPlain(s *step, prob float64) (err error) {
 	sights := []cell{{0, 1}}
 	if f.paysBySight {
-		sights, err = f.sights.expand(*s)
+		sights, err = f.sights.expand(s, 0)
 	}
 	for _, sight := range sights {
 		s[observation] = int(sight.column)
@@ -191,7 +213,7 @@ func (f *flattener) stillApplies(recent *recentSensor, s *step) bool {
 }
 
 func (f *flattener) findReadings(s *step) error {
-	sights, err := f.sights.expand(*s)
+	sights, err := f.sights.expand(s, 0)
 	if err != nil {
 		return err
 	}

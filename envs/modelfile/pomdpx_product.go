@@ -32,13 +32,46 @@ func (f *factor) indexOffsets(vs *variables, b *budget) error {
 
 // rowNumber finds the distinct row that applies to a step.
 func (f *factor) rowNumber(s *step) int32 {
-	index := int32(0)
-	for r := range reward {
-		if offsets := f.offsets[r]; offsets != nil {
-			index += offsets[s[r]]
+	return f.table.rows[f.offset(previousState, s)+f.offset(action, s)+f.offset(nextState, s)+f.offset(observation, s)]
+}
+
+func (f *factor) offset(r role, s *step) int32 {
+	if f.offsets[r] == nil {
+		return 0
+	}
+	return f.offsets[r][s[r]]
+}
+
+// isCertain reports whether the previous state and the action decide the variable.
+func (f *factor) isCertain() bool {
+	return f.offsets[nextState] == nil && !slices.ContainsFunc(f.table.distinct, func(r row) bool { return len(r.cells) != 1 })
+}
+
+// certainFactor is a transition factor with no chance in it. Most factors of large
+// models are such, and they need only be added up.
+type certainFactor struct {
+	*factor
+	shifts []int32 // by distinct row: what its value adds to the next state
+}
+
+func newCertainFactor(f *factor) certainFactor {
+	shifts := make([]int32, len(f.table.distinct))
+	for i, r := range f.table.distinct {
+		shifts[i] = r.cells[0].column * int32(f.own.stride)
+	}
+	return certainFactor{f, shifts}
+}
+
+// addTo adds the variable's part to the next state of each action.
+func (f certainFactor) addTo(next []int32, s *step) {
+	rows, byAction := f.table.rows[f.offset(previousState, s):], f.offsets[action]
+	for a := range next {
+		if byAction == nil {
+			next[a] += f.shifts[rows[0]]
+		} else {
+			next[a] += f.shifts[rows[byAction[a]]]
 		}
 	}
-	return f.table.rows[index]
 }
 
 func (f *factor) rowFor(s *step) *row { return &f.table.distinct[f.rowNumber(s)] }
@@ -50,15 +83,15 @@ type product struct {
 	joint, spare []cell
 }
 
-// expand returns the distribution given the rest of a step. It stays valid until
-// the next call.
-func (p *product) expand(s step) ([]cell, error) {
-	joint, spare := append(p.joint[:0], cell{0, 1}), p.spare
+// expand returns the distribution given the rest of a step, added to the part of
+// the flat index that is already known. It stays valid until the next call.
+func (p *product) expand(s *step, known int32) ([]cell, error) {
+	joint, spare := append(p.joint[:0], cell{known, 1}), p.spare
 	for _, f := range p.factors {
 		spare = spare[:0]
 		for _, partial := range joint {
 			s[p.role] = int(partial.column) // the variables still to come count as 0
-			cells := f.rowFor(&s).cells
+			cells := f.rowFor(s).cells
 			if len(cells) == 0 { // harmless until it turns out to be needed
 				return nil, f.badSums()
 			}

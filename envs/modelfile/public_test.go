@@ -50,7 +50,9 @@ func TestPublicModels(t *testing.T) {
 			if read(t, written(t, m, modelfile.JSON)).Hash() != m.Hash() {
 				t.Error("JSON changed the model")
 			}
-			wantNear(t, "the value through .pomdp", envtest.ExhaustiveValue(read(t, written(t, m, modelfile.POMDP)), 3), row.Horizon3, 1e-9)
+			again := read(t, written(t, m, modelfile.POMDP))
+			wantNear(t, "the fully observed value through .pomdp", envtest.FullyObservedValue(again, 50), row.FullyObserved50, 1e-9)
+			wantNear(t, "the value through .pomdp", envtest.ExhaustiveValue(again, 2), envtest.ExhaustiveValue(m, 2), 1e-9)
 		})
 	}
 }

@@ -15,6 +15,16 @@ type axis struct {
 	indices map[string]int // Cassandra's names, looked up without making a string
 }
 
+// every is the index that stands for the wildcard.
+const every = -1
+
+func (a *axis) describe(index int) string {
+	if index == every {
+		return a.kind + ` "*"`
+	}
+	return a.kind + " " + label(*a.Space, index)
+}
+
 type axes struct{ states, actions, observations axis }
 
 func axesOf(spec *envs.Spec) axes {
