@@ -22,6 +22,7 @@ const Password = "kept-out-of-logs"
 type Postgres struct {
 	folder    string
 	port      int
+	options   []string
 	databases atomic.Int64
 	server    *exec.Cmd
 	exited    chan struct{}
@@ -41,9 +42,9 @@ func programs() string {
 	return ""
 }
 
-// NewPostgres creates a server's files and starts it.
-func NewPostgres(ctx context.Context) (_ *Postgres, err error) {
-	p := &Postgres{}
+// NewPostgres creates a server's files and starts it, with further options for postgres.
+func NewPostgres(ctx context.Context, options ...string) (_ *Postgres, err error) {
+	p := &Postgres{options: options}
 	if p.folder, err = os.MkdirTemp("", "beliefgym-postgres-"); err != nil {
 		return nil, err
 	}
@@ -81,7 +82,7 @@ func (p *Postgres) command(program string, args ...string) (*exec.Cmd, error) {
 
 // Start starts a stopped server, and waits until it answers.
 func (p *Postgres) Start(ctx context.Context) error {
-	server, err := p.command("postgres", "-h", "127.0.0.1", "-p", strconv.Itoa(p.port), "-k", "", "-c", "shared_buffers=16MB")
+	server, err := p.command("postgres", append([]string{"-h", "127.0.0.1", "-p", strconv.Itoa(p.port), "-k", ""}, p.options...)...)
 	if err != nil {
 		return err
 	}

@@ -39,7 +39,7 @@ func Open(tb testing.TB, location string) *store.Store {
 func StartPostgres(tb testing.TB) *Postgres {
 	tb.Helper()
 	envtest.Need(tb, envtest.Postgres, HasPostgres())
-	p, err := NewPostgres(tb.Context())
+	p, err := NewPostgres(tb.Context(), "--fsync=off", "--shared-buffers=16MB")
 	if err != nil {
 		tb.Fatal(err)
 	}
