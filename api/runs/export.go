@@ -100,7 +100,7 @@ func (r *Run) Figure() chart.Figure {
 		{Mark: chart.Shadow, Points: r.points(func(s Stretch) chart.Point { return chart.Point{Low: *s.Lower, High: *s.Upper} })},
 	}}
 	if r.Totals.Abandoned > 0 {
-		regret.Series[2].Name = "with the worst for abandoned"
+		regret.Series[2].Name = "upper bound"
 	}
 	return chart.Figure{Panels: []chart.Panel{returns, regret}}
 }

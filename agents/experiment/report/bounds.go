@@ -14,11 +14,18 @@ type Moment struct {
 // BoundsFigure draws a solve's bounds against time and, beside them, their gap,
 // which stays readable after the bounds seem to have met.
 func BoundsFigure(title string, history []Moment) chart.Figure {
-	const earliest = 1e-6 // a logarithmic axis has no zero
+	const (
+		earliest   = 1e-6 // a logarithmic axis has no zero
+		blindRatio = 3    // first bounds this much wider than the next come before any planning, and would flatten the rest
+	)
 	lower := chart.Series{Name: "lower bound", Hue: 0}
 	upper := chart.Series{Name: "upper bound", Hue: 1}
 	gap := chart.Series{Hue: 2}
-	for _, m := range thinned(history) {
+	history = thinned(history)
+	if len(history) > 2 && history[0].Gap() > blindRatio*history[1].Gap() {
+		history = history[1:]
+	}
+	for _, m := range history {
 		at := max(m.Seconds, earliest)
 		stepTo(&lower, at, m.Lower)
 		stepTo(&upper, at, m.Upper)

@@ -83,8 +83,9 @@ func (t theme) setAxis(axis *plot.Axis, a Axis, data span, nameWidth vg.Length) 
 		}
 	}
 	if a.Names == nil {
+		typeset := strings.NewReplacer("e-0", "e"+minusSign, "e+0", "e", "e+", "e", "-", minusSign)
 		for i := range ticks {
-			ticks[i].Label = strings.ReplaceAll(ticks[i].Label, "-", minusSign)
+			ticks[i].Label = typeset.Replace(ticks[i].Label)
 		}
 	}
 	axis.Min, axis.Max, axis.Tick.Marker = data.least, data.most, plot.ConstantTicks(ticks)

@@ -39,14 +39,19 @@ const (
 	markerRadius = 2.7
 )
 
-type theme struct{ paper, ink, muted, grid color.NRGBA }
+type theme struct {
+	paper, ink, muted, grid color.NRGBA
+	palette                 [len(palette)]color.NRGBA
+}
 
 func themeFor(dark bool) theme {
 	grey := func(level uint8) color.NRGBA { return color.NRGBA{level, level, level, 0xff} }
 	if dark {
-		return theme{paper: color.NRGBA{0x16, 0x18, 0x1d, 0xff}, ink: grey(0xe6), muted: grey(0x9a), grid: grey(0x33)}
+		bright := palette
+		bright[0], bright[5] = palette[5], palette[0] // sky blue first, since the deep one is dim here
+		return theme{palette: bright, paper: color.NRGBA{0x16, 0x18, 0x1d, 0xff}, ink: grey(0xe6), muted: grey(0x9a), grid: grey(0x33)}
 	}
-	return theme{paper: grey(0xff), ink: grey(0x22), muted: grey(0x80), grid: grey(0xe8)}
+	return theme{palette: palette, paper: grey(0xff), ink: grey(0x22), muted: grey(0x80), grid: grey(0xe8)}
 }
 
 func (t theme) colour(hue Hue) color.NRGBA {
@@ -56,7 +61,7 @@ func (t theme) colour(hue Hue) color.NRGBA {
 	case Muted:
 		return t.muted
 	}
-	return palette[int(hue)%len(palette)]
+	return t.palette[int(hue)%len(palette)]
 }
 
 // wash is the translucent colour of a band.
