@@ -45,17 +45,19 @@ func (r Request) Cases() ([]Case, error) {
 	if len(r.Envs) == 0 {
 		return nil, refuse("envs is missing or empty: name at least one environment")
 	}
+	if len(r.Envs) > MaxCases {
+		return nil, at("envs", tooManyCases())
+	}
 	if err := r.checkShared(); err != nil {
 		return nil, err
 	}
 	r.Timeout = cmp.Or(r.Timeout, planners.DefaultBaselineTimeout)
 	var cases []Case
-	for i := range r.Envs {
+	for i, family := range r.EnvLabels() {
 		points, err := r.Envs[i].points(MaxCases - len(cases))
 		if err != nil {
 			return nil, at("envs", at(i, err))
 		}
-		family := r.EnvLabel(i)
 		for _, point := range points {
 			cases = append(cases, Case{
 				Label: family + describeSettings(point.swept), Group: i, Problem: point.problem, Swept: point.swept,

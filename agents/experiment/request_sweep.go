@@ -156,26 +156,28 @@ func withEntry(entries map[string]any, name string, value any) map[string]any {
 	return extended
 }
 
-// EnvLabel is what tables call entry i of Envs: its label, or else its name and
-// the options that set it apart from other entries of that name.
-func (r Request) EnvLabel(i int) string {
-	e := r.Envs[i]
-	if e.Label != "" {
-		return e.Label
-	}
-	own, distinctive := optionsOf(e.Problem), map[string]any{}
-	for _, other := range r.Envs {
-		if other.Env != e.Env || other.Label != "" {
-			continue
-		}
-		others := optionsOf(other.Problem)
-		for name, value := range own {
-			if SettingText(value) != SettingText(others[name]) {
-				distinctive[name] = value
+// EnvLabels is what tables call each of Envs: its label, or else its name and the
+// options that set it apart from other entries of that name.
+func (r Request) EnvLabels() []string {
+	type setting struct{ env, name, value string }
+	entries, sharing := map[string]int{}, map[setting]int{}
+	for _, e := range r.Envs {
+		if e.Label == "" {
+			entries[e.Env]++
+			for name, value := range optionsOf(e.Problem) {
+				sharing[setting{e.Env, name, SettingText(value)}]++
 			}
 		}
 	}
-	return e.Env + describeSettings(distinctive)
+	labels := make([]string, len(r.Envs))
+	for i, e := range r.Envs {
+		options := optionsOf(e.Problem)
+		maps.DeleteFunc(options, func(name string, value any) bool {
+			return sharing[setting{e.Env, name, SettingText(value)}] == entries[e.Env]
+		})
+		labels[i] = cmp.Or(e.Label, e.Env+describeSettings(options))
+	}
+	return labels
 }
 
 // optionsOf lists what a problem sets, with its parameters among its options.

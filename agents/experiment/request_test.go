@@ -57,7 +57,7 @@ func TestFilesAsPeopleSaveThemGiveOneRequest(t *testing.T) {
 	compact, _ := json.Marshal(want)
 	tabbed, _ := json.MarshalIndent(want, "", "\t")
 	result, _ := json.Marshal(experiment.NewReport(want, []experiment.Result{}))
-	replace := func(old, new string) string { return strings.ReplaceAll(cleanFile, old, new) }
+	replace := func(from, to string) string { return strings.ReplaceAll(cleanFile, from, to) }
 	for name, text := range map[string]string{
 		"byte-order mark": "\ufeff" + cleanFile,
 		"CRLF":            replace("\n", "\r\n"),
@@ -102,13 +102,13 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 		line     int
 		says     string
 	}{
-		{"episodes:", "epsiodes:", 10, `did you mean "episodes"`},
+		{"episodes:", "episode:", 10, `did you mean "episodes"`},
 		{"horizon:", "horizn:", 6, `did you mean "horizon"`},
 		{"episodes:", "horizon:", 10, "belongs inside an entry of envs"},
 		{"- tiger", "- tigre", 4, `did you mean "tiger"`},
-		{"accuracy", "acuracy", 8, `did you mean "accuracy"`},
-		{"[belief", "[beleif", 9, `did you mean "belief"`},
-		{"simulations", "simulatons", 9, `did you mean "simulations"`},
+		{"accuracy", "accuracie", 8, `did you mean "accuracy"`},
+		{"[belief", "[beliefs", 9, `did you mean "belief"`},
+		{"simulations", "simulation", 9, `did you mean "simulations"`},
 		{"[belief", "[belief, belief", 9, "two agents"},
 		{"[belief", "[policy:secret.json", 9, "a server does not open"},
 		{"0.85", "1.85", 5, "1.85"},

@@ -33,7 +33,7 @@ func (r *storedRun) checkPairs(m *envs.Model, seed uint64) error {
 	case r.ExperimentSeed == nil:
 		return envs.Errorf(envs.InvalidRequest, "the run %q did not play an experiment's episodes: create its instance with experiment_seed", r.Name)
 	case *r.ExperimentSeed != seed:
-		return envs.Errorf(envs.InvalidRequest, "the run %q played the episodes of seed %d, and this experiment's seed is %d", r.Name, *r.ExperimentSeed, seed)
+		return envs.Errorf(envs.InvalidRequest, "the run %q played other episodes: this experiment's seed is %d, and must be the run's experiment_seed (--seed)", r.Name, seed)
 	}
 	return nil
 }

@@ -186,7 +186,7 @@ func (r *storedRun) admit(source Source) (changed bool, err error) {
 		sameSeed := r.ExperimentSeed != nil && *r.ExperimentSeed == *seed
 		switch {
 		case r.ExperimentSeed != nil && !sameSeed:
-			return false, envs.Errorf(Conflict, "the run %q has the experiment_seed %d: choose another name, or delete the run", r.Name, *r.ExperimentSeed)
+			return false, envs.Errorf(Conflict, "the run %q has another experiment_seed: choose another name, or delete the run", r.Name)
 		case r.Paired > 0 && !source.Restored:
 			return false, envs.Errorf(Conflict, "the run %q has played its experiment's episodes already: choose another name, or delete the run", r.Name)
 		}

@@ -336,6 +336,9 @@ func TestCSVHasTheColumnsOfTheJSON(t *testing.T) {
 	source.ExperimentSeed = new(uint64(0))
 	newPlayer(t, service, source, 1).play(2, always(1))
 	run := get(t, service, "both")
+	if run.ExperimentSeed != nil {
+		t.Error("a POMDP's run shows its seed")
+	}
 	var episodes, curve bytes.Buffer
 	must(0, run.WriteEpisodes(&episodes))
 	must(0, run.WriteCurve(&curve))

@@ -59,7 +59,7 @@ type Summary struct {
 	Baseline       *planners.Baseline `json:"baseline,omitempty"`
 	NoRegret       string             `json:"no_regret,omitempty" doc:"Why the run has no regret, if it has none"`
 	SawState       bool               `json:"saw_state" doc:"An instance of this POMDP revealed its state, so regret may be negative"`
-	ExperimentSeed *uint64            `json:"experiment_seed,omitempty" doc:"The seed of the experiments in which the run can stand as run:NAME"`
+	ExperimentSeed *uint64            `json:"experiment_seed,omitempty" doc:"The seed of the experiments in which the run can stand as run:NAME; withheld for a POMDP"`
 	Paired         int                `json:"experiment_episodes" doc:"How many of that experiment's episodes are recorded"`
 	Totals         Stretch            `json:"totals" doc:"Over every episode of the run"`
 }
@@ -125,9 +125,17 @@ func (s *Service) Get(ctx context.Context, name string, q Query) (*Run, error) {
 func (r *storedRun) summary() Summary {
 	return Summary{
 		Name: r.Name, Env: r.Problem.Env, Kind: r.Kind, Problem: r.Problem, ModelHash: r.ModelHash, Created: r.Created, Updated: r.Updated,
-		Baseline: r.Baseline, NoRegret: r.NoRegret, SawState: r.SawState, ExperimentSeed: r.ExperimentSeed, Paired: r.Paired,
+		Baseline: r.Baseline, NoRegret: r.NoRegret, SawState: r.SawState, ExperimentSeed: r.publicSeed(), Paired: r.Paired,
 		Totals: r.stretch(bin{}, r.Totals),
 	}
+}
+
+// publicSeed withholds a POMDP's seed, from which anyone could replay its hidden states.
+func (a *account) publicSeed() *uint64 {
+	if a.Kind == "pomdp" {
+		return nil
+	}
+	return a.ExperimentSeed
 }
 
 // stretches joins bins into about a given number of stretches of like size.

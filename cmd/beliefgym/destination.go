@@ -37,7 +37,9 @@ func checkDestination(path string, inputs ...string) error {
 
 // writeFile replaces a file only once all of the new one has been written.
 func writeFile(path string, write func(io.Writer) error) error {
-	if existing, err := os.Lstat(path); err == nil && !existing.Mode().IsRegular() {
+	existing, err := os.Lstat(path)
+	replacing := err == nil
+	if replacing && !existing.Mode().IsRegular() {
 		file, err := os.Create(path) // a rename would replace the pipe, device or link itself
 		if err != nil {
 			return cannotWrite(path, err)
@@ -49,6 +51,9 @@ func writeFile(path string, write func(io.Writer) error) error {
 		return err
 	}
 	defer func() { _ = os.Remove(draft.Name()) }() // it is gone after a rename
+	if replacing {
+		_ = draft.Chmod(existing.Mode()) // some file systems keep no modes
+	}
 	if err := fill(draft, write); err != nil {
 		return err
 	}

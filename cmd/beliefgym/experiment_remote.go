@@ -118,7 +118,7 @@ func newLab(address string) (lab, error) {
 // uploadModels sends the files that a request names, and returns the request with
 // their names on the server. A name comes from the contents, so it replaces nobody's model.
 func (l lab) uploadModels(ctx context.Context, written experiment.Request) (experiment.Request, error) {
-	r, names := written, map[string]string{}
+	r, labels, names := written, written.EnvLabels(), map[string]string{}
 	r.Envs = slices.Clone(r.Envs)
 	for i, env := range written.Envs {
 		if !isModelFile(env.Env) {
@@ -134,7 +134,7 @@ func (l lab) uploadModels(ctx context.Context, written experiment.Request) (expe
 				return r, fmt.Errorf("%s: %w", env.Env, err)
 			}
 		}
-		r.Envs[i].Env, r.Envs[i].Label = names[env.Env], written.EnvLabel(i)
+		r.Envs[i].Env, r.Envs[i].Label = names[env.Env], labels[i]
 	}
 	return r, nil
 }

@@ -68,5 +68,5 @@ func TestARecordedRunJoinsTheTable(t *testing.T) {
 	if result.Episodes != 30 || result.Agents[1].Agent != "run:mine" || result.Pairs[0].PlainDifference != 0 {
 		t.Errorf("got %+v", result)
 	}
-	wantRefusal(t, "seed 7", "compare", "look-before-you-leap", "--agents", "mls,run:mine")
+	wantRefusal(t, "experiment_seed", "compare", "look-before-you-leap", "--agents", "mls,run:mine")
 }

@@ -51,11 +51,11 @@ func relativeTo(folder string, written experiment.Request) experiment.Request {
 		joined := filepath.Join(folder, path)
 		return joined, folder != "." && !filepath.IsAbs(path) && isFile(joined)
 	}
-	r := written
+	r, labels := written, written.EnvLabels()
 	r.Envs, r.Agents = slices.Clone(r.Envs), slices.Clone(r.Agents)
 	for i, env := range written.Envs {
 		if path, ok := moved(env.Env); ok && !isBuiltIn(env.Env) {
-			r.Envs[i].Env, r.Envs[i].Label = path, written.EnvLabel(i)
+			r.Envs[i].Env, r.Envs[i].Label = path, labels[i]
 		}
 	}
 	for i, agent := range written.Agents {

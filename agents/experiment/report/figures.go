@@ -40,7 +40,7 @@ func Figure(r experiment.Report, plot Plot) (chart.Figure, error) {
 		return chart.Figure{}, envs.Errorf(envs.InvalidRequest, "unknown plot %q: use auto, means or regret", plot)
 	}
 	var figure chart.Figure
-	agents := agentNames(r.Results)
+	agents, labels := agentNames(r.Results), r.Request.EnvLabels()
 	for _, family := range families(r.Results) {
 		if len(family) == 1 {
 			figure.Panels = append(figure.Panels, agentsPanel(family[0], agents, plot == Regret))
@@ -49,7 +49,7 @@ func Figure(r experiment.Report, plot Plot) (chart.Figure, error) {
 		axis, first := sweptAxis(family), len(figure.Panels)
 		for _, line := range groupBy(family, func(result experiment.Result) string { return otherSettings(result, axis) }) {
 			panel := sweepPanel(line, axis, agents, plot != Means)
-			panel.Title = familyLabel(r, family) + otherSettings(line[0], axis)
+			panel.Title = familyLabel(labels, family) + otherSettings(line[0], axis)
 			figure.Panels = append(figure.Panels, panel)
 		}
 		shareScale(figure.Panels[first:], plot != Means)

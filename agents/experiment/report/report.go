@@ -122,9 +122,9 @@ func findAgent(result experiment.Result, name string) (experiment.AgentResult, b
 }
 
 // familyLabel is what a family of results is called without its swept values.
-func familyLabel(r experiment.Report, family []experiment.Result) string {
-	if group := family[0].Case.Group; group < len(r.Request.Envs) {
-		return r.Request.EnvLabel(group)
+func familyLabel(labels []string, family []experiment.Result) string {
+	if group := family[0].Case.Group; group < len(labels) {
+		return labels[group]
 	}
 	return family[0].Case.Problem.Env
 }

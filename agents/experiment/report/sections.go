@@ -30,10 +30,11 @@ func (t *table) add(cells ...string) { t.rows = append(t.rows, cells) }
 const absent = "-"
 
 func sections(r experiment.Report) (all []section) {
+	labels := r.Request.EnvLabels()
 	for _, family := range families(r.Results) {
 		s := detail(family[0])
 		if len(family) > 1 {
-			s = sweepSummary(familyLabel(r, family), family)
+			s = sweepSummary(familyLabel(labels, family), family)
 		}
 		s.tables = slices.DeleteFunc(s.tables, func(t table) bool { return len(t.rows) == 1 })
 		s.notes = notes(family)
