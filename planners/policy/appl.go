@@ -24,7 +24,7 @@ func writeAPPL(out *bufio.Writer, p Policy, m *envs.Model) error {
 		return err
 	}
 	visible := max(m.VisibleStates, 1)
-	hidden, worst := m.States.Len()/visible, worstValue(stage, m)
+	hidden, filler := m.States.Len()/visible, newFiller(stage, m)
 	type piece struct {
 		Vector
 		block []int32
@@ -53,7 +53,7 @@ func writeAPPL(out *bufio.Writer, p Policy, m *envs.Model) error {
 	for shown := range pieces {
 		for _, piece := range pieces[shown] {
 			fmt.Fprintf(out, `<Vector action="%d" obsValue="%d">`, piece.Action, shown)
-			writeValues(out, piece.Values, piece.block, shown*hidden, (shown+1)*hidden, worst)
+			filler.writeValues(out, piece.Values, piece.block, shown*hidden, (shown+1)*hidden)
 			fmt.Fprint(out, "</Vector>\n")
 		}
 	}

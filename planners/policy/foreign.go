@@ -23,9 +23,14 @@ func onlyStage(p Policy, format Format) (*Vectors, [][]Vector, error) {
 	return v, v.Stages[0], nil
 }
 
-// worstValue stands in for the states outside a vector's block. Every plan earns at
-// least this, so the vector stays a lower bound and is never preferred there.
-func worstValue(stage [][]Vector, m *envs.Model) float64 {
+// filler stands in for the states outside a vector's block, with what every plan
+// earns at least. The vector thus stays a lower bound, and is never preferred there.
+type filler struct {
+	worst []byte
+	over  []bool // by state: nothing more can be earned or lost
+}
+
+func newFiller(stage [][]Vector, m *envs.Model) filler {
 	worst := 0.0
 	if m.Horizon > 0 || m.Discount < 1 {
 		worst = AnyPolicyEarns(m).Lower
@@ -35,18 +40,28 @@ func worstValue(stage [][]Vector, m *envs.Model) float64 {
 			worst = min(worst, slices.Min(vector.Values))
 		}
 	}
-	return worst
+	// Our episodes end on entering an absorbing state. APPL looks ahead into it, and
+	// would shun the goal if that seemed worth the worst.
+	over := slices.Repeat([]bool{true}, m.States.Len())
+	for state := range over {
+		leaves := func(t envs.Transition) bool { return int(t.Next) != state }
+		for action := 0; action < m.Actions.Len() && over[state]; action++ {
+			over[state] = m.Reward(state, action) == 0 && !slices.ContainsFunc(m.Transitions(state, action), leaves)
+		}
+	}
+	return filler{append(strconv.AppendFloat(nil, worst, 'g', -1, 64), ' '), over}
 }
 
 // writeValues writes a vector's values for the states from one up to another.
-func writeValues(out *bufio.Writer, values []float64, block []int32, from, to int, worst float64) {
-	outside := append(strconv.AppendFloat(nil, worst, 'g', -1, 64), ' ')
+func (f filler) writeValues(out *bufio.Writer, values []float64, block []int32, from, to int) {
 	i, _ := slices.BinarySearch(block, int32(from))
 	for state := from; state < to; state++ {
-		text := outside
+		text := f.worst
 		if i < len(block) && int(block[i]) == state {
 			text = append(strconv.AppendFloat(out.AvailableBuffer(), values[i], 'g', -1, 64), ' ')
 			i++
+		} else if f.over[state] {
+			text = append(out.AvailableBuffer(), "0 "...)
 		}
 		_, _ = out.Write(text)
 	}

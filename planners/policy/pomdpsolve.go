@@ -22,11 +22,11 @@ func writeAlpha(out *bufio.Writer, p Policy, m *envs.Model) error {
 	if err := (envs.Limits{}).CheckEntries(float64(v.Count(0)) * float64(m.States.Len())); err != nil {
 		return Alpha.cannotHold(fmt.Sprintf("%d vectors of %d states each in a reasonable size", v.Count(0), m.States.Len()))
 	}
-	worst := worstValue(stage, m)
+	filler := newFiller(stage, m)
 	for block, vectors := range stage {
 		for _, vector := range vectors {
 			fmt.Fprintln(out, vector.Action)
-			writeValues(out, vector.Values, v.Blocks[block], 0, m.States.Len(), worst)
+			filler.writeValues(out, vector.Values, v.Blocks[block], 0, m.States.Len())
 			fmt.Fprint(out, "\n\n")
 		}
 	}
