@@ -29,6 +29,7 @@ type suite struct {
 
 func suites() []suite {
 	return []suite{
+		{name: "exact", title: "Incremental pruning to 1e-6, whole process", run: benchExact},
 		{name: "http", title: "Stepping over HTTP", run: benchHTTP},
 		{name: "runs", title: "The cost of recording", run: benchRuns},
 		{name: "queue", title: "An experiment through the job queue, whole process", run: benchQueue},
