@@ -2,6 +2,7 @@ package planners
 
 import (
 	"context"
+	"time"
 
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/planners/exact"
@@ -9,10 +10,89 @@ import (
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
+// Incremental pruning is tried only on models this small, for a precision this fine.
+const (
+	mostStatesForExact = 32
+	coarsestForExact   = 1e-4
+)
+
+type beliefPlanner func(context.Context, *envs.Model, policy.Options) (*policy.Solution, error)
+
 // solvePOMDP runs the named planner over beliefs.
 func solvePOMDP(ctx context.Context, m *envs.Model, planner string, o policy.Options) (*policy.Solution, error) {
-	if planner == IncrementalPruning {
+	switch {
+	case planner == IncrementalPruning:
 		return exact.Solve(ctx, m, o)
+	case planner == PointBased || m.States.Len() > mostStatesForExact || o.Precision > coarsestForExact:
+		return pointbased.Solve(ctx, m, o)
 	}
-	return pointbased.Solve(ctx, m, o)
+	return takeTurns(ctx, m, o.WithDefaults())
+}
+
+// turn gives a planner a share of the time-out, up to a limit.
+type turn struct {
+	plan    beliefPlanner
+	divisor time.Duration
+	limit   time.Duration
+}
+
+// takeTurns serves small models. Incremental pruning either closes one quickly or never
+// does, and nothing about the model tells which, so each planner gets a short turn and a long one.
+func takeTurns(ctx context.Context, m *envs.Model, o policy.Options) (*policy.Solution, error) {
+	began := time.Now()
+	deadline, _ := ctx.Deadline()
+	timeout := deadline.Sub(began)
+	turns := []turn{
+		{exact.Solve, 20, 100 * time.Millisecond},
+		{pointbased.Solve, 20, 500 * time.Millisecond},
+		{exact.Solve, 5, 10 * time.Second},
+		{pointbased.Solve, 1, timeout},
+	}
+	if timeout < time.Second {
+		turns = []turn{turns[0], turns[len(turns)-1]}
+	}
+	o.Progress = narrowing(o.Progress)
+	var best *policy.Solution
+	for _, t := range turns {
+		turnCtx, cancel := context.WithTimeout(ctx, min(timeout/t.divisor, t.limit))
+		solution, err := t.plan(turnCtx, m, o)
+		cancel()
+		if err != nil {
+			return nil, err
+		}
+		if best = bestOfBoth(best, solution, o.Precision); best.Converged || best.StopReason == policy.Rounding || ctx.Err() != nil {
+			break
+		}
+	}
+	best.Seconds = time.Since(began).Seconds()
+	return best, nil
+}
+
+// bestOfBoth keeps the better policy and the lower upper bound. A solution that
+// converged alone is kept as it is, so that it does not depend on the clock.
+func bestOfBoth(earlier, later *policy.Solution, precision float64) *policy.Solution {
+	if earlier == nil || later.Converged {
+		return later
+	}
+	best := *later
+	if earlier.Lower > later.Lower {
+		best = *earlier
+	}
+	best.Upper, best.StopReason = max(min(earlier.Upper, later.Upper), best.Lower), later.StopReason
+	if best.Converged = best.Gap() <= precision; best.Converged {
+		best.StopReason = policy.Converged
+	}
+	return &best
+}
+
+// narrowing reports the tightest of all the bounds that it has been given.
+func narrowing(report func(policy.Bounds)) func(policy.Bounds) {
+	var tightest *policy.Bounds
+	return func(bounds policy.Bounds) {
+		if tightest != nil {
+			bounds = policy.Bounds{Lower: max(bounds.Lower, tightest.Lower), Upper: min(bounds.Upper, tightest.Upper)}
+		}
+		tightest = &bounds
+		report(bounds)
+	}
 }

@@ -1,9 +1,6 @@
 package pointbased
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // closeController turns the plans that the policy relies on into a finite-state
 // controller, and evaluates it (Ji et al. 2007). A backup looks one step further
@@ -11,9 +8,6 @@ import (
 // long chains of older plans can be freed.
 func (lb *lowerBound) closeController() {
 	originals, nodes := lb.relink()
-	if len(nodes) == 0 {
-		return
-	}
 	lb.evaluate(nodes)
 	for i, node := range nodes {
 		if node.witness.block == nil || node.at(node.witness) >= originals[i].at(node.witness) {
@@ -37,15 +31,6 @@ func (lb *lowerBound) relink() (originals, nodes []*plan) {
 	for _, p := range lb.best {
 		node(p)
 	}
-	if 0 > 0 {
-		for _, set := range lb.sets.all {
-			for _, p := range set.plans {
-				if p.useful {
-					node(p)
-				}
-			}
-		}
-	}
 	for i := 0; i < len(nodes); i++ {
 		if original := originals[i]; original.witness.block == nil {
 			lb.tried = append(lb.tried[:0], original.next...)
@@ -64,61 +49,44 @@ func (lb *lowerBound) relink() (originals, nodes []*plan) {
 // evaluate sweeps a controller until its values settle, and then lowers them by the
 // most that further sweeps could, which makes each at most one backup of the rest.
 func (lb *lowerBound) evaluate(nodes []*plan) {
-	spare := make([][]float64, len(nodes))
+	const (
+		settled                  = 0.02 // of the gap
+		firstSweeps, extraSweeps = 40, 10
+	)
+	spare, bottom := make([][]float64, len(nodes)), worst(lb.guarantees).endless
 	for i, node := range nodes {
 		spare[i] = make([]float64, len(node.values))
-	}
-	terminates := lb.model.CanTerminate()
-	if terminates {
-		// Termination pins the values down, so a common shift cannot mend an
+		// Termination pins the values down, so that no common shift can mend an
 		// overestimate. From below, every sweep is sound as it stands.
-		for _, node := range nodes {
-			for position := range node.values {
-				node.values[position] = worst(lb.guarantees).endless
-			}
+		if lb.model.CanTerminate() {
+			node.values = slices.Repeat([]float64{bottom}, len(node.values))
 		}
 	}
-	var moved change
-	for range int(200) {
-		moved = noChange
-		for i, node := range nodes {
-			lb.assemble(spare[i], node)
-			moved.note(node.values, spare[i])
-			if terminates {
-				node.values, spare[i] = spare[i], node.values
-			}
-		}
-		if !terminates {
-			for i, node := range nodes {
-				node.values, spare[i] = spare[i], node.values
-			}
-		}
-		if lb.tail(moved).Gap() <= 0.02*lb.gap() {
-			break
-		}
+	lb.closures++
+	tail := lb.tail(lb.sweep(nodes, spare))
+	for sweeps := 1; sweeps < firstSweeps+extraSweeps*lb.closures && tail.Gap() > settled*lb.gap(); sweeps++ {
+		tail = lb.tail(lb.sweep(nodes, spare))
 	}
-	shift := lb.tail(moved).Lower
 	for _, node := range nodes {
 		for position := range node.values {
-			node.values[position] += shift
+			node.values[position] += tail.Lower
 		}
 	}
 }
 
-// change is the range by which a sweep moved some values.
-type change struct{ least, most float64 }
-
-var noChange = change{math.Inf(1), math.Inf(-1)}
-
-func (c *change) note(before, after []float64) {
-	least, most := c.least, c.most
-	for i, x := range after[:len(before)] {
-		if moved := x - before[i]; moved < least {
-			least = moved
-		}
-		if moved := x - before[i]; moved > most {
-			most = moved
+// sweep backs up every node once: in place where values only rise, and otherwise all
+// from the same values, as the bound on the tail needs.
+func (lb *lowerBound) sweep(nodes []*plan, spare [][]float64) change {
+	moved, inPlace := noChange, lb.model.CanTerminate()
+	for i, node := range slices.Backward(nodes) {
+		lb.assemble(spare[i], node)
+		moved.note(node.values, spare[i])
+		if inPlace {
+			node.values, spare[i] = spare[i], node.values
 		}
 	}
-	c.least, c.most = least, most
+	for i := 0; i < len(nodes) && !inPlace; i++ {
+		nodes[i].values, spare[i] = spare[i], nodes[i].values
+	}
+	return moved
 }

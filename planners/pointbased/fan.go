@@ -96,10 +96,7 @@ func (c *child) mergeRepeats() {
 }
 
 func (c *child) normalise() {
-	total := 0.0
-	for _, p := range c.probs {
-		total += p
-	}
+	total := mass(c.probs)
 	if total < vanishingMass {
 		return
 	}

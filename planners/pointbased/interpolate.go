@@ -1,17 +1,23 @@
 package pointbased
 
-import (
-	"github.com/beliefgym/beliefgym/envs/vec"
+import "github.com/beliefgym/beliefgym/envs/vec"
+
+const (
+	// A state is left out of the choice of points if all its mass, charged as
+	// overshoot, would cost less than this share of the gap.
+	negligibleShare = 0.003
+	// The shortlist is as long as keeps its LP about as dear as the rest of the work.
+	shortlistEntries, pointsPerCandidate, longestShortlist = 32, 256, 16
 )
 
 type interpolationScratch struct {
-	padded    []float64
 	likely    belief // the belief in hand, without its unlikely states
 	shortlist []candidate
 	packing   packing
-	left      []float64 // by position; zero between uses
+	taken     []float64 // by position; zero between uses
 	rest      belief
 	mixture   []float64 // by action
+	padded    []float64
 }
 
 type candidate struct {
@@ -24,8 +30,9 @@ type candidate struct {
 //
 //	Q(b,a) ≤ Σ c_i Q(b_i,a) + informed(rest,a).
 //
-// The weights may also overshoot b in some states, if the excess is charged at
-// what the worst policy earns. Any weights are sound, so choosing them needs no care for rounding.
+// The weights may also overshoot b in some states, if the excess is charged at what
+// the worst policy earns. That keeps a few unlikely states from holding them down, as
+// they do in the sawtooth bound. Any weights are sound, however they were rounded.
 func (ub *upperBound) interpolate(b belief, remaining int, values []float64) {
 	set := ub.setOf(remaining, b.block)
 	ub.informedValues(b, remaining, values)
@@ -33,13 +40,32 @@ func (ub *upperBound) interpolate(b belief, remaining int, values []float64) {
 		twin.lastUsed = ub.trials
 		lowerTo(values, twin.actions)
 	}
-	ub.makeShortlist(b, set)
-	if len(ub.shortlist) > 0 {
+	if ub.makeShortlist(b, set); len(ub.shortlist) > 0 {
 		weights, work := ub.packing.solve(ub.likely, ub.shortlist, set)
-		lowerTo(values, ub.mix(b, remaining, weights, set.worst))
+		lowerTo(values, ub.mix(b, weights, remaining, set.worst))
 		ub.spend(work)
 	}
-	ub.spend(200 + 8*len(b.states))
+	ub.spend(300 + 8*len(b.states))
+}
+
+// mix works out the bound that some weights on the shortlist give.
+func (ub *upperBound) mix(b belief, weights []float64, remaining int, worst float64) []float64 {
+	ub.subtract(b, weights)
+	ub.mixture = resized(ub.mixture, ub.actions)
+	ub.informedValues(ub.rest, remaining, ub.mixture)
+	overshoot := mass(ub.rest.probs) - 1
+	for i, weight := range weights {
+		if p := ub.shortlist[i]; weight > 0 {
+			for action, bound := range p.actions {
+				ub.mixture[action] += weight * bound
+			}
+			p.lastUsed, overshoot = ub.trials, overshoot+weight
+		}
+	}
+	for action := range ub.mixture {
+		ub.mixture[action] -= max(overshoot, 0) * worst
+	}
+	return ub.mixture
 }
 
 func lowerTo(values, bounds []float64) {
@@ -50,7 +76,7 @@ func lowerTo(values, bounds []float64) {
 
 // makeShortlist finds the points that would help most if each were used alone.
 func (ub *upperBound) makeShortlist(b belief, set *pointSet) {
-	unlikely := 0.01 * ub.gap() / (set.penalty + ub.gap())
+	unlikely := negligibleShare * ub.gap() / (set.penalty + ub.gap())
 	states, probs := ub.likely.states[:0], ub.likely.probs[:0]
 	for i, p := range b.probs {
 		if p >= unlikely {
@@ -58,9 +84,10 @@ func (ub *upperBound) makeShortlist(b belief, set *pointSet) {
 		}
 	}
 	ub.likely = belief{b.block, states, probs}
-	scores := set.screen.Scores(states, probs, set.penalty*1, &ub.scratch)
-	length, list, threshold := int(8), ub.shortlist[:0], float32(0)
-	for i := vec.FirstAbove(scores, 0, 0); i < len(scores); i = vec.FirstAbove(scores, i+1, threshold) {
+	scores := set.screen.Scores(states, probs, set.penalty, &ub.scratch)
+	length := min(max(shortlistEntries/(len(states)+1), len(scores)/pointsPerCandidate, 1), longestShortlist)
+	list, threshold := ub.shortlist[:0], float32(0)
+	for i := vec.FirstAbove(scores, 0, threshold); i < len(scores); i = vec.FirstAbove(scores, i+1, threshold) {
 		if len(list) < length {
 			list = append(list, candidate{})
 		}
@@ -77,38 +104,28 @@ func (ub *upperBound) makeShortlist(b belief, set *pointSet) {
 	ub.shortlist = list
 }
 
-// mix works out the bound that some weights on the shortlist give.
-func (ub *upperBound) mix(b belief, remaining int, weights []float64, worst float64) []float64 {
-	if len(ub.left) < ub.widestBlock {
-		ub.left = make([]float64, ub.widestBlock)
+// subtract sets the rest to what is left of a belief once the shortlist is taken out.
+func (ub *upperBound) subtract(b belief, weights []float64) {
+	if ub.taken == nil {
+		ub.taken = make([]float64, ub.widestBlock)
 	}
-	left, placed := ub.left, 0.0
+	taken := ub.taken
 	for i, weight := range weights {
-		if p := ub.shortlist[i]; weight > 0 {
+		if p := ub.shortlist[i].point; weight > 0 {
 			for j, state := range p.states {
-				left[state] -= weight * p.probs[j]
+				taken[state] += weight * p.probs[j]
 			}
-			p.lastUsed, placed = ub.trials, placed+weight
 			ub.scratch.Work += 2 * len(p.states)
 		}
 	}
-	states, probs := ub.rest.states[:0], ub.rest.probs[:0]
+	states, probs := resized(ub.rest.states, len(b.states)), resized(ub.rest.probs, len(b.states))
+	kept := 0
 	for i, state := range b.states {
-		if p := b.probs[i] + left[state]; p > 0 {
-			states, probs, placed = append(states, state), append(probs, p), placed+p
+		states[kept], probs[kept] = state, b.probs[i]-taken[state]
+		if probs[kept] > 0 {
+			kept++
 		}
 	}
-	clear(left[:len(b.block.states)])
-	ub.rest, ub.mixture = belief{b.block, states, probs}, resized(ub.mixture, ub.actions)
-	ub.informedValues(ub.rest, remaining, ub.mixture)
-	overshoot := max(placed-1, 0)
-	for action := range ub.mixture {
-		ub.mixture[action] -= overshoot * worst
-	}
-	for i, weight := range weights {
-		for action := 0; action < ub.actions && weight > 0; action++ {
-			ub.mixture[action] += weight * ub.shortlist[i].actions[action]
-		}
-	}
-	return ub.mixture
+	ub.rest = belief{b.block, states[:kept], probs[:kept]}
+	clear(taken[:len(b.block.states)])
 }

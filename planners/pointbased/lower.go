@@ -13,6 +13,7 @@ type lowerBound struct {
 	best  []*plan // by root; these earn value
 	full  bool    // the plans that earn value no longer fit in memory
 
+	floors  []*plan
 	sets    cells[planSet]
 	qmdp    *qmdpBound
 	random  *rand.Rand
@@ -21,7 +22,7 @@ type lowerBound struct {
 
 	inUse, afterPruning int // plans
 	held                int // bytes, counting all that was made since the last census
-	walks               int
+	walks, closures     int
 
 	backupScratch
 }
@@ -41,18 +42,14 @@ func (t *task) floor() guarantee { return t.guarantees[t.floorAction()] }
 
 func (lb *lowerBound) run() {
 	lb.layFloor()
-	guides := []func() path{lb.followSeeingAgent, lb.followPolicy, lb.followUpperBound}
-	spent := make([]int, len(guides))
-	tidyAt := 0
+	guides, chores := lb.guides(), housekeeping{patience: 2, value: lb.value}
 	for {
-		guide, began := slices.Index(spent, slices.Min(spent)), lb.worked
-		lb.backUpAlong(guides[guide]())
+		next, began := &guides[mostOwed(guides)], lb.worked
+		lb.backUpAlong(next.walk())
 		lb.updateRoots()
-		spent[guide] += lb.worked - began
-		if lb.worked >= tidyAt || lb.held > lb.memory {
-			began = lb.worked
-			lb.tidy()
-			tidyAt = lb.worked + max(int(2)*(lb.worked-began), int(float64(lb.worked)*0.1))
+		next.spent += lb.worked - began
+		if lb.worked >= chores.due || lb.isShortOfMemory() {
+			lb.tidy(&chores)
 		}
 	}
 }
@@ -78,7 +75,8 @@ func (lb *lowerBound) layFloor() {
 			}
 			lb.adopt(stage[i])
 		}
-		for lb.full = lb.held > lb.memory; lb.full; {
+		lb.floors = append(lb.floors, stage...)
+		for lb.full = lb.isShortOfMemory(); lb.full; {
 			lb.idle()
 		}
 		below = stage
@@ -114,9 +112,9 @@ func (lb *lowerBound) use(set *planSet, p *plan) {
 	lb.spend(work)
 }
 
-// slack is how far from the best a choice of plan may be. Summed over the steps
-// that count, it stays a small part of the gap.
-func (lb *lowerBound) slack() float64 { return 0.02 * lb.gap() / lb.steps() }
+// slack is how far from the best a choice of plan may be. Summed over the steps that
+// count it stays below the gap, so the search cannot stall on it.
+func (lb *lowerBound) slack() float64 { return lb.gap() / 4 / lb.steps() }
 
 func (lb *lowerBound) bestAt(b belief, remaining int, slack float64) (*plan, float64) {
 	best, value := lb.setOf(remaining, b.block).best(b, slack, &lb.scratch)

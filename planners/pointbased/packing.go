@@ -29,12 +29,16 @@ type variable struct {
 	penalty float64 // for changing sign; a weight may not
 }
 
-const smallestPivot = 1e-9
+const (
+	smallestPivot = 1e-9
+	// Any weights will do, so a cap on pivots is all the guard against cycling that is needed.
+	pivotsPerPoint = 3
+)
 
 // solve returns a weight for each point, and the work done.
 func (p *packing) solve(b belief, points []candidate, set *pointSet) (weights []float64, work int) {
 	work = p.load(b, points, set)
-	for range int(3) * len(points) {
+	for range pivotsPerPoint * len(points) {
 		column := p.entering(1e-12 * set.penalty)
 		if column < 0 {
 			break

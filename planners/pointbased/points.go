@@ -111,7 +111,7 @@ func (ub *upperBound) makeRoom() {
 	if ub.held <= room {
 		return
 	}
-	var uses []int
+	uses := []int{0}
 	for _, set := range ub.sets.all {
 		for _, p := range set.points {
 			uses = append(uses, p.lastUsed)

@@ -2,30 +2,56 @@ package pointbased
 
 import "slices"
 
-// tidy closes the controller where there is one, and retires the plans that have
-// not been the best anywhere since it last ran.
-func (lb *lowerBound) tidy() {
-	if lb.horizon == 0 && lb.held <= lb.memory && 1 > 0 {
+// housekeeping decides when the trials next pause for tidy.
+type housekeeping struct {
+	due      int // in work
+	patience int // the trials get this many times the work that tidy took
+	worked   int // when tidy last ended
+	value    float64
+}
+
+// tidy closes the controller where there is one, and retires the plans that have not
+// been the best anywhere for a while. It runs more often while it gains faster than trials do.
+func (lb *lowerBound) tidy(chores *housekeeping) {
+	const mostPatience = 8
+	began, before := lb.worked, lb.value
+	if lb.horizon == 0 && !lb.isShortOfMemory() {
 		lb.closeController()
 		lb.updateRoots()
 	}
-	if float64(lb.inUse) > 1.3*float64(lb.afterPruning) || lb.held > lb.memory {
+	if lb.inUse > lb.afterPruning+lb.afterPruning/4 || lb.isShortOfMemory() {
 		lb.prune(func(p *plan) bool { return p.useful })
-		lb.census()
+		lb.makeRoom()
 	}
-	if roomy := lb.memory / 4 * 3; lb.held > roomy {
-		lb.walks++
-		closure(lb.best, lb.walks)
-		lb.prune(func(p *plan) bool { return p.visited == lb.walks })
-		lb.census()
-		lb.full = lb.held > roomy
+	took := lb.worked - began
+	if (lb.value-before)*float64(began-chores.worked) > (before-chores.value)*float64(took) {
+		chores.patience = max(chores.patience/2, 1)
+	} else {
+		chores.patience = min(chores.patience*2, mostPatience)
 	}
+	chores.worked, chores.value = lb.worked, lb.value
+	chores.due = lb.worked + max(chores.patience*took, lb.worked/10)
+}
+
+func (lb *lowerBound) isShortOfMemory() bool { return lb.held+lb.qmdp.held > lb.memory }
+
+// makeRoom falls back on the plans that the policy needs, if memory is still short.
+func (lb *lowerBound) makeRoom() {
+	roomy := (lb.memory - lb.qmdp.held) / 4 * 3
+	if lb.census(); lb.held <= roomy {
+		return
+	}
+	lb.walks++
+	closure(lb.best, lb.walks)
+	lb.prune(func(p *plan) bool { return p.visited == lb.walks })
+	lb.census()
+	lb.full = lb.held > roomy
 }
 
 // prune keeps the chosen plans in use, and each cell's first, so that none is empty.
 func (lb *lowerBound) prune(keep func(*plan) bool) {
 	for _, set := range lb.sets.all {
-		kept := append(set.plans[:1:1], slices.DeleteFunc(slices.Clone(set.plans[1:]), func(p *plan) bool { return !keep(p) })...)
+		kept := slices.DeleteFunc(slices.Clone(set.plans), func(p *plan) bool { return p != set.plans[0] && !keep(p) })
 		for _, p := range set.plans {
 			p.useful = false
 		}

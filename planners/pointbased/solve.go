@@ -7,7 +7,6 @@ package pointbased
 import (
 	"context"
 	"math"
-	"slices"
 	"sync"
 	"time"
 
@@ -41,10 +40,13 @@ func Solve(ctx context.Context, m *envs.Model, o policy.Options) (*policy.Soluti
 	if p.bounds.Gap() <= p.options.Precision {
 		reason = policy.Converged
 	}
-	vectors := p.export()
+	if p.vectors == nil {
+		action := safest(m, p.guarantees, m.Horizon)
+		p.vectors = blindPolicy(m, action, p.guarantees[action])
+	}
 	return &policy.Solution{
 		Planner: Name, Bounds: p.bounds, Converged: reason == policy.Converged, StopReason: reason,
-		Iterations: p.trials, Vectors: vectors.Count(m.Horizon), Policy: vectors, Seconds: time.Since(began).Seconds(),
+		Iterations: p.trials, Vectors: p.vectors.Count(m.Horizon), Policy: p.vectors, Seconds: time.Since(began).Seconds(),
 	}, nil
 }
 
@@ -55,31 +57,24 @@ type planner struct {
 	options    policy.Options
 	guarantees []guarantee
 
-	bounds policy.Bounds
-	export func() *policy.Vectors // the policy that earns bounds.Lower
-	trials int
+	bounds  policy.Bounds
+	vectors *policy.Vectors // earns bounds.Lower; nil while the safest action does
+	trials  int
 }
 
 // startBlind starts from what is known at a glance.
 func (p *planner) startBlind() {
 	m := p.model
-	action := safest(m, p.guarantees, m.Horizon)
-	floor := p.guarantees[action].over(m, m.Horizon)
+	floor := p.guarantees[safest(m, p.guarantees, m.Horizon)].over(m, m.Horizon)
 	p.bounds = policy.AnyPolicyEarns(m)
 	p.bounds.Lower = max(p.bounds.Lower, floor-roundingPerStep*m.Weight(m.Horizon)*math.Abs(floor))
-	p.export = func() *policy.Vectors {
-		blind := policy.Vector{Action: action, Values: slices.Repeat([]float64{floor}, m.States.Len())}
-		return policy.NewDenseVectors(m.States.Len(), [][]policy.Vector{{blind}})
-	}
 	p.options.Progress(p.bounds)
 }
 
 // offer keeps whichever of some new bounds are better.
-func (p *planner) offer(bounds policy.Bounds, export func() *policy.Vectors) {
+func (p *planner) offer(bounds policy.Bounds) {
 	before := p.bounds
-	if bounds.Lower > p.bounds.Lower {
-		p.bounds.Lower, p.export = bounds.Lower, export
-	}
+	p.bounds.Lower = max(p.bounds.Lower, bounds.Lower)
 	p.bounds.Upper = max(min(p.bounds.Upper, bounds.Upper), p.bounds.Lower)
 	if p.bounds != before {
 		p.options.Progress(p.bounds)
@@ -98,7 +93,7 @@ func (p *planner) plan() (policy.StopReason, error) {
 	if err != nil {
 		return "", err
 	}
-	p.offer(policy.Bounds{Lower: math.Inf(-1), Upper: seeing.Upper}, nil)
+	p.offer(policy.Bounds{Lower: math.Inf(-1), Upper: seeing.Upper})
 	switch {
 	case p.ctx.Err() != nil:
 		return policy.Interrupted(p.ctx), nil
@@ -140,14 +135,16 @@ func (p *planner) search(sp *space, horizon int, seeing *policy.Solution, precis
 		space: sp, horizon: horizon, precision: precision, memory: int(alive / lanes),
 		guarantees: p.guarantees, seeing: seeing, bounds: seeing.Bounds,
 	})
+	before := p.bounds.Lower
 	reason := s.run(p.ctx, p.options.Workers, func(bounds policy.Bounds) {
 		if s.lower.best == nil {
-			bounds.Lower = math.Inf(-1)
+			bounds.Lower = math.Inf(-1) // it has no plans to show for it yet
 		}
-		best := slices.Clone(s.lower.best)
-		p.offer(policy.Bounds{Lower: bounds.Lower + slack.Lower, Upper: bounds.Upper + slack.Upper},
-			func() *policy.Vectors { return sp.export(best, horizon) })
+		p.offer(policy.Bounds{Lower: bounds.Lower + slack.Lower, Upper: bounds.Upper + slack.Upper})
 	})
+	if p.bounds.Lower > before {
+		p.vectors = s.lower.export()
+	}
 	p.trials += s.upper.trials
 	return reason
 }

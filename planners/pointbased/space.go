@@ -49,6 +49,14 @@ func (b belief) clone() belief { return belief{b.block, slices.Clone(b.states), 
 
 func (b belief) bytes() int { return 12 * len(b.states) }
 
+func mass(probs []float64) float64 {
+	total := 0.0
+	for _, p := range probs {
+		total += p
+	}
+	return total
+}
+
 // spaceBytes is roughly the most that the space of a model takes.
 func spaceBytes(m *envs.Model, blocks int) int {
 	const perEntry, perRow, perMove = 20, 12, 400
@@ -125,41 +133,4 @@ func (sp *space) compile(ctx context.Context, workers int) bool {
 	}
 	group.Wait()
 	return ctx.Err() == nil
-}
-
-// A number of remaining steps is 0 in an endless problem, which has one stage.
-
-// after gives the steps that remain once one is taken, and whether there are any.
-func after(remaining int) (next int, goesOn bool) { return max(remaining-1, 0), remaining != 1 }
-
-// cell names the beliefs of one block when some steps remain. Each has its own
-// vectors and points.
-type cell struct{ remaining, block int }
-
-// cells keeps a T for each cell that has been asked for.
-type cells[T any] struct {
-	blocks int
-	stages map[int][]*T
-	recent []*T // the stage that was last asked for
-	stage  int
-	all    []*T // in the order of their making
-}
-
-func newCells[T any](sp *space) cells[T] {
-	return cells[T]{blocks: len(sp.blocks), stages: map[int][]*T{}, stage: -1}
-}
-
-// at returns the cell's T, and whether that has only now been made.
-func (c *cells[T]) at(where cell) (_ *T, isNew bool) {
-	if where.remaining != c.stage {
-		if c.stage, c.recent = where.remaining, c.stages[where.remaining]; c.recent == nil {
-			c.recent = make([]*T, c.blocks)
-			c.stages[c.stage] = c.recent
-		}
-	}
-	if isNew = c.recent[where.block] == nil; isNew {
-		c.recent[where.block] = new(T)
-		c.all = append(c.all, c.recent[where.block])
-	}
-	return c.recent[where.block], isNew
 }

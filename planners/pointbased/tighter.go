@@ -184,9 +184,7 @@ func (tb *tighterBound) actionValues(b belief, remaining int, values []float64) 
 	vec.ColumnMax(tb.best, tb.sums[:layout.width*tb.actions])
 	shift := 0.0
 	if tb.shift != 0 {
-		for _, p := range b.probs {
-			shift += p * tb.shift
-		}
+		shift = tb.shift * mass(b.probs)
 	}
 	best, rewards := tb.best, tb.sums[layout.width*tb.actions:]
 	for action := range values {

@@ -5,7 +5,14 @@ import (
 	"slices"
 )
 
-const firstDepthCap = 50
+const (
+	// A trial aims to bring the gap at the root down to this share of itself.
+	aim = 0.7
+	// Near discount 1 trials would run very deep for little. The cap grows as they meet it.
+	firstDepthCap = 50
+	// Gaps only steer, so the lower bound may be off by this share of the target.
+	steeringSlack = 1.0 / 64
+)
 
 type trialScratch struct {
 	lookAheads []lookAhead // by action, at the point in hand
@@ -39,37 +46,13 @@ type visit struct {
 // points on its way back (Smith and Simmons 2004).
 func (ub *upperBound) trial() {
 	ub.trials++
-	target := max(0.8*ub.gap(), ub.precision/2)
-	target = min(target, 0.8*ub.gap())
+	target := aim * ub.gap()
 	root := ub.drawChild(ub.roots, ub.values, ub.horizon, target)
 	if root < 0 {
 		ub.idle() // the news is on its way
 		return
 	}
-	p, remaining := ub.pointAt(ub.roots[root].belief, ub.horizon), ub.horizon
-	var walked path
-	for {
-		v := ub.arrive(len(walked), p, remaining)
-		walked = append(walked, p.belief)
-		ub.settle(v)
-		if len(walked) >= ub.depthCap {
-			ub.depthCap += 1
-			break
-		}
-		if p.value-ub.lowerAt(p.belief, remaining, target/64) <= target && len(walked) > 1 {
-			break
-		}
-		v.action, target = argmax(p.actions), target/ub.discount
-		remaining, _ = after(remaining)
-		ahead := &ub.lookAheads[v.action]
-		branch := ub.drawChild(ahead.children, ahead.values, remaining, target)
-		if branch < 0 {
-			break
-		}
-		c := ahead.children[branch]
-		v.staying, v.leaving, v.prob, v.below = ahead.staying, ahead.leaving, c.prob, ahead.values[branch]
-		p = ub.pointWith(c.belief, remaining, ahead.bounds[branch*ub.actions:][:ub.actions])
-	}
+	walked := ub.descend(ub.pointAt(ub.roots[root].belief, ub.horizon), target)
 	for depth := len(walked) - 2; depth >= 0; depth-- {
 		v := &ub.visits[depth]
 		v.leaving += ub.discount * v.prob * (ub.visits[depth+1].value - v.below)
@@ -78,6 +61,31 @@ func (ub *upperBound) trial() {
 	}
 	ub.values[root] = min(ub.values[root], ub.visits[0].value)
 	ub.paths = append(ub.paths, walked)
+}
+
+func (ub *upperBound) descend(p *point, target float64) (walked path) {
+	for remaining := ub.horizon; ; {
+		v := ub.arrive(len(walked), p, remaining)
+		walked = append(walked, p.belief)
+		ub.settle(v)
+		if len(walked) >= ub.depthCap {
+			ub.depthCap++
+			return walked
+		}
+		if p.value-ub.lowerAt(p.belief, remaining, target*steeringSlack) <= target {
+			return walked
+		}
+		v.action, target = argmax(p.actions), target/ub.discount
+		remaining, _ = after(remaining)
+		ahead := &ub.lookAheads[v.action]
+		branch := ub.drawChild(ahead.children, ahead.values, remaining, target)
+		if branch < 0 {
+			return walked
+		}
+		c := ahead.children[branch]
+		v.staying, v.leaving, v.prob, v.below = ahead.staying, ahead.leaving, c.prob, ahead.values[branch]
+		p = ub.pointWith(c.belief, remaining, ahead.bounds[branch*ub.actions:][:ub.actions])
+	}
 }
 
 func (ub *upperBound) arrive(depth int, p *point, remaining int) *visit {
@@ -115,11 +123,7 @@ func (ub *upperBound) lookAhead(ahead *lookAhead, v *visit, action int) {
 			continue
 		}
 		bounds := ahead.bounds[branch*ub.actions:][:ub.actions]
-		if c.prob < 0 {
-			ub.informedValues(c.belief, next, bounds)
-		} else {
-			ub.interpolate(c.belief, next, bounds)
-		}
+		ub.interpolate(c.belief, next, bounds)
 		ahead.values[branch] = slices.Max(bounds)
 		ahead.leaving += ub.discount * c.prob * ahead.values[branch]
 	}
@@ -140,15 +144,15 @@ func (ub *upperBound) applyLookAhead(p *point, action int, staying, leaving floa
 	p.tighten(action, leaving+ub.discount*staying*value)
 }
 
-// drawChild picks a child in proportion to its chance times the excess of its gap
-// over the target; always taking the largest can stall. It returns -1 if none exceeds it.
+// drawChild picks a child by the square of its chance times the excess of its gap over
+// the target, since always taking the largest can stall. It returns -1 if none exceeds it.
 func (ub *upperBound) drawChild(children []child, uppers []float64, remaining int, target float64) int {
 	total := 0.0
 	ub.excesses = resized(ub.excesses, len(children))
 	for i, c := range children {
 		if c.prob > 0 && !math.IsInf(uppers[i], -1) {
-			excess := max(uppers[i]-ub.lowerAt(c.belief, remaining, target/64)-target, 0)
-			total += math.Pow(c.prob*excess, 1)
+			excess := max(uppers[i]-ub.lowerAt(c.belief, remaining, target*steeringSlack)-target, 0)
+			total += (c.prob * excess) * (c.prob * excess)
 		}
 		ub.excesses[i] = total
 		ub.spend(0)

@@ -5,6 +5,13 @@ import (
 	"slices"
 )
 
+const (
+	// The tighter bound is swept until it could move by less than this share of the gap,
+	settledShare = 0.02
+	// and meanwhile takes at most this share of the work.
+	sweepingShare = 0.7
+)
+
 // upperBound is the half of the search that proves what no policy can earn.
 type upperBound struct {
 	lane
@@ -48,7 +55,7 @@ func (ub *upperBound) run() {
 		switch {
 		case ub.tighter == nil && tightenAt >= 0 && ub.worked >= tightenAt:
 			ub.tighten()
-		case ub.tighter != nil && ub.tighter.doubt > 0.01*ub.gap() && float64(sweeping) < 0.7*float64(ub.worked):
+		case ub.tighter != nil && ub.tighter.doubt > settledShare*ub.gap() && float64(sweeping) < sweepingShare*float64(ub.worked):
 			ub.tighter.improve()
 			ub.edition++
 			sweeping += ub.worked - began
@@ -64,10 +71,10 @@ func (ub *upperBound) run() {
 // a problem that is solved sooner never pays for it; -1 means never.
 func (ub *upperBound) whenToTighten() int {
 	work, bytes := ub.tighterCost()
-	if work == 0 || bytes*max(ub.horizon, 1) > ub.memory/2 || 1 == 0 {
+	if work == 0 || bytes*max(ub.horizon, 1) > ub.memory/2 {
 		return -1
 	}
-	return int(2*float64(work)) * max(ub.horizon/4, 1)
+	return 2 * work * max(ub.horizon/4, 1)
 }
 
 func (ub *upperBound) tighten() {
