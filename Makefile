@@ -22,7 +22,7 @@ venv: .venv/installed
 
 .venv/installed: $(CLIENT)
 	$(PYTHON) -m venv .venv
-	$(if $(CLIENT),.venv/bin/python -m pip install --quiet --editable "api/python[test]")
+	$(if $(CLIENT),.venv/bin/python -m pip install --quiet --no-compile --editable "api/python[test]")
 	touch $@
 
 lint: venv

@@ -34,7 +34,7 @@ func metadata(d *problem.Description) object {
 }
 
 func schemas(d *problem.Description) object {
-	actions := []object{indexBelow(d.Actions)}
+	actions := []object{{"type": "integer", "minimum": 0, "exclusiveMaximum": d.Actions}}
 	if d.ActionNames != nil {
 		actions = append(actions, object{"type": "string", "enum": d.ActionNames})
 	}
@@ -44,7 +44,7 @@ func schemas(d *problem.Description) object {
 	return object{
 		"action": action,
 		"observation": having(object{
-			"observation": object{"anyOf": []object{indexBelow(d.ObservationSpace), belief}},
+			"observation": object{"anyOf": []object{{"type": "integer", "minimum": 0}, belief}},
 			"name":        typed("string"), "terminated": typed("boolean"), "truncated": typed("boolean"), "info": typed("object"),
 		}, "observation", "terminated", "truncated", "info"),
 		"state": having(object{"episode_id": typed("string", "null"), "step_count": typed("integer")}, "episode_id", "step_count"),
@@ -56,10 +56,6 @@ func having(properties object, required ...string) object {
 }
 
 func typed(kinds ...string) object { return object{"type": kinds} }
-
-func indexBelow(count int) object {
-	return object{"type": "integer", "minimum": 0, "exclusiveMaximum": count}
-}
 
 func openAPI(d *problem.Description) object {
 	const standardVersion = "1.0.0" // of OpenEnv's HTTP profile

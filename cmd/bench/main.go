@@ -32,6 +32,7 @@ func suites() []suite {
 		{name: "exact", title: "Incremental pruning to 1e-6, whole process", run: benchExact},
 		{name: "http", title: "Stepping over HTTP", run: benchHTTP},
 		{name: "runs", title: "The cost of recording", run: benchRuns},
+		{name: "python", title: "Stepping from Python over loopback", run: benchPython},
 		{name: "queue", title: "An experiment through the job queue, whole process", run: benchQueue},
 		{name: "soak", title: "200 clients with uploads, solves and experiments", run: benchSoak, onRequest: true},
 		{name: "mdp", title: "MDPs to 1e-6 at discount 0.99, solve time only", run: benchMDP},

@@ -103,8 +103,11 @@ class Connection:
             inbox.expect(head)
 
     def _parse(self, received: bytes) -> HTTPResponse:
-        response = HTTPResponse(cast(socket.socket, _Resumed(received, self.open())))
+        stream = _Resumed(received, self.open())
+        response = HTTPResponse(cast(socket.socket, stream))
         response.begin()
+        if stream.ended:  # http.client would take half a head for a whole one
+            raise ConnectionResetError("the reply broke off")
         if response.status >= 300:
             raise refusal(self._address.url, response.status, self._read(response))
         return response
@@ -121,6 +124,7 @@ class _Resumed(io.RawIOBase):
 
     def __init__(self, received: bytes, sock: socket.socket) -> None:
         self._received, self._socket = io.BytesIO(received), sock
+        self.ended = False
 
     def makefile(self, mode: str) -> io.BufferedIOBase:
         return io.BufferedReader(self)
@@ -129,7 +133,9 @@ class _Resumed(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        return self._received.readinto(buffer) or self._socket.recv_into(buffer)
+        count = self._received.readinto(buffer) or self._socket.recv_into(buffer)
+        self.ended = count == 0
+        return count
 
 
 _connections: "weakref.WeakSet[Connection]" = weakref.WeakSet()

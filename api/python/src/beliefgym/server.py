@@ -2,7 +2,6 @@
 
 import json
 import os
-import ssl
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing
@@ -21,6 +20,7 @@ Json = dict[str, Any]
 
 DEFAULT_PATIENCE = 30.0
 FAILURES = (OSError, HTTPException, ServerError)  # what an attempt can end in
+_FIRST_ATTEMPTS = 4  # a server that has never answered is probably not there, so these are quick
 _JSON = "Content-Type: application/json\r\n"
 
 
@@ -55,7 +55,7 @@ class Server:
         if query := given(query or {}):
             path += "?" + urlencode({name: _query_text(value) for name, value in query.items()})
         request = with_body(self.address.head(method, path, _JSON if method == "POST" else ""), body)
-        outage = Outage(self)
+        outage = None
         while True:
             # An idle connection may have been dropped, which only sending would show.
             connection, sent = self._take() if repeatable else Connection(self.address), False
@@ -64,6 +64,7 @@ class Server:
                 sent = True
                 reply = connection.fetch(request)
             except FAILURES as failure:
+                outage = outage or Outage(self)
                 outage.sit_out(failure, repeatable or not sent)
             else:
                 self.has_answered = True
@@ -73,7 +74,7 @@ class Server:
 
     def events(self, path: str) -> Iterator[tuple[str, Json]]:
         """Yields server-sent events by name, and reconnects for as long as the caller reads on."""
-        request, outage = with_body(self.address.head("GET", path), b""), Outage(self)
+        request, outage = with_body(self.address.head("GET", path), b""), None
         while True:
             try:
                 with closing(Connection(self.address)) as connection:
@@ -83,10 +84,11 @@ class Server:
                         if field == b"event":
                             name = value.strip().decode()
                         elif field == b"data" and line.endswith(b"\n"):
-                            outage = Outage(self)
+                            self.has_answered, outage = True, None
                             yield name, decode(value)
                 raise ConnectionResetError("the stream of events ended")
             except FAILURES as failure:
+                outage = outage or Outage(self)
                 outage.sit_out(failure)
 
     def _take(self) -> Connection:
@@ -100,9 +102,10 @@ class Outage:
     """The failed attempts at one request."""
 
     def __init__(self, server: Server) -> None:
+        """Starts at the first failure, however long the request had been under way."""
         self._server = server
-        self._deadline: float | None = None
-        self._pause = 0.0
+        self._deadline = time.monotonic() + server.patience
+        self._attempts, self._pause = 0, 0.0
 
     def sit_out(self, failure: Exception, repeatable: bool = True) -> None:
         """Waits until the next attempt, or raises if there is to be none."""
@@ -113,15 +116,15 @@ class Outage:
             raise ServerUnreachable(
                 f"{url} did not reply ({failure}): the request may have arrived"
             ) from failure
-        dropped = isinstance(failure, ConnectionResetError | ssl.SSLEOFError) and self._deadline is None
-        if not server.has_answered and not dropped:
+        self._attempts += 1
+        if not server.has_answered and (
+            self._attempts == _FIRST_ATTEMPTS or isinstance(failure, TimeoutError)
+        ):
             raise ServerUnreachable(
                 f"no beliefgym server answers at {url} ({failure}). Start one with `beliefgym serve`,"
                 " or name another with url= or BELIEFGYM_URL"
             ) from None
-        if self._deadline is None:
-            self._deadline = time.monotonic() + server.patience
-        elif time.monotonic() >= self._deadline:
+        if server.has_answered and self._attempts > 1 and time.monotonic() >= self._deadline:
             raise ServerUnreachable(
                 f"the server at {url} has not answered for {server.patience:g} s ({failure})."
                 " Start it again with `beliefgym serve`, or wait longer with patience="

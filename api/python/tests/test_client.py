@@ -1,0 +1,177 @@
+import io
+
+import gymnasium
+import numpy as np
+import pandas as pd
+import pytest
+from playing import CORRIDOR, LEFT, RIGHT, play_episode
+
+import beliefgym
+
+TIGER_VALUE = 19.37137  # the endless optimum at discount 0.95
+TIGER = {
+    "transitions": np.stack([np.eye(2), np.full((2, 2), 0.5), np.full((2, 2), 0.5)], axis=1),
+    "rewards": np.array([[-1, -100, 10], [-1, 10, -100]]),
+    "observations": np.array([[[0.85, 0.15], [0.15, 0.85]], np.full((2, 2), 0.5), np.full((2, 2), 0.5)]),
+}
+
+
+@pytest.mark.parametrize("axes", [1, 2, 3])
+def test_arrays_solve_as_numpy_solves_them(lab, name, axes):
+    random = np.random.default_rng(axes)
+    transitions = random.dirichlet(np.ones(5), (5, 3))
+    rewards = random.normal(size=(5, 3, 5)[:axes])
+    lab.upload_arrays(name, transitions, rewards, discount=0.9)
+    values, expected = (
+        np.zeros(5),
+        (transitions * rewards.reshape(rewards.shape + (1,) * (3 - axes))).sum(axis=2),
+    )
+    for _ in range(300):
+        q = expected + 0.9 * transitions @ values
+        values = q.max(axis=1)
+    assert np.array(lab.solve(name)["Q"]) == pytest.approx(q, abs=1e-5)
+    assert lab.evaluate(name, q.argmax(axis=1))["mean"] == pytest.approx(values.mean(), abs=1e-5)
+
+
+def test_a_pomdp_from_arrays(lab, name):
+    single = {key: array.astype(np.float32) for key, array in TIGER.items()}
+    described = lab.upload_arrays(name, **single, discount=0.95, actions=["listen", "left", "right"])
+    assert (described["kind"], described["action_names"][0]) == ("pomdp", "listen")
+    assert lab.solve(name, precision=1e-4)["lower"] == pytest.approx(TIGER_VALUE, abs=1e-3)
+
+
+def test_a_row_of_zeros_is_not_offered(lab, name):
+    lab.upload_arrays(name, [[[0, 1], [0, 0]], [[1, 0], [0, 1]]], [1, 2], start=[1, 0], horizon=3, discount=1)
+    assert lab.make(name).reset()[1]["action_mask"].tolist() == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (
+            {"transitions": TIGER["transitions"].transpose(1, 0, 2)},
+            r"\(states, actions, states\), found \(3, 2, 2\)",
+        ),
+        ({"observations": TIGER["observations"].transpose(1, 0, 2)}, r"here \(3, 2, …\)"),
+        ({"rewards": TIGER["rewards"].T}, r"\(2, 3\) or .* found \(3, 2\)"),
+        ({"rewards": [0, np.nan]}, r"nan at \(1,\)"),
+        ({"transitions": TIGER["transitions"] * 0.9}, "sum to 0.9"),
+    ],
+)
+def test_wrong_arrays(lab, change, words):
+    with pytest.raises(ValueError, match=words):
+        lab.upload_arrays("wrong", **{**TIGER, **change})
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        (lambda: gymnasium.make("CartPole-v1"), "no table P"),
+        (lambda: gymnasium.make("Taxi-v4", fickle_passenger=True), "fickle"),
+        (lambda: gymnasium.wrappers.ClipReward(gymnasium.make("Taxi-v4"), -1, 1), "ClipReward"),
+    ],
+)
+def test_a_table_that_would_mislead_is_refused(lab, source, words):
+    with pytest.raises((TypeError, ValueError), match=words):
+        lab.upload("misleading", source())
+
+
+def test_files(lab, name, tmp_path):
+    path = tmp_path / "tiger é.pomdp"
+    path.write_text(lab.export("tiger", "pomdp", accuracy=1, discount=0.5), encoding="utf-8-sig")
+    assert lab.upload(name, str(path))["discount"] == 0.5
+    assert lab.belief(name, [("listen", 1)])["beliefs"] == [[0, 1]]
+    lab.delete_env(name)
+    with pytest.raises(beliefgym.NotFound):
+        lab.describe(name)
+    with pytest.raises(beliefgym.InvalidRequest, match="line 2") as raised:
+        lab.upload(name, b"states: 2\ndiscount: high\n")
+    assert raised.value.line == 2
+
+
+def test_a_problem_in_a_query(lab):
+    described = lab.describe("frozen-lake", desc=["SFG"], horizon="none", start=np.array([0, 1, 0]))
+    assert (described["horizon"], described["start"]) == (None, [0, 1, 0])
+    assert lab.describe("tiger", end_on_reset=True)["terminates"]
+
+
+def test_evaluating_policies(lab, tmp_path):
+    uniform = lab.evaluate("frozen-lake", np.full((16, 4), 0.25))
+    assert (uniform["method"], uniform["mean"]) == ("exact", pytest.approx(0.0139398, abs=1e-7))
+    path = tmp_path / "listen.json"
+    path.write_text('{"observations": {"*": "listen"}}')
+    assert lab.evaluate("tiger", path)["mean"] == pytest.approx(-20)
+
+
+def test_compare(lab):
+    result = lab.compare(
+        "look-before-you-leap", ["belief", "mls"], episodes=200, sweep={"price": np.array([0, 1])}
+    )
+    table = pd.DataFrame(beliefgym.agent_records(result)).set_index(["price", "agent"])
+    assert table["regret_upper"][0, "belief"] == pytest.approx(0, abs=1e-4)
+    assert table["mean"][0, "belief"] - table["mean"][1, "belief"] == pytest.approx(1, abs=1e-4)
+    assert table["regret_lower"][0, "mls"] > 40
+
+    experiment = lab.experiment(result["id"])
+    assert "mls" in experiment.report("md").decode()
+    assert experiment.report("png", plot="regret").startswith(b"\x89PNG")
+    assert len(pd.read_csv(io.BytesIO(experiment.episodes_csv()))) == 2 * 2 * 200
+    value = lab.evaluate("look-before-you-leap", experiment.policy(0))["mean"]
+    assert value == pytest.approx(table["mean"][0, "belief"], abs=1e-3)
+
+
+def test_follow_cancel_and_delete(lab):
+    experiment = lab.submit(
+        "tiger", {"name": "pomcp", "simulations": 1000}, episodes=100_000, horizon=50, name="long"
+    )
+    assert (lab.experiments()[0]["id"], experiment.get()["name"]) == (experiment.id, "long")
+    for event in experiment.follow():
+        if event["status"] in ("queued", "running"):
+            experiment.cancel()
+    assert event["status"] == "cancelled"
+    with pytest.raises(beliefgym.ExperimentFailed, match="cancelled"):
+        experiment.wait()
+    experiment.delete()
+    with pytest.raises(beliefgym.NotFound):
+        experiment.wait()
+
+
+def test_following_outlasts_a_dropped_stream(proxy):
+    experiment = beliefgym.Client(proxy.url).submit("four-state", "belief", episodes=10)
+    proxy.faults = ["lose-reply", "cut-body", "bad-gateway"]
+    assert experiment.wait()["status"] == "done"
+
+
+def test_an_experiment_is_checked_before_it_is_queued(lab):
+    with pytest.raises(ValueError, match="qmdp"):
+        lab.submit("tiger", ["qmpd"])
+
+
+def test_runs_are_records_for_pandas(lab):
+    name = "läuft: 100% #1?"
+    with lab.make("frozen-lake", run=name, horizon=4, **CORRIDOR) as env:
+        play_episode(env, lambda *_: RIGHT)
+        play_episode(env, lambda *_: LEFT)
+        env.reset(), env.step(RIGHT)
+    episodes = pd.DataFrame(lab.episodes(name))
+    assert episodes[["ending", "length", "return", "regret"]].values.tolist() == [
+        ["terminated", 3, 1, 0],
+        ["truncated", 4, 0, 1],
+        ["abandoned", 1, 0, 0],
+    ]
+    assert pd.DataFrame(lab.curve(name))["steps"].tolist() == [3, 7, 8]
+    assert pd.DataFrame(lab.runs()).set_index("name")["episodes"][name] == 3
+    assert pd.read_csv(io.BytesIO(lab.run_report(name, "csv")))["length"].tolist() == [3, 4, 1]
+    lab.delete_run(name)
+    with pytest.raises(beliefgym.NotFound):
+        lab.run(name)
+
+
+def test_an_outside_agent_joins_a_comparison(lab, name):
+    policy = lab.solve("frozen-lake", horizon="none", discount=0.9)["policy"]
+    with lab.make("frozen-lake", horizon="none", discount=0.9, run=name, experiment_seed=5) as env:
+        for _ in range(20):
+            play_episode(env, lambda state, _: policy[state])
+    result = lab.compare("frozen-lake", ["belief", f"run:{name}"], horizon="none", discount=0.9, seed=5)
+    assert result["results"][0]["episodes"] == 20
+    assert result["results"][0]["pairs"][0]["plain_difference"] == pytest.approx(0, abs=1e-12)

@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+from playing import assert_same
+
+import beliefgym
+
+sb3 = pytest.importorskip("stable_baselines3", reason="needs the extra sb3")
+remote = pytest.importorskip("beliefgym.sb3")
+
+
+@pytest.mark.parametrize(
+    ("env", "options"),
+    [("frozen-lake", {}), ("taxi", {"reveal_state": True}), ("t-maze", {"length": 1, "observe": "belief"})],
+)
+def test_it_equals_a_dummy_vec_env(env, options):
+    def play(envs):
+        envs.seed(3)
+        calls = [envs.reset()]
+        for actions in np.random.default_rng(0).integers(4, size=(40, 3)):
+            calls += [
+                envs.step(actions),
+                list(envs.reset_infos),
+                envs.env_method("action_masks", indices=[2, 0]),
+            ]
+        return [*calls, envs.reset()]
+
+    dummy = sb3.common.vec_env.DummyVecEnv([lambda: beliefgym.make(env, horizon=5, **options)] * 3)
+    assert_same(play(remote.RemoteVecEnv(env, 3, horizon=5, **options)), play(dummy))
+
+
+def test_its_checker_passes():
+    pytest.importorskip("stable_baselines3.common.env_checker").check_env(
+        beliefgym.make("tiger", observe="belief")
+    )
+
+
+def test_ppo_logs_its_episodes():
+    model = sb3.PPO(
+        "MlpPolicy", remote.make_vec_env("tiger", 4, horizon=5, observe="belief"), n_steps=16, seed=0
+    )
+    assert [episode["l"] for episode in model.learn(64).ep_info_buffer] == [5] * 12
+
+
+def test_maskable_ppo_takes_only_what_is_offered():
+    contrib = pytest.importorskip("sb3_contrib")
+    model = contrib.MaskablePPO("MlpPolicy", remote.make_vec_env("four-state", 4), n_steps=16, seed=0)
+    assert model.learn(128).num_timesteps == 128  # any other action would have been refused
