@@ -86,7 +86,8 @@ type product struct {
 // expand returns the distribution given the rest of a step, added to the part of
 // the flat index that is already known. It stays valid until the next call.
 func (p *product) expand(s *step, known int32) ([]cell, error) {
-	joint, spare := append(p.joint[:0], cell{known, 1}), p.spare
+	joint, spare := p.joint[:0], p.spare
+	joint = append(joint, cell{known, 1})
 	for _, f := range p.factors {
 		spare = spare[:0]
 		for _, partial := range joint {

@@ -40,11 +40,20 @@ func TestPOMDPXWithNothingHiddenIsAnMDP(t *testing.T) {
 	wantNear(t, "one step's value", envtest.ExhaustiveValue(m, 1), 1+0.25*1.5+0.75*2, 1e-12)
 }
 
+func TestPOMDPXDescriptionIsFreeText(t *testing.T) {
+	m := read(t, edited(t, sample(t, "tiger.pomdpx"), "<Discount>", "<Description>Kaelbling &\n others &lt;1998></Description><Discount>"))
+	if m.Description != "Kaelbling & others <1998>" {
+		t.Errorf("got %q", m.Description)
+	}
+}
+
 func TestPOMDPXErrors(t *testing.T) {
 	tiger := sample(t, "tiger.pomdpx")
 	for _, c := range [][3]string{
 		{"pomdpx", "Policy", `^line 2: expected a <pomdpx> model, found <Policy>`},
 		{"</Discount>", "</Discont>", `^line 4: malformed XML`},
+		{"</pomdpx>", "", `^line 2: .*ends before <pomdpx> is closed`},
+		{"</pomdpx>", "</pomdpx></pomdpx>", `^line 25: .*closes nothing`},
 		{"<Variable>", "<TerminalState/><Variable>", `^line 5: <TerminalState> is not supported`},
 		{"<RewardVar ", "<TerminalStateRewardVar ", `^line 9: <TerminalStateRewardVar> is not supported`},
 		{`vnameCurr="is"`, `vnameCurr="is" fullyObs="maybe"`, `^line 6: fullyObs .*"maybe"`},

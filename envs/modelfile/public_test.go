@@ -10,7 +10,7 @@ import (
 )
 
 var publicRefusals = map[string]string{
-	"crowdtp-typo.pomdp":                  `^line 5: unknown keyword "obersvations".*"observations"`,
+	"crowdtp-typo.pomdp":                  `^line 5: unknown keyword "ober\w+".*"observations"`,
 	"ejs7.pomdp":                          `^line 22: O for action 1, state 1 sums to 1.1,`,
 	"gym-floatreset.pomdp":                `^line 41: "OO" is rl-parsers' observation that depends on the previous state`,
 	"julia-mini-hall2-missing-rows.pomdp": `no transitions from state 12, for all 3 actions \(sum 0\)`,

@@ -25,12 +25,13 @@ func parseXML(data []byte) (*element, error) {
 	data = asUTF8(withoutXMLComments(data))
 	decoder := xml.NewDecoder(bytes.NewReader(data))
 	decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil }
+	decoder.Strict = false // for a bare & in a description; end tags are matched below
 	document := &element{}
 	open := []*element{document}
 	for {
 		line, _ := decoder.InputPos()
 		offset := decoder.InputOffset()
-		token, err := decoder.Token()
+		token, err := decoder.RawToken()
 		if errors.Is(err, io.EOF) {
 			break
 		}
@@ -43,12 +44,18 @@ func parseXML(data []byte) (*element, error) {
 			child := &element{name: token.Name.Local, line: line, attributes: token.Attr}
 			parent.children, open = append(parent.children, child), append(open, child)
 		case xml.EndElement:
+			if parent == document || !parent.is(token.Name.Local) {
+				return nil, unmatched(line, token.Name.Local, parent)
+			}
 			open = open[:len(open)-1]
 		case xml.CharData:
 			if len(parent.children) == 0 {
 				parent.text = append(parent.text, token...)
 			}
 		}
+	}
+	if last := open[len(open)-1]; last != document {
+		return nil, errorAt(last.line, "malformed XML: the file ends before <%s> is closed", last.name)
 	}
 	if len(document.children) != 1 {
 		return nil, errorAt(0, "expected one root element, found %d", len(document.children))
@@ -82,10 +89,14 @@ func xmlError(line int, rest []byte, err error) error {
 		cause = syntax.Msg
 	}
 	text, _, _ := bytes.Cut(bytes.TrimSpace(rest), []byte("\n"))
-	if len(text) == 0 {
-		return errorAt(line, "the XML ends before its elements are closed")
-	}
 	return errorAt(line, "malformed XML at %s: %s", quote(bytes.TrimSpace(text)), cause)
+}
+
+func unmatched(line int, name string, open *element) error {
+	if open.line == 0 {
+		return errorAt(line, "malformed XML: </%s> closes nothing", name)
+	}
+	return errorAt(line, "malformed XML: found </%s> while <%s> from line %d is open", name, open.name, open.line)
 }
 
 func (e *element) is(name string) bool { return strings.EqualFold(e.name, name) }

@@ -1,0 +1,141 @@
+package modelfile
+
+import (
+	"slices"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+func (j *jsonModel) branches(state, action int) []branch {
+	if found := search(&j.transitions, state, func(t *table[[]branch]) *[]branch { return t.get(action) }); found != nil {
+		return *found
+	}
+	return nil
+}
+
+func (j *jsonModel) tabledReward(state, action, next int) float64 {
+	byNext := func(t *table[float64]) *float64 { return t.get(next) }
+	if found := search(&j.rewards, state, func(t *table[table[float64]]) *float64 { return search(t, action, byNext) }); found != nil {
+		return *found
+	}
+	return 0
+}
+
+// sensorFor is an outcome's own sensor or, failing that, the one under "observe".
+func (j *jsonModel) sensorFor(own envs.Sensor, action, next int) envs.Sensor {
+	if j.isMDP() {
+		return 0
+	}
+	if own != unregistered {
+		return own
+	}
+	if found := search(&j.observe, action, func(t *table[envs.Sensor]) *envs.Sensor { return t.get(next) }); found != nil {
+		return *found
+	}
+	return unregistered
+}
+
+func (j *jsonModel) build() (err error) {
+	where := j.fields["transitions"]
+	entries, err := j.countTransitions()
+	if err == nil {
+		err = j.builder.Reserve(entries)
+	}
+	for state := 0; state < j.states.Len() && err == nil; state++ {
+		err = j.addState(state)
+	}
+	if err != nil {
+		return within("transitions", where, err)
+	}
+	if j.model, err = j.builder.Build(); err != nil {
+		return err
+	}
+	if !absent(j.fields["advice"]) {
+		j.model.Advice = adviceOf(j.advice, j.model)
+	}
+	return within("visible_states", j.fields["visible_states"], checkVisible(j.model))
+}
+
+func (j *jsonModel) countTransitions() (entries int, err error) {
+	for state := range j.states.Len() {
+		if j.terminals.own(state) != nil {
+			entries += j.actions.Len()
+			continue
+		}
+		before := entries
+		for action := range j.actions.Len() {
+			branches := j.branches(state, action)
+			if len(branches) == 0 && !j.isMDP() {
+				return 0, errorAt(0, "state %s has none for action %s, but a POMDP offers every action in every state",
+					label(j.spec.States, state), label(j.spec.Actions, action))
+			}
+			for _, b := range branches {
+				entries += max(len(b.spread), 1)
+			}
+			if err := j.budget.limits.CheckEntries(float64(entries)); err != nil {
+				return 0, err
+			}
+		}
+		if entries == before {
+			return 0, errorAt(0, `state %s has none: give it some, or list it under "terminal"`, label(j.spec.States, state))
+		}
+	}
+	return entries, nil
+}
+
+func (j *jsonModel) addState(state int) error {
+	if t := j.terminals.own(state); t != nil {
+		sensor := j.sensorFor(t.sensor, 0, state)
+		if sensor == unregistered { // it is shown only as the episode ends
+			sensor = j.builder.Sensor(envs.Reading{Prob: 1})
+		}
+		j.builder.Terminal(state, t.utility, sensor)
+		return nil
+	}
+	for action := range j.actions.Len() {
+		branches := j.branches(state, action)
+		if slices.ContainsFunc(branches, func(b branch) bool { return b.reset }) {
+			j.builder.MarkReset(state, action)
+		}
+		for _, b := range branches {
+			if err := j.addBranch(state, action, b); err != nil {
+				return err
+			}
+		}
+	}
+	return j.builder.Err()
+}
+
+func (j *jsonModel) addBranch(state, action int, b branch) error {
+	spread := b.spread
+	if b.next == stay {
+		b.next = int32(state)
+	}
+	if spread == nil {
+		spread = []cell{{b.next, 1}}
+	}
+	for _, c := range spread {
+		next := int(c.column)
+		outcome := envs.Outcome{
+			Next: next, Prob: b.prob * c.value, Reward: b.reward, Terminated: b.terminated,
+			Sensor: j.sensorFor(b.sensor, action, next),
+		}
+		if tabled := j.tabledReward(state, action, next); tabled != 0 {
+			outcome.Reward += tabled
+		}
+		if outcome.Sensor == unregistered && outcome.Prob > 0 {
+			return errorAt(0, `action %s can lead from state %s to state %s, but "observe" does not say what is seen there`,
+				label(j.spec.Actions, action), label(j.spec.States, state), label(j.spec.States, next))
+		}
+		j.builder.Add(state, action, outcome)
+	}
+	return nil
+}
+
+// adviceOf makes a mask of the actions that are both advised and offered.
+func adviceOf(advice table[[]int], m *envs.Model) func(state, action int) bool {
+	return func(state, action int) bool {
+		advised := advice.get(state)
+		return m.Offers(state, action) && (advised == nil || slices.Contains(*advised, action))
+	}
+}
