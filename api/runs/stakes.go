@@ -40,6 +40,9 @@ func stakesOf(m *envs.Model) stakes {
 
 // within bounds the discounted return of at most so many steps, which are at least one.
 func (s stakes) within(steps int) (worst, best float64) {
-	weight := s.model.Weight(steps)
-	return s.ongoing.least*weight + s.final.least, s.ongoing.most*weight + s.final.most
+	all, allButLast := s.model.Weight(steps), 0.0
+	if steps > 1 {
+		allButLast = s.model.Weight(steps - 1)
+	}
+	return min(s.ongoing.least*all, s.ongoing.least*allButLast+s.final.least), max(s.ongoing.most*all, s.ongoing.most*allButLast+s.final.most)
 }
