@@ -29,7 +29,7 @@ func (lb *lowerBound) backUp(b belief, remaining int) {
 	slack := lb.slack()
 	_, toBeat := lb.bestAt(b, remaining, slack)
 	toBeat += slack / 2 // a smaller gain is not worth a plan
-	bounds, best := lb.qmdp.actionValues(b, remaining, &lb.ceilings, &lb.lane), -1
+	bounds, best := lb.qmdp.actionValues(b, remaining, &lb.ceilings, lb.lane), -1
 	for {
 		action := argmax(bounds)
 		if bounds[action] <= toBeat {

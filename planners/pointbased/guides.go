@@ -20,7 +20,7 @@ type guide struct {
 	spent int
 }
 
-func (lb *lowerBound) guides() []guide {
+func (lb *lowerBound) newGuides() []guide {
 	return []guide{{walk: lb.followSeeingAgent, share: 1}, {walk: lb.followPolicy, share: 3}, {walk: lb.followUpperBound, share: 3}}
 }
 

@@ -7,34 +7,45 @@ import (
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
-// A horizon gives each stage its own vectors and points, which spreads the search
-// thin. So where little lies beyond the horizon, the endless problem is solved
-// first, until that little is most of the gap.
-const endlessShare = 0.25
+// A horizon gives each stage its own vectors and points (Walraven and Spaan 2019),
+// which spreads the search thin. From this length on, an endless problem helps out.
+const longHorizon = 8
 
-// searchEndless bounds a discounted horizon by the endless problem. What a policy
-// earns beyond the horizon is at most the best state's value, and the optimum could
-// add at least the safest action's. It reports Converged once it has no more to give.
-func (p *planner) searchEndless(sp *space) (policy.StopReason, error) {
-	endless, err := p.model.With(envs.Changes{Horizon: new(0)})
+// searchLongHorizon first solves the endless problem, if little lies beyond the
+// horizon, until that little is half the gap. Then it searches stage by stage.
+func (p *planner) searchLongHorizon(staged *task) (policy.StopReason, error) {
+	discount := min(p.model.Discount, 1-2/float64(p.model.Horizon))
+	m, err := p.model.With(envs.Changes{Horizon: new(0), Discount: &discount})
 	if err != nil {
 		return "", err
 	}
-	seeing, err := p.solveSeeing(endless)
+	seeing, err := p.solveSeeing(m)
 	if err != nil {
 		return "", err
 	}
-	least, most := p.guarantees[safest(endless, p.guarantees, 0)].endless, math.Inf(-1)
-	for state := range endless.States.Len() {
-		most = max(most, seeing.Values.V(state, 0)+seeing.Values.Error)
+	endless := p.newTask(staged.space, m, seeing)
+	if slack := endless.cutAt(p.model.Horizon); discount == p.model.Discount && slack.Gap() < p.bounds.Gap()/4 {
+		endless.precision = max(p.options.Precision-slack.Gap(), slack.Gap())
+		if reason := p.search(endless, slack); reason != policy.Converged || p.bounds.Gap() <= p.options.Precision {
+			return reason, nil
+		}
 	}
-	if endless.CanTerminate() {
+	endless.precision, endless.memory = p.options.Precision, staged.memory/8
+	staged.stationary = endless
+	return p.search(staged, policy.Bounds{}), nil
+}
+
+// cutAt gives what to add to the bounds of an endless problem so that they hold for a
+// horizon. What a policy earns beyond it is at most the best state's value, and the
+// best policy for the horizon could go on to add at least the floor.
+func (t *task) cutAt(horizon int) policy.Bounds {
+	least, most := t.floor().endless, math.Inf(-1)
+	for state := range t.model.States.Len() {
+		most = max(most, t.seeing.Values.V(state, 0)+t.seeing.Values.Error)
+	}
+	if t.model.CanTerminate() {
 		least, most = min(least, 0), max(most, 0)
 	}
-	beyond := math.Pow(endless.Discount, float64(p.model.Horizon))
-	slack := policy.Bounds{Lower: -beyond * most, Upper: -beyond * least}
-	if slack.Gap() > endlessShare*p.bounds.Gap() {
-		return policy.Converged, nil
-	}
-	return p.search(sp, 0, seeing, max(p.options.Precision-slack.Gap(), slack.Gap()), slack), nil
+	beyond := math.Pow(t.discount, float64(horizon))
+	return policy.Bounds{Lower: -beyond * most, Upper: -beyond * least}
 }

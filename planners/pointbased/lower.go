@@ -7,7 +7,7 @@ import (
 
 // lowerBound is the half of the search that improves the policy.
 type lowerBound struct {
-	lane
+	*lane
 	*task
 	value float64
 	best  []*plan // by root; these earn value
@@ -17,6 +17,8 @@ type lowerBound struct {
 	sets    cells[planSet]
 	qmdp    *qmdpBound
 	random  *rand.Rand
+	guides  []guide
+	chores  housekeeping
 	changed []*planSet
 	paths   []path // the latest that the upper bound has walked
 
@@ -27,11 +29,12 @@ type lowerBound struct {
 	backupScratch
 }
 
-func newLowerBound(t *task) *lowerBound {
+func newLowerBound(t *task, l *lane) *lowerBound {
 	lb := &lowerBound{
-		task: t, sets: newCells[planSet](t.space), qmdp: newQMDPBound(t), random: rand.New(rand.NewPCG(1, 2)),
+		lane: l, task: t, sets: newCells[planSet](t.space), qmdp: newQMDPBound(t), random: rand.New(rand.NewPCG(1, 2)),
 	}
 	lb.value = lb.floor().over(t.model, t.horizon)
+	lb.guides, lb.chores = lb.newGuides(), housekeeping{patience: 2, value: lb.value}
 	return lb
 }
 
@@ -42,15 +45,22 @@ func (t *task) floor() guarantee { return t.guarantees[t.floorAction()] }
 
 func (lb *lowerBound) run() {
 	lb.layFloor()
-	guides, chores := lb.guides(), housekeeping{patience: 2, value: lb.value}
+	scout := lb.newScout()
 	for {
-		next, began := &guides[mostOwed(guides)], lb.worked
-		lb.backUpAlong(next.walk())
-		lb.updateRoots()
-		next.spent += lb.worked - began
-		if lb.worked >= chores.due || lb.isShortOfMemory() {
-			lb.tidy(&chores)
+		if scout != nil {
+			scout.keepUp()
 		}
+		lb.trial()
+	}
+}
+
+func (lb *lowerBound) trial() {
+	next, began := &lb.guides[mostOwed(lb.guides)], lb.worked
+	lb.backUpAlong(next.walk())
+	lb.updateRoots()
+	next.spent += lb.worked - began
+	if lb.worked >= lb.chores.due || lb.isShortOfMemory() {
+		lb.tidy(&lb.chores)
 	}
 }
 
@@ -76,7 +86,7 @@ func (lb *lowerBound) layFloor() {
 			lb.adopt(stage[i])
 		}
 		lb.floors = append(lb.floors, stage...)
-		for lb.full = lb.isShortOfMemory(); lb.full; {
+		for lb.full = remaining < lb.horizon && lb.isShortOfMemory(); lb.full; {
 			lb.idle()
 		}
 		below = stage

@@ -28,6 +28,7 @@ type task struct {
 	guarantees []guarantee
 	seeing     *policy.Solution // of the fully observed problem
 	bounds     policy.Bounds
+	stationary *task // with a long horizon: an endless problem that is much like this one
 }
 
 // gap is the width that is left to close, which sets every tolerance.
@@ -57,7 +58,7 @@ type search struct {
 }
 
 func newSearch(t *task) *search {
-	s := &search{task: t, lower: newLowerBound(t), upper: newUpperBound(t)}
+	s := &search{task: t, lower: newLowerBound(t, new(lane)), upper: newUpperBound(t)}
 	t.bounds = policy.Bounds{Lower: s.lower.value, Upper: s.upper.value}
 	return s
 }

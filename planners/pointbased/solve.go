@@ -100,13 +100,11 @@ func (p *planner) plan() (policy.StopReason, error) {
 	case sp == nil:
 		return policy.MemoryLimit, nil
 	}
-	if p.model.Horizon > 0 && p.model.Discount < 1 {
-		reason, err := p.searchEndless(sp)
-		if err != nil || reason != policy.Converged || p.bounds.Gap() <= p.options.Precision {
-			return reason, err
-		}
+	whole := p.newTask(sp, p.model, seeing)
+	if p.model.Horizon >= longHorizon {
+		return p.searchLongHorizon(whole)
 	}
-	return p.search(sp, p.model.Horizon, seeing, p.options.Precision, policy.Bounds{}), nil
+	return p.search(whole, policy.Bounds{}), nil
 }
 
 // layOut returns nil if the context ends or the space would not fit in memory.
@@ -128,13 +126,24 @@ func (p *planner) solveSeeing(m *envs.Model) (*policy.Solution, error) {
 	})
 }
 
-// search runs one search, whose bounds hold for the model once slack is added to them.
-func (p *planner) search(sp *space, horizon int, seeing *policy.Solution, precision float64, slack policy.Bounds) policy.StopReason {
-	alive := max(float64(p.options.Memory)/heapGrowth-float64(spaceBytes(p.model, len(sp.blocks))), float64(p.options.Memory)/8)
-	s := newSearch(&task{
-		space: sp, horizon: horizon, precision: precision, memory: int(alive / lanes),
+// newTask poses a model that has the layout of the given space.
+func (p *planner) newTask(layout *space, m *envs.Model, seeing *policy.Solution) *task {
+	sp := *layout
+	sp.model, sp.discount = m, m.Discount
+	alive := max(float64(p.options.Memory)/heapGrowth-float64(spaceBytes(m, len(sp.blocks))), float64(p.options.Memory)/8)
+	t := &task{
+		space: &sp, horizon: m.Horizon, precision: p.options.Precision, memory: int(alive / lanes),
 		guarantees: p.guarantees, seeing: seeing, bounds: seeing.Bounds,
-	})
+	}
+	if m.Discount != p.model.Discount {
+		t.guarantees = guarantees(m)
+	}
+	return t
+}
+
+// search runs one search, whose bounds hold for the model once slack is added to them.
+func (p *planner) search(t *task, slack policy.Bounds) policy.StopReason {
+	s := newSearch(t)
 	before := p.bounds.Lower
 	reason := s.run(p.ctx, p.options.Workers, func(bounds policy.Bounds) {
 		if s.lower.best == nil {

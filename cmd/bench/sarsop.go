@@ -1,0 +1,63 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"time"
+
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// sarsopLog is what APPL's pomdpsol printed while it solved one model.
+type sarsopLog struct {
+	loading time.Duration
+	rows    []sarsopRow
+	peakMB  float64
+}
+
+type sarsopRow struct {
+	solving time.Duration
+	policy.Bounds
+}
+
+func runSARSOP(ctx context.Context, model string, budget time.Duration) (sarsopLog, error) {
+	pomdpsol, err := peer("pomdpsol")
+	if err != nil {
+		return sarsopLog{}, err
+	}
+	run, err := measure(exec.CommandContext(ctx, pomdpsol, model,
+		"--precision", "1e-6", "--timeout", strconv.Itoa(int(budget.Seconds())), "--output", os.DevNull))
+	if err != nil {
+		return sarsopLog{}, err
+	}
+	log := sarsopLog{peakMB: run.peakMB}
+	for lines := bufio.NewScanner(bytes.NewReader(run.stdout)); lines.Scan(); {
+		var seconds float64
+		var trials, backups int
+		var bounds policy.Bounds
+		if _, err := fmt.Sscanf(lines.Text(), " loading time : %fs", &seconds); err == nil {
+			log.loading = time.Duration(seconds * float64(time.Second))
+		} else if _, err := fmt.Sscan(lines.Text(), &seconds, &trials, &backups, &bounds.Lower, &bounds.Upper); err == nil {
+			log.rows = append(log.rows, sarsopRow{time.Duration(seconds * float64(time.Second)), bounds})
+		}
+	}
+	if len(log.rows) == 0 {
+		return log, fmt.Errorf("pomdpsol printed no bounds for %s", model)
+	}
+	return log, nil
+}
+
+// at gives the first bounds that were printed once some time had passed, or the last.
+func (l sarsopLog) at(solving time.Duration) sarsopRow {
+	for _, row := range l.rows {
+		if row.solving >= solving {
+			return row
+		}
+	}
+	return l.rows[len(l.rows)-1]
+}
