@@ -92,8 +92,10 @@ func (q *Queue) settle(ctx context.Context, a *attempt, err error) (outcome stri
 	case ctx.Err() != nil:
 		return "postponed", river.JobSnooze(0)
 	}
-	// Any other failure would repeat itself, since jobs are deterministic.
-	if envs.CodeOf(err) != store.Unavailable && q.fail(ctx, a.experiment, err) == nil {
+	// Episodes need no more room than they have had, but a policy may never fit. Any other
+	// failure would repeat itself, since jobs are deterministic.
+	passing := envs.CodeOf(err) == store.Unavailable || envs.CodeOf(err) == store.Full && a.job.Kind == simulateQueue
+	if !passing && q.fail(ctx, a.experiment, err) == nil {
 		return "failed", nil
 	}
 	q.config.Log.Warn("a job is postponed", zap.String("experiment", a.experiment), zap.Error(err))
