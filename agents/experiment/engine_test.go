@@ -156,7 +156,7 @@ func TestEvaluate(t *testing.T) {
 		{listenOnce, (-1 - 0.95*6.5) / (1 - 0.95*0.95), 0},
 		{string(vectors), 19.371368, 1000},
 	} {
-		request := EvaluateRequest{Problem: tiger, Policy: agents.PolicyText(p.text)}
+		request := EvaluateRequest{Problem: tiger, Policy: []byte(p.text)}
 		computed := sure(engine.Evaluate(t.Context(), request, Watch{}))
 		wantNear(t, computed.PolicyKind, computed.Mean, p.want, 1e-5)
 		if computed.Episodes != p.episodes || computed.Method != Exact {
@@ -166,8 +166,8 @@ func TestEvaluate(t *testing.T) {
 		played := sure(engine.Evaluate(t.Context(), request, Watch{}))
 		wantNear(t, "a simulated "+computed.PolicyKind, played.PlainMean, p.want, played.PlainCI95.Width())
 	}
-	for _, text := range []agents.PolicyText{"", "{", `{"states":["listen"]}`} {
-		if _, err := engine.Evaluate(t.Context(), EvaluateRequest{Problem: tiger, Policy: text}, Watch{}); envs.CodeOf(err) == "" {
+	for _, text := range []string{"", "{", `{"states":["listen"]}`} {
+		if _, err := engine.Evaluate(t.Context(), EvaluateRequest{Problem: tiger, Policy: []byte(text)}, Watch{}); envs.CodeOf(err) == "" {
 			t.Errorf("the policy %q gave %v", text, err)
 		}
 	}

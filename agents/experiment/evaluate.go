@@ -3,10 +3,10 @@ package experiment
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"time"
 
 	"github.com/beliefgym/beliefgym/agents"
-	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/problem"
 	"github.com/beliefgym/beliefgym/planners"
 	"github.com/beliefgym/beliefgym/planners/policy"
@@ -15,7 +15,7 @@ import (
 // EvaluateRequest asks what a policy earns.
 type EvaluateRequest struct {
 	problem.Problem
-	Policy   agents.PolicyText `json:"policy" doc:"The policy as JSON, or a string with the contents of a policy file"`
+	Policy   json.RawMessage   `json:"policy" doc:"The policy as JSON, or a string with the contents of a policy file"`
 	Simulate bool              `json:"simulate,omitempty" doc:"Play episodes even if the value can be computed without"`
 	Episodes int               `json:"episodes,omitempty" minimum:"0" doc:"Episodes to simulate; by default 1000"`
 	Width    float64           `json:"width,omitempty" minimum:"0" doc:"The width wanted of ci95, in place of a number of episodes"`
@@ -38,26 +38,26 @@ type Evaluation struct {
 // Evaluate finds the value of a policy, without solving the problem. A table or a
 // controller needs no episodes; vectors are simulated.
 func (e Engine) Evaluate(ctx context.Context, request EvaluateRequest, watch Watch) (*Evaluation, error) {
-	if request.Policy == "" {
-		return nil, envs.Errorf(envs.InvalidRequest, "the policy is missing or empty")
-	}
 	p, err := e.begin(ctx, Case{
-		Problem: request.Problem, Agents: []agents.Spec{{Name: agents.KindPolicy, Policy: request.Policy}},
-		Episodes: request.Episodes, Width: request.Width, Seed: request.Seed, Settings: planners.Settings{Timeout: request.Timeout},
+		Problem: request.Problem, Episodes: request.Episodes, Width: request.Width, Seed: request.Seed, Settings: planners.Settings{Timeout: request.Timeout},
 	})
 	if err != nil {
 		return nil, err
 	}
-	only, plans := p.entrants[0], &agents.Plans{Model: p.model, Settings: p.Case.Settings}
-	only.label = ""
-	if err := p.makeAgents(ctx, plans, true); err != nil {
+	followed, err := policy.Read(request.Policy, p.model)
+	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(only.compute(ctx, p.model, time.Duration(plans.Timeout())), only.endless); err != nil {
+	only := new(entrant)
+	if only.agent, err = agents.Following(ctx, p.model, followed); err != nil {
 		return nil, err
 	}
-	evaluation := &Evaluation{Env: request.Env, PolicyKind: only.agent.Policy.Kind(), Seed: request.Seed}
-	if _, vectors := only.agent.Policy.(*policy.Vectors); only.Exact && !vectors && !request.Simulate {
+	p.entrants = []*entrant{only}
+	if err := cmp.Or(only.compute(ctx, p.model, time.Duration(cmp.Or(request.Timeout, agents.DefaultTimeout))), only.endless); err != nil {
+		return nil, err
+	}
+	evaluation := &Evaluation{Env: request.Env, PolicyKind: followed.Kind(), Seed: request.Seed}
+	if _, vectors := followed.(*policy.Vectors); only.Exact && !vectors && !request.Simulate {
 		evaluation.Mean, evaluation.CI95, evaluation.Method = only.Known.middle(), p.rounded(*only.Known), Exact
 		return evaluation, nil
 	}

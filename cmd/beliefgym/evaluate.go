@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/beliefgym/beliefgym/agents"
 	"github.com/beliefgym/beliefgym/agents/experiment"
 )
 
@@ -33,7 +32,7 @@ func evaluateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		request.Problem, request.Policy = flags.problem(args[0]), agents.NewPolicyText(data)
+		request.Problem, request.Policy = flags.problem(args[0]), data
 		evaluation, err := experiment.Engine{Load: flags.loader()}.Evaluate(cmd.Context(), request, experiment.Watch{})
 		if err != nil {
 			return err

@@ -17,48 +17,57 @@ import (
 	"github.com/beliefgym/beliefgym/envs/catalog"
 )
 
-// Both programs play this many episodes, of at most this many steps, with a policy
-// that SARSOP found in this many seconds.
-const simulatedEpisodes, simulatedSteps, policySeconds = "1000", "100", "10"
+// Both programs play episodes of at most this many steps, with a policy that SARSOP
+// found in this many seconds.
+const simulatedSteps, policySeconds = "100", "5"
 
 func benchSimulate(ctx context.Context, b *bench) error {
 	solver, err := peer("pomdpsol")
 	if err != nil {
 		return err
 	}
-	evaluator, err := peer("pomdpeval")
-	if err != nil {
-		return err
-	}
-	header("Model", "pomdpeval", "Its mean", "beliefgym evaluate", "Our plain mean", "Speed-up")
-	for _, file := range []string{"hallway2.pomdp", "tag-avoid.pomdp", "appl-rocksample-7-8.pomdpx"} {
-		if !b.wants(file) {
+	header("Model", "Episodes", "pomdpeval", "Its mean", "beliefgym evaluate", "Our plain mean", "Speed-up")
+	for _, c := range []struct {
+		file     string
+		episodes []string
+	}{
+		{"hallway2.pomdp", []string{"100"}}, // pomdpeval takes minutes for a thousand
+		{"tag-avoid.pomdp", []string{"1000", "100000"}},
+		{"appl-rocksample-7-8.pomdpx", []string{"1000", "100000"}},
+	} {
+		if !b.wants(c.file) {
 			continue
 		}
-		if err := b.simulateOnePolicy(ctx, solver, evaluator, file); err != nil {
+		model, err := modelPath(c.file)
+		if err != nil {
 			return err
+		}
+		policy := filepath.Join(b.scratch, c.file+".policy")
+		if _, err := measure(exec.CommandContext(ctx, solver, model, "--timeout", policySeconds, "--output", policy)); err != nil {
+			return err
+		}
+		for _, episodes := range c.episodes {
+			if err := b.simulateBoth(ctx, model, policy, episodes); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-func (b *bench) simulateOnePolicy(ctx context.Context, solver, evaluator, file string) error {
-	model, err := modelPath(file)
+func (b *bench) simulateBoth(ctx context.Context, model, policy, episodes string) error {
+	evaluator, err := peer("pomdpeval")
 	if err != nil {
 		return err
 	}
-	policy := filepath.Join(b.scratch, file+".policy")
-	if _, err := measure(exec.CommandContext(ctx, solver, model, "--timeout", policySeconds, "--output", policy)); err != nil {
-		return err
-	}
+	// By default pomdpeval looks a step ahead, which is slower and is another policy.
 	theirs, err := measure(exec.CommandContext(ctx, evaluator, model,
-		"--policy-file", policy, "--simLen", simulatedSteps, "--simNum", simulatedEpisodes, "--srand", "1", "--lookahead", "no"))
+		"--policy-file", policy, "--simLen", simulatedSteps, "--simNum", episodes, "--srand", "1", "--lookahead", "no"))
 	if err != nil {
 		return err
 	}
 	ours, err := measureMedian(3, func() *exec.Cmd {
-		return exec.CommandContext(ctx, b.binary, "evaluate", model, policy,
-			"--horizon", simulatedSteps, "--episodes", simulatedEpisodes, "--json")
+		return exec.CommandContext(ctx, b.binary, "evaluate", model, policy, "--horizon", simulatedSteps, "--episodes", episodes, "--json")
 	})
 	if err != nil {
 		return err
@@ -67,16 +76,16 @@ func (b *bench) simulateOnePolicy(ctx context.Context, solver, evaluator, file s
 	if err := json.Unmarshal(ours.stdout, &evaluation); err != nil {
 		return err
 	}
-	row(file, duration(theirs.wall), pomdpevalMean(theirs.stdout), duration(ours.wall), figure(evaluation.PlainMean),
-		times(theirs.wall.Seconds()/ours.wall.Seconds()))
+	row(filepath.Base(model), episodes, duration(theirs.wall), pomdpevalMean(theirs.stdout, episodes),
+		duration(ours.wall), figure(evaluation.PlainMean), times(theirs.wall.Seconds()/ours.wall.Seconds()))
 	return nil
 }
 
 // pomdpevalMean finds the mean in the last row of pomdpeval's last table.
-func pomdpevalMean(output []byte) string {
+func pomdpevalMean(output []byte, episodes string) string {
 	mean := "?"
 	for line := range strings.Lines(string(output)) {
-		if fields := strings.Fields(line); len(fields) > 1 && fields[0] == simulatedEpisodes {
+		if fields := strings.Fields(line); len(fields) > 1 && fields[0] == episodes {
 			mean = fields[1]
 		}
 	}

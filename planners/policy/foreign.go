@@ -69,7 +69,16 @@ func (f filler) writeValues(out *bufio.Writer, values []float64, block []int32, 
 
 func parseValues(text []byte, expected int) ([]float64, error) {
 	values := make([]float64, 0, min(expected, len(text)))
-	for field := range bytes.FieldsSeq(text) {
+	for {
+		values, text = appendShortDecimals(values, text)
+		if text = bytes.TrimSpace(text); len(text) == 0 {
+			return values, nil
+		}
+		end := 1
+		for end < len(text) && text[end] > ' ' {
+			end++
+		}
+		field := text[:end]
 		value, err := strconv.ParseFloat(string(field), 64)
 		if err != nil {
 			if bytes.ContainsRune(field, ',') {
@@ -77,9 +86,8 @@ func parseValues(text []byte, expected int) ([]float64, error) {
 			}
 			return nil, invalid("expected a number, found %.40q", field)
 		}
-		values = append(values, value)
+		values, text = append(values, value), bytes.TrimPrefix(text[end:], []byte(" "))
 	}
-	return values, nil
 }
 
 func parseIndex(text, kind string, count int) (int, error) {
