@@ -37,6 +37,8 @@ type Agent struct {
 	Input Input
 	// Repeatable says that equal beliefs after equally many steps get equal actions.
 	Repeatable bool
+	// Stationary says that they do so after any numbers of steps.
+	Stationary bool
 	// SplitsHairs says that rounding can decide between states that are equally likely.
 	SplitsHairs bool
 	// Policy is what the agent follows, if one of the kinds of policy can hold that.
@@ -101,11 +103,11 @@ const negligibleEnd = 1e-5
 // scoring makes an agent that takes the action with the highest score. Scores
 // start at zero, and those within the tolerance are tied.
 func scoring(m *envs.Model, tolerance float64, score func(scores []float64, b envs.Belief, remaining int)) *Agent {
-	remaining := m.Remaining
-	if math.Pow(m.Discount, float64(m.Horizon)) < negligibleEnd {
+	remaining, stationary := m.Remaining, m.Horizon == 0 || math.Pow(m.Discount, float64(m.Horizon)) < negligibleEnd
+	if stationary {
 		remaining = func(int) int { return m.Horizon }
 	}
-	return &Agent{Repeatable: true, NewActor: func() Actor {
+	return &Agent{Repeatable: true, Stationary: stationary, NewActor: func() Actor {
 		scores := make([]float64, m.Actions.Len())
 		return func(_ context.Context, view *View) (int, error) {
 			clear(scores)

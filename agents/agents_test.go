@@ -60,6 +60,9 @@ func actions(m *envs.Model, agent *agents.Agent, act agents.Actor, k int) (taken
 		if agent.Repeatable && must(act(context.Background(), &agents.View{Belief: view.Belief, Steps: view.Steps})) != action {
 			return nil, errors.New("it is not repeatable")
 		}
+		if agent.Stationary && must(act(context.Background(), &agents.View{Belief: view.Belief})) != action {
+			return nil, errors.New("it is not stationary")
+		}
 		step, refused := episode.Step(action)
 		if taken = append(taken, action); refused != nil || step.Done() {
 			return taken, refused

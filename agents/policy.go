@@ -57,14 +57,15 @@ func followingVectors(m *envs.Model, vectors *policy.Vectors) *Agent {
 		}
 		return action, nil
 	}
-	return &Agent{Repeatable: true, Policy: vectors, NewActor: func() Actor { return act }}
+	return &Agent{Repeatable: true, Stationary: m.Horizon == 0 || len(vectors.Stages) == 1, Policy: vectors, NewActor: func() Actor { return act }}
 }
 
 func followingTable(m *envs.Model, table *policy.Table) *Agent {
 	act := func(_ context.Context, view *View) (int, error) {
 		return table.Action(int(view.Belief.States[0]), m.Remaining(view.Steps)), nil
 	}
-	return &Agent{Input: TrueState, Repeatable: true, Policy: table, NewActor: func() Actor { return act }}
+	return &Agent{Input: TrueState, Repeatable: true, Stationary: m.Horizon == 0 || len(table.Stages) == 1, Policy: table,
+		NewActor: func() Actor { return act }}
 }
 
 func followingReactive(reactive *policy.Reactive) *Agent {

@@ -172,3 +172,32 @@ func TestEvaluate(t *testing.T) {
 		}
 	}
 }
+
+// An agent that claims nothing about itself is played step by step, with no memory.
+func TestShortcutsOfTheLoopChangeNoOutcome(t *testing.T) {
+	models := []*envs.Model{envtest.BuiltIn(t, "tiger", nil), envtest.BuiltIn(t, "heaven-hell", nil)}
+	for seed := range uint64(12) {
+		models = append(models, envtest.RandomPOMDP(seed, envtest.Shape{Discount: 0.6, Horizon: int(seed % 2 * 6), Successors: 1 + int(seed%3), FirstObservations: seed > 5}))
+	}
+	calm := envtest.BuiltIn(t, "frozen-lake", map[string]any{"is_slippery": false})
+	models = append(models, calm)
+	for i, m := range models {
+		c := caseOn("any", "belief,qmdp,mls", 40)
+		if c.Settings.Precision = 0.1; m == calm {
+			c.Agents = []agents.Spec{{Name: "policy", Policy: `{"states":{"0":2,"*":3}}`}} // comes to rest against a wall
+		}
+		p := sure(engineOf(m).Prepare(t.Context(), c))
+		for _, e := range p.entrants {
+			weights := luck{rewardLuck: 1, stateLuck: float64(i % 2)}
+			quick := newPlayer(m, e.agent, newLuckMeter(m, p.guides, weights), true)
+			slow := newPlayer(m, &agents.Agent{Input: e.agent.Input, NewActor: e.agent.NewActor}, newLuckMeter(m, p.guides, weights), true)
+			for k := range p.Episodes {
+				got, gotLuck, _ := quick.play(t.Context(), p.experimentStreams()(k))
+				want, wantLuck, err := slow.play(t.Context(), p.experimentStreams()(k))
+				if got != want || gotLuck.dot(weights) != wantLuck.dot(weights) || err != nil {
+					t.Fatalf("%s on model %d, episode %d: got %+v %v, want %+v %v, %v", e.label, i, k, got, gotLuck, want, wantLuck, err)
+				}
+			}
+		}
+	}
+}

@@ -28,6 +28,7 @@ const (
 type beliefGraph struct {
 	model      *envs.Model
 	act        agents.Actor
+	stationary bool
 	forecaster *envs.Forecaster
 	vertices   map[string]*vertex
 	key        []byte
@@ -61,7 +62,8 @@ type visit struct {
 // graphValue computes the value of a repeatable agent by pushing probability through
 // its beliefs, step by step. It gives up, soon, unless there are few of them.
 func graphValue(ctx context.Context, m *envs.Model, agent *agents.Agent) (value Interval, found bool, err error) {
-	g := beliefGraph{model: m, act: agent.NewActor(), forecaster: envs.NewForecaster(m), vertices: map[string]*vertex{}}
+	g := beliefGraph{model: m, act: agent.NewActor(), stationary: agent.Stationary,
+		forecaster: envs.NewForecaster(m), vertices: map[string]*vertex{}}
 	var layer []visit
 	for _, start := range m.Starts() {
 		layer = append(layer, visit{g.vertex(start.Belief), start.Prob})
@@ -109,9 +111,9 @@ func (mv *move) push(mass float64, reached []*vertex) []*vertex {
 	return reached
 }
 
-// move is what the agent does at a vertex. Only under a horizon can that change.
+// move is what the agent does at a vertex.
 func (g *beliefGraph) move(ctx context.Context, at *vertex, steps int) (*move, error) {
-	if at.last != nil && g.model.Horizon == 0 {
+	if at.last != nil && g.stationary {
 		return at.last, nil
 	}
 	if err := ctx.Err(); err != nil {

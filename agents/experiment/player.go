@@ -3,6 +3,7 @@ package experiment
 import (
 	"context"
 	"runtime"
+	"slices"
 
 	"github.com/beliefgym/beliefgym/agents"
 	"github.com/beliefgym/beliefgym/envs"
@@ -20,6 +21,7 @@ type player struct {
 	act     agents.Actor
 	tracker *tracker
 	meter   *luckMeter
+	mayRest bool // the agent would repeat an action for ever if nothing changed
 	// witness, if set, sees every decision with the discount that it carries.
 	witness func(view *agents.View, action int, weight float64)
 
@@ -33,8 +35,8 @@ type player struct {
 // tracks the belief if anything needs it, or if told to.
 func newPlayer(m *envs.Model, agent *agents.Agent, meter *luckMeter, track bool) *player {
 	track = track || meter.measuresAny() || agent.Input != agents.Observations
-	timeless := m.Horizon == 0 && !meter.measures[stateLuck] && !meter.measures[beliefLuck]
-	return &player{model: m, act: agent.NewActor(), tracker: newTracker(m, agent, track, timeless), meter: meter}
+	timeless := agent.Stationary && !meter.measures[stateLuck] && !meter.measures[beliefLuck]
+	return &player{model: m, act: agent.NewActor(), tracker: newTracker(m, agent, track, timeless), meter: meter, mayRest: agent.Stationary}
 }
 
 // play is the one simulation loop. Beside the outcome it returns the part of the
@@ -49,6 +51,10 @@ func (p *player) play(ctx context.Context, random streams) (outcome Outcome, luc
 	for weight := 1.0; ; weight *= p.model.Discount {
 		if err := p.decide(ctx, here, weight); err != nil {
 			return outcome, lucky, err
+		}
+		if here.atRest {
+			outcome.Steps = p.model.MaxSteps()
+			return outcome, lucky, nil
 		}
 		step, err := p.episode.Step(here.action)
 		if err != nil {
@@ -92,13 +98,24 @@ func (p *player) decide(ctx context.Context, here *situation, weight float64) (e
 			return err
 		}
 		p.meter.expect(&here.expected, &p.view, here.action)
-		here.decided = true
+		here.decided, here.atRest = true, p.mayRest && p.witness == nil && changesNothing(p.model, here.belief, here.action)
 	}
 	if p.witness != nil {
 		p.view.Belief = here.belief
 		p.witness(&p.view, here.action, weight)
 	}
 	return nil
+}
+
+// changesNothing reports whether an action surely keeps a known state, and pays nothing.
+func changesNothing(m *envs.Model, b envs.Belief, action int) bool {
+	if len(b.States) != 1 {
+		return false
+	}
+	transitions := m.Transitions(int(b.States[0]), action)
+	only := transitions[0]
+	return len(transitions) == 1 && only.Next == b.States[0] && only.Reward == 0 && !only.Terminated() &&
+		(m.IsMDP() || !slices.ContainsFunc(m.Readings(only.Sensor()), func(r envs.Reading) bool { return r.Reward != 0 }))
 }
 
 func (p *player) advance(from *situation) (*situation, error) {

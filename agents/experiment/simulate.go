@@ -3,6 +3,7 @@ package experiment
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -19,7 +20,13 @@ const (
 // streamSource gives each episode its randomness.
 type streamSource func(episode int) streams
 
-func experimentStreams(seed uint64) streamSource {
+// experimentStreams seeds the agents' stream only if one of them may draw from it,
+// since seeding takes as long as a short episode.
+func (p *Prepared) experimentStreams() streamSource {
+	seed := p.Case.Seed
+	if !slices.ContainsFunc(p.entrants, func(e *entrant) bool { return e.agent != nil && !e.agent.Repeatable }) {
+		return func(k int) streams { return streams{world: envs.EpisodeRandom(seed, k)} }
+	}
 	return func(k int) streams { return streams{envs.EpisodeRandom(seed, k), envs.AgentRandom(seed, k)} }
 }
 
@@ -28,7 +35,7 @@ func (e Engine) Simulate(ctx context.Context, p *Prepared, from, to int, watch W
 	if from < 0 || to < from || to > p.Episodes {
 		return nil, fmt.Errorf("episodes %d to %d are not among the %d of the case", from, to, p.Episodes)
 	}
-	return e.simulate(ctx, &simulation{prepared: p, entrants: p.entrants, source: experimentStreams(p.Case.Seed), watch: watch}, from, to)
+	return e.simulate(ctx, &simulation{prepared: p, entrants: p.entrants, source: p.experimentStreams(), watch: watch}, from, to)
 }
 
 // simulation shares a range of episodes among workers.

@@ -24,6 +24,7 @@ type situation struct {
 	belief   envs.Belief
 	decided  bool
 	action   int
+	atRest   bool // nothing will ever change or be paid again
 	worth    luck // the belief's discounted value, as each kind of luck sees it
 	expected luck // the mean of what the action will bring
 
