@@ -48,6 +48,7 @@ func (p *planner) solveDiscounted() {
 		s.solve(change{})
 	} else if p.rule == nil && !s.solverFirst() {
 		s.incumbents = p.newIncumbents(s.actions)
+		s.takeBestRewards()
 	}
 	for {
 		began := time.Now()
@@ -67,9 +68,26 @@ func (p *planner) solveDiscounted() {
 	}
 }
 
+// takeBestRewards is the first sweep from zero, without reading any transition.
+func (s *discounted) takeBestRewards() {
+	m := s.model
+	s.eachState(func(from, to int) change {
+		for state := from; state < to; state++ {
+			best := math.Inf(-1)
+			for action := range m.Actions.Len() {
+				if m.Offers(state, action) {
+					best = max(best, m.Reward(state, action))
+				}
+			}
+			s.v[state] = best
+		}
+		return noChange
+	})
+}
+
 func (s *discounted) sweepAll() (change, bool) {
 	if s.incumbents != nil {
-		return s.incumbents.sweep(s.v, s.next, true)
+		return s.incumbents.sweep(s.v, s.next)
 	}
 	return s.sweep(s.v, s.next, s.actions, 0)
 }
@@ -154,7 +172,7 @@ func (s *discounted) level(d change) {
 	aim := max(gain*d.span(), s.aim()/s.weight/2)
 	for sweeps := 0; d.span() > aim && sweeps < mostSweeps; sweeps++ {
 		var finished bool
-		if d, finished = s.incumbents.sweep(s.v, s.next, false); !finished {
+		if d, finished = s.incumbents.follow(s.v, s.next); !finished {
 			return
 		}
 		s.v, s.next = s.next, s.v

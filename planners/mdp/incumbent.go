@@ -21,7 +21,9 @@ type incumbents struct {
 	prob       []float64
 
 	safeUntil []float64 // by state: the drift up to which its action is surely the best
-	drift     float64   // the sum of the spans of all sweeps so far
+	drift     float64   // the spans of what the values moved between ordinary sweeps, summed
+	last      []float64 // the values that the last ordinary sweep read
+	packed    bool      // there has been one
 }
 
 // newIncumbents returns nil if they do not fit in memory, or the clock stops it.
@@ -37,48 +39,77 @@ func (p *planner) newIncumbents(actions []int32) *incumbents {
 		}
 	})
 	edges := int(first[p.states])
-	if !sized || !p.reserve(24*p.states+12*edges) {
+	if !sized || !p.reserve(32*p.states+12*edges) {
 		return nil
 	}
 	return &incumbents{
 		planner: p, actions: actions, reward: make([]float64, p.states), first: first, end: make([]int32, p.states),
-		target: make([]int32, edges), prob: make([]float64, edges), safeUntil: make([]float64, p.states),
+		target: make([]int32, edges), prob: make([]float64, edges), safeUntil: make([]float64, p.states), last: make([]float64, p.states),
 	}
 }
 
-// sweep is an ordinary sweep if challenge is set, and else follows the actions as they
-// are. Every change to v must come from this method, or the leads would not hold.
-func (in *incumbents) sweep(v, next []float64, challenge bool) (change, bool) {
-	d, finished := in.eachState(func(from, to int) change {
-		d := noChange
-		for state := from; state < to; state++ {
-			if challenge && in.safeUntil[state] <= in.drift {
-				c := in.choose(state, v)
-				in.install(state, c)
-				next[state], d.forgone = c.best, max(d.forgone, c.best-c.value)
-			} else {
-				next[state] = in.value(state, v)
-			}
-			d.add(v[state], next[state])
-		}
+// sweep is an ordinary sweep.
+func (in *incumbents) sweep(v, next []float64) (change, bool) {
+	moved, _ := in.eachState(func(from, to int) change {
+		d := changeOf(in.last[from:to], v[from:to])
+		copy(in.last[from:to], v[from:to])
 		return d
 	})
-	in.drift += d.span() + roundoff*d.size
+	in.drift += moved.span() + roundoff*moved.size
+	d, finished := in.eachState(func(from, to int) change {
+		forgone, skip := 0.0, in.packed && in.mostlySafe(from, to)
+		for state := from; state < to; state++ {
+			if skip && in.drift < in.safeUntil[state] {
+				in.backUp(v, next, state, state+1)
+				continue
+			}
+			c := in.choose(state, v)
+			in.install(state, c)
+			next[state], forgone = c.best, max(forgone, c.best-c.value)
+		}
+		d := changeOf(v[from:to], next[from:to])
+		d.forgone = forgone
+		return d
+	})
+	in.packed = true
 	return d, finished
 }
 
-func (in *incumbents) value(state int, v []float64) float64 {
-	targets, future := in.target[in.first[state]:in.end[state]], 0.0
-	probs := in.prob[in.first[state]:][:len(targets)]
-	for i, target := range targets {
-		future += probs[i] * v[target]
+// mostlySafe reports whether skipping pays. Reading all of a model in order is faster
+// than reading much of it here and there.
+func (in *incumbents) mostlySafe(from, to int) bool {
+	contested := 0
+	for _, until := range in.safeUntil[from:to] {
+		if until <= in.drift {
+			contested++
+		}
 	}
-	return in.reward[state] + in.model.Discount*future
+	return 3*contested < to-from
+}
+
+// follow is a sweep that takes the actions as they are.
+func (in *incumbents) follow(v, next []float64) (change, bool) {
+	return in.eachState(func(from, to int) change {
+		in.backUp(v, next, from, to)
+		return changeOf(v[from:to], next[from:to])
+	})
+}
+
+func (in *incumbents) backUp(v, next []float64, from, to int) {
+	first, end, target, prob, discount := in.first, in.end, in.target, in.prob, in.model.Discount
+	for state := from; state < to; state++ {
+		targets, future := target[first[state]:end[state]], 0.0
+		probs := prob[first[state]:][:len(targets)]
+		for i, successor := range targets {
+			future += probs[i] * v[successor]
+		}
+		next[state] = in.reward[state] + discount*future
+	}
 }
 
 func (in *incumbents) install(state int, c choice) {
 	in.safeUntil[state] = in.drift + c.value - c.runnerUp - 2*tieShare*math.Abs(c.value)
-	if c.action == in.actions[state] && in.drift > 0 {
+	if c.action == in.actions[state] && in.packed {
 		return
 	}
 	in.actions[state], in.reward[state] = c.action, in.model.Reward(state, int(c.action))

@@ -32,6 +32,23 @@ func (c *change) add(before, after float64) {
 	}
 }
 
+func changeOf(before, after []float64) change {
+	least, most, size := noChange.least, noChange.most, 0.0 // kept in registers, which add's are not
+	for i, value := range after[:len(before)] {
+		d := value - before[i]
+		if d < least {
+			least = d
+		}
+		if d > most {
+			most = d
+		}
+		if math.Abs(value) > size {
+			size = math.Abs(value)
+		}
+	}
+	return change{least: least, most: most, size: size}
+}
+
 func (c change) merge(other change) change {
 	return change{min(c.least, other.least), max(c.most, other.most), max(c.size, other.size), max(c.forgone, other.forgone)}
 }

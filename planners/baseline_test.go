@@ -1,0 +1,94 @@
+package planners_test
+
+import (
+	"context"
+	"math"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/envtest"
+	"github.com/beliefgym/beliefgym/envs/modelfile"
+	"github.com/beliefgym/beliefgym/planners"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+func TestBaselineFigures(t *testing.T) {
+	for _, c := range []struct {
+		env                   string
+		optimal, seen, random float64
+		solves                int
+	}{
+		{"tiger", 19.37137, 200, -91.0 / 3 / 0.05, 4},
+		{"look-before-you-leap", 9.5, 10, -30 / (1 - 0.95/3), 3}, // its only rewards end the episode
+		{"cliff-walking", -13, -13, -65375.1304, 2},
+	} {
+		solves := 0
+		counting := func(ctx context.Context, m *envs.Model, s planners.Settings) (*policy.Solution, error) {
+			solves++
+			return planners.Solve(ctx, m, s)
+		}
+		b, err := planners.Baselines(t.Context(), counting, envtest.BuiltIn(t, c.env, nil), seconds(300).Timeout)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := []float64{b.Optimal.Lower, b.OptimalSeeingRewards.Upper, *b.FullyObserved, *b.Random}
+		for i, want := range []float64{c.optimal, c.optimal, c.seen, c.random} {
+			if math.Abs(got[i]-want) > 1e-4 || solves != c.solves || !b.Optimal.Converged {
+				t.Errorf("%s: figure %d is %v after %d solves, want %v after %d", c.env, i, got[i], solves, want, c.solves)
+			}
+		}
+	}
+}
+
+func TestRewardsCanGiveTheStateAway(t *testing.T) {
+	m, err := modelfile.Read(envtest.ModelFile(t, "network.pomdp"), envs.Limits{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	coarse := func(ctx context.Context, m *envs.Model, s planners.Settings) (*policy.Solution, error) {
+		s.Precision = 0.01
+		return planners.Solve(ctx, m, s)
+	}
+	b, err := planners.Baselines(t.Context(), coarse, envtest.With(t, m, envs.Changes{ObserveReward: true}), seconds(300).Timeout)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if math.Abs(b.Optimal.Lower-293.185) > 0.02 || math.Abs(b.OptimalSeeingRewards.Lower-380.88) > 0.02 {
+		t.Errorf("got %+v", b)
+	}
+}
+
+func TestBaselineSharesItsTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var solver endless
+		cache := planners.NewCache(planners.CacheOptions{Solve: solver.solve})
+		for _, want := range []time.Duration{10 * time.Second, 0} {
+			began := time.Now()
+			b, err := planners.Baselines(t.Context(), cache.Solve, envtest.BuiltIn(t, "tiger", nil), 0)
+			if err != nil || time.Since(began) != want {
+				t.Fatalf("took %v, want %v: %v", time.Since(began), want, err)
+			}
+			if b.FullyObserved != nil || b.Random != nil || b.Optimal.Converged || b.OptimalSeeingRewards.Converged {
+				t.Errorf("an unfinished figure is given as exact: %+v", b)
+			}
+		}
+	})
+}
+
+func TestRandomAgentMayHaveNoValue(t *testing.T) {
+	b := envs.NewBuilder(envs.Spec{States: envs.Numbered(2), Actions: envs.Numbered(2), Discount: 1}, envs.Limits{})
+	b.Add(0, 0, envs.Outcome{Prob: 1, Reward: 1, Terminated: true})
+	b.Add(0, 1, envs.Outcome{Prob: 1, Next: 1})
+	b.Add(1, 0, envs.Outcome{Prob: 1, Next: 1, Reward: -1})
+	b.Start([]float64{1, 0})
+	m, err := b.Build()
+	if err != nil {
+		t.Fatal(err)
+	}
+	baseline, err := planners.Baselines(t.Context(), planners.Solve, m, 0)
+	if err != nil || baseline.Random != nil || baseline.RandomBounds != nil || math.Abs(*baseline.FullyObserved-1) > 1e-9 {
+		t.Errorf("got %+v, %v", baseline, err)
+	}
+}

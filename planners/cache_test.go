@@ -1,0 +1,152 @@
+package planners_test
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/envtest"
+	"github.com/beliefgym/beliefgym/planners"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+// endless is a solver that always uses its whole time-out, on the test's fake clock.
+type endless struct{ calls, running, peak atomic.Int64 }
+
+func (e *endless) solve(ctx context.Context, _ *envs.Model, s planners.Settings) (*policy.Solution, error) {
+	e.calls.Add(1)
+	running := e.running.Add(1)
+	defer e.running.Add(-1)
+	for peak := e.peak.Load(); running > peak && !e.peak.CompareAndSwap(peak, running); peak = e.peak.Load() {
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(s.Timeout))
+	defer cancel()
+	began := time.Now()
+	<-ctx.Done()
+	return &policy.Solution{Bounds: policy.Bounds{Upper: 1}, StopReason: policy.Interrupted(ctx), Seconds: time.Since(began).Seconds()}, nil
+}
+
+func seconds(n float64) planners.Settings {
+	return planners.Settings{Timeout: planners.Duration(n * float64(time.Second))}
+}
+
+func mustSolve(t *testing.T, solve planners.Solver, m *envs.Model, s planners.Settings) *policy.Solution {
+	t.Helper()
+	solution, err := solve(t.Context(), m, s)
+	if err != nil {
+		t.Error(err)
+	}
+	return solution
+}
+
+func TestCacheKnowsModelsByContent(t *testing.T) {
+	ran := 0
+	cache := planners.NewCache(planners.CacheOptions{Solved: func(*policy.Solution, error) { ran++ }})
+	first := mustSolve(t, cache.Solve, envtest.BuiltIn(t, "grid", nil), seconds(30))
+	same := envtest.BuiltIn(t, "grid", map[string]any{"success_rate": 0.8})
+	if mustSolve(t, cache.Solve, same, planners.Settings{Subject: planners.SeeingAgent, Planner: "auto"}) != first {
+		t.Error("an equal model was solved again")
+	}
+	for _, s := range []planners.Settings{{Planner: "policy-iteration"}, {Precision: 1e-3}, {Trace: true}, {Subject: planners.RandomAgent}} {
+		mustSolve(t, cache.Solve, same, s)
+	}
+	mustSolve(t, cache.Solve, envtest.With(t, same, envs.Changes{Horizon: new(5)}), planners.Settings{})
+	if stats := cache.Stats(); ran != 6 || stats.Hits != 1 || stats.Misses != 6 || stats.Solutions != 6 || stats.Running != 0 {
+		t.Errorf("%d solves ran, with %+v", ran, stats)
+	}
+}
+
+func TestCacheStaysWithinItsBytes(t *testing.T) {
+	const limit = 20_000
+	cache, favourite := planners.NewCache(planners.CacheOptions{Bytes: limit}), envtest.RandomMDP(0, envtest.Shape{})
+	kept := mustSolve(t, cache.Solve, favourite, planners.Settings{})
+	for seed := range uint64(50) {
+		mustSolve(t, cache.Solve, envtest.RandomMDP(seed+1, envtest.Shape{States: []int{5, 500}[seed%2]}), planners.Settings{})
+		if mustSolve(t, cache.Solve, favourite, planners.Settings{}) != kept || cache.Stats().Bytes > limit {
+			t.Fatalf("after %d others: %+v", seed, cache.Stats())
+		}
+	}
+}
+
+func TestCutShortAnswersNoLargerBudget(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var solver endless
+		cache, m := planners.NewCache(planners.CacheOptions{Solve: solver.solve}), envtest.BuiltIn(t, "tiger", nil)
+		for _, c := range []struct{ budget, answer float64 }{{2, 2}, {2, 2}, {1, 2}, {3, 3}, {2, 3}} {
+			if got := mustSolve(t, cache.Solve, m, seconds(c.budget)).Seconds; got != c.answer {
+				t.Errorf("a budget of %v s was answered by a solve of %v s, want %v s", c.budget, got, c.answer)
+			}
+		}
+		if solver.calls.Load() != 2 {
+			t.Errorf("%d solves ran, want 2", solver.calls.Load())
+		}
+	})
+}
+
+func TestOnlyTheLastToLeaveCancels(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var solver endless
+		cache, m := planners.NewCache(planners.CacheOptions{Solve: solver.solve}), envtest.BuiltIn(t, "tiger", nil)
+		leaveAfter := func(wait time.Duration) (*policy.Solution, error) {
+			ctx, cancel := context.WithTimeout(t.Context(), wait)
+			defer cancel()
+			return cache.Solve(ctx, m, seconds(10))
+		}
+		var group sync.WaitGroup
+		group.Go(func() {
+			if _, err := leaveAfter(time.Second); !errors.Is(err, context.DeadlineExceeded) {
+				t.Errorf("the first to leave got %v", err)
+			}
+		})
+		synctest.Wait()
+		if s, err := leaveAfter(4 * time.Second); err != nil || s.StopReason != policy.Cancelled || s.Seconds != 4 {
+			t.Errorf("the last to leave got %+v, %v", s, err)
+		}
+		for range 20 {
+			group.Go(func() {
+				if s := mustSolve(t, cache.Solve, m, seconds(10)); s.Seconds != 10 {
+					t.Errorf("got a solve of %v s", s.Seconds)
+				}
+			})
+		}
+		if group.Wait(); solver.calls.Load() != 2 {
+			t.Errorf("%d solves ran, want 2", solver.calls.Load())
+		}
+	})
+}
+
+func TestCacheLimitsSolves(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var solver endless
+		cache := planners.NewCache(planners.CacheOptions{Solve: solver.solve, Solves: 2, Queue: 3, MaxTimeout: seconds(5).Timeout})
+		var group sync.WaitGroup
+		for seed := range uint64(5) {
+			group.Go(func() { mustSolve(t, cache.Solve, envtest.RandomMDP(seed, envtest.Shape{}), planners.Settings{}) })
+		}
+		synctest.Wait()
+		if stats := cache.Stats(); stats.Running != 2 || stats.Queued != 3 {
+			t.Errorf("got %+v", stats)
+		}
+		_, full := cache.Solve(t.Context(), envtest.RandomMDP(9, envtest.Shape{}), seconds(1))
+		group.Wait()
+		_, long := cache.Solve(t.Context(), envtest.RandomMDP(9, envtest.Shape{}), seconds(6))
+		if envs.CodeOf(full) != envs.LimitExceeded || envs.CodeOf(long) != envs.LimitExceeded || solver.peak.Load() != 2 {
+			t.Errorf("got %v and %v, with %d solves at once", full, long, solver.peak.Load())
+		}
+	})
+}
+
+func TestCacheSurvivesAFaultyPlanner(t *testing.T) {
+	faulty := func(context.Context, *envs.Model, planners.Settings) (*policy.Solution, error) { panic("fault") }
+	cache := planners.NewCache(planners.CacheOptions{Solve: faulty, Solves: 1})
+	for range 2 {
+		if _, err := cache.Solve(t.Context(), envtest.BuiltIn(t, "grid", nil), planners.Settings{}); err == nil {
+			t.Error("the fault was not reported")
+		}
+	}
+}
