@@ -16,14 +16,10 @@ import (
 )
 
 // endless is a solver that always uses its whole time-out, on the test's fake clock.
-type endless struct{ calls, running, peak atomic.Int64 }
+type endless struct{ calls atomic.Int64 }
 
 func (e *endless) solve(ctx context.Context, _ *envs.Model, s planners.Settings) (*policy.Solution, error) {
 	e.calls.Add(1)
-	running := e.running.Add(1)
-	defer e.running.Add(-1)
-	for peak := e.peak.Load(); running > peak && !e.peak.CompareAndSwap(peak, running); peak = e.peak.Load() {
-	}
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(s.Timeout))
 	defer cancel()
 	began := time.Now()
@@ -125,6 +121,7 @@ func TestCacheLimitsSolves(t *testing.T) {
 		var solver endless
 		cache := planners.NewCache(planners.CacheOptions{Solve: solver.solve, Solves: 2, Queue: 3, MaxTimeout: seconds(5).Timeout})
 		var group sync.WaitGroup
+		began := time.Now()
 		for seed := range uint64(5) {
 			group.Go(func() { mustSolve(t, cache.Solve, envtest.RandomMDP(seed, envtest.Shape{}), planners.Settings{}) })
 		}
@@ -135,8 +132,8 @@ func TestCacheLimitsSolves(t *testing.T) {
 		_, full := cache.Solve(t.Context(), envtest.RandomMDP(9, envtest.Shape{}), seconds(1))
 		group.Wait()
 		_, long := cache.Solve(t.Context(), envtest.RandomMDP(9, envtest.Shape{}), seconds(6))
-		if envs.CodeOf(full) != envs.LimitExceeded || envs.CodeOf(long) != envs.LimitExceeded || solver.peak.Load() != 2 {
-			t.Errorf("got %v and %v, with %d solves at once", full, long, solver.peak.Load())
+		if envs.CodeOf(full) != envs.LimitExceeded || envs.CodeOf(long) != envs.LimitExceeded || time.Since(began) != 15*time.Second {
+			t.Errorf("got %v and %v, after %v; three turns take 15s", full, long, time.Since(began))
 		}
 	})
 }

@@ -51,6 +51,7 @@ func TestAnswers(t *testing.T) {
 		`{"env": "tiger", "discount": 1, "horizon": 2, "timeout": "30s"}`:   {`"converged":true`, `!"U"`},
 		`{"env": "garnet", "params": {"states": 50001}, "discount": 0.1}`:   {`"converged":true`, `!"U"`},
 		`{"env": "grid", "params": {"map": "S+#."}}`:                        {`,1,null]`}, // a cell from which nothing ends
+		`{"env": "taxi", "planner": "policy-iteration"}`:                    {`"planner":"value-iteration"`, `"converged":true`},
 		`{"env": "taxi", "horizon": "none", "planner": "policy-iteration"}`: {`"planner":"policy-iteration"`},
 	} {
 		text, err := answerJSON(t, body)
@@ -67,7 +68,6 @@ func TestRefusals(t *testing.T) {
 		`{"env": "tiger", "planner": "pointbased"}`:              `did you mean "point-based"`,
 		`{"env": "tiger", "planner": "value-iteration"}`:         "this is a POMDP",
 		`{"env": "grid", "planner": "incremental-pruning"}`:      "the state is seen",
-		`{"env": "taxi", "planner": "policy-iteration"}`:         "--horizon none",
 		`{"env": "tiger", "discount": 1}`:                        "--horizon",
 		`{"env": "river-swim", "discount": 1, "horizon":"none"}`: "unbounded",
 		`{"env": "tiger", "trace": true}`:                        "only MDP planners",

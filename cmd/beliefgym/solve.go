@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -52,9 +55,10 @@ func solveCommand() *cobra.Command {
 		request.Problem = problemFlags.problem(args[0])
 		watch := &boundsWatch{cmd: cmd}
 		solve := func(ctx context.Context, m *envs.Model, s planners.Settings) (*policy.Solution, error) {
-			if policy.FormatOf(files.policy).NeedsController() && s.Planner == planners.Auto && !m.IsMDP() {
-				s.Planner = planners.IncrementalPruning
+			if err := files.prepare(m, &s); err != nil {
+				return nil, err
 			}
+			defer limitHeap(s.Memory)()
 			return watch.solve(ctx, m, s)
 		}
 		response, err := planners.Answer(cmd.Context(), problemFlags.loader(), solve, request)
@@ -67,6 +71,17 @@ func solveCommand() *cobra.Command {
 		return cmp.Or(printed, files.write(response, watch.history))
 	}
 	return cmd
+}
+
+// limitHeap has garbage collected before the process grows by much more than a planner
+// may hold; by default the heap would double first. It returns a function that undoes this.
+func limitHeap(bytes int64) (undo func()) {
+	const headroom = 32 << 20
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	before := debug.SetMemoryLimit(-1)
+	debug.SetMemoryLimit(min(before, int64(stats.Sys-stats.HeapReleased)+bytes+bytes/8+headroom))
+	return func() { debug.SetMemoryLimit(before) }
 }
 
 // solveFiles are the files that a solve was asked to write; an empty path is none.
@@ -85,6 +100,23 @@ func (f *solveFiles) check(input string) (err error) {
 	if f.plot != "" {
 		f.plotFormat, err = chart.FormatOf(f.plot)
 		return cmp.Or(err, checkDestination(f.plot, input))
+	}
+	return nil
+}
+
+// prepare makes sure that the solve will give a policy which its file can hold.
+func (f *solveFiles) prepare(m *envs.Model, s *planners.Settings) error {
+	format := policy.FormatOf(f.policy)
+	switch err := format.CheckFor(m); {
+	case err != nil || format == policy.JSON:
+		return err
+	case s.Subject == planners.SeeingAgent:
+		return fmt.Errorf("a .%s file cannot hold a policy that sees the state: write a .json file", format)
+	case format.NeedsController() && s.Planner == planners.PointBased:
+		return fmt.Errorf("a .%s file holds a controller, which only %s makes: use that planner, or write a .json file",
+			format, planners.IncrementalPruning)
+	case format.NeedsController() && s.Planner == planners.Auto:
+		s.Planner = planners.IncrementalPruning
 	}
 	return nil
 }

@@ -136,6 +136,9 @@ func (b *induction) tail(d change) (least, most float64) {
 	weight := b.tailWeight()
 	if b.rule == nil || b.steps >= b.rule.stages || weight == 0 {
 		slack := roundoff * max(-d.least, d.most)
+		if !b.model.CanTerminate() {
+			slack += roundoff * d.size / 4 // every step to come repeats the rounding of the last
+		}
 		return (d.least - slack) * weight, (d.most + slack) * weight
 	}
 	// The rule will change, so its last change says nothing of the next.

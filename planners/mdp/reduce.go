@@ -237,14 +237,14 @@ func errAnalysisStopped() error {
 		"the solve was stopped before it could tell whether the total reward is finite at discount 1: allow more time (--timeout), or "+askForObjective)
 }
 
-// reserveSystem accounts for a system and the work space to solve it.
+// reserveSystem accounts for a system, one policy's edges and the work space to solve it.
 func (p *planner) reserveSystem() error {
 	const workSpace = 160 // bytes a node, for orders, policies and the vectors of a linear solve
-	rows := p.states
-	if p.rule == nil {
-		rows *= p.model.Actions.Len()
+	choices, edges := p.model.Actions.Len(), p.model.Entries()
+	if p.rule != nil {
+		choices = 1
 	}
-	need := systemBytes(p.states, rows, p.model.Entries()) + workSpace*p.states
+	need := systemBytes(p.states, p.states*choices, edges) + 12*edges/choices + workSpace*p.states
 	if !p.reserve(need) {
 		return envs.Errorf(envs.LimitExceeded,
 			"at discount 1 this model needs %d MiB for any bounds, past the limit of %d MiB (--max-memory): raise it, or "+askForObjective,

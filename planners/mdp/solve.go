@@ -24,12 +24,11 @@ func Solve(ctx context.Context, m *envs.Model, o policy.Options) (*policy.Soluti
 	return newPlanner(ctx, m, o, ValueIterationName).run()
 }
 
-// PolicyIteration is [Solve] by Howard's method, for a problem with no horizon.
+// PolicyIteration is [Solve] by Howard's method. With a horizon, improving the last
+// step first makes one round enough, and that round is backward induction.
 func PolicyIteration(ctx context.Context, m *envs.Model, o policy.Options) (*policy.Solution, error) {
 	if m.Horizon > 0 {
-		return nil, envs.Errorf(envs.InvalidRequest,
-			"policy-iteration solves endless problems, and this one has horizon %d: use value-iteration, or remove the horizon (--horizon none)",
-			m.Horizon)
+		return Solve(ctx, m, o)
 	}
 	return newPlanner(ctx, m, o, PolicyIterationName).run()
 }

@@ -37,8 +37,7 @@ func (s *stageStore) addActions(actions []int32) bool {
 	if !same {
 		cost += 4 * int64(len(actions))
 	}
-	for cost > s.budget && s.thin() {
-	}
+	s.makeRoom(cost)
 	switch {
 	case cost > s.budget && len(s.actions) > 0:
 		return false
@@ -54,7 +53,8 @@ func (s *stageStore) addActions(actions []int32) bool {
 func (s *stageStore) addValues(values []float64) {
 	k, size := s.steps, 8*int64(len(values))
 	s.steps++
-	for k%s.stride == 0 && listCost+size > s.budget && s.thin() {
+	if k%s.stride == 0 {
+		s.makeRoom(listCost + size)
 	}
 	if k == 0 || k == len(s.values) && k%s.stride == 0 && listCost+size <= s.budget {
 		s.values = append(s.values, slices.Clone(values))
@@ -69,11 +69,15 @@ func (s *stageStore) addValues(values []float64) {
 	}
 }
 
-// thin drops every other stage of values, and reports whether there was one to drop.
-func (s *stageStore) thin() bool {
-	if s.stride >= len(s.values) {
-		return false
+// makeRoom thins the values until some bytes fit, or only their first stage is left.
+func (s *stageStore) makeRoom(bytes int64) {
+	for bytes > s.budget && s.stride < len(s.values) {
+		s.thin()
 	}
+}
+
+// thin drops every other stage of values.
+func (s *stageStore) thin() {
 	moved := 0.0
 	for k := s.stride; k < len(s.values); k += 2 * s.stride {
 		dropped, standIn := s.values[k], s.values[k-1]
@@ -86,7 +90,6 @@ func (s *stageStore) thin() bool {
 		}
 	}
 	s.stride, s.error = 2*s.stride, s.error+moved
-	return true
 }
 
 // finishValues returns the stages of values and their error. The last two, from

@@ -7,7 +7,7 @@ import (
 	"github.com/beliefgym/beliefgym/envs"
 )
 
-// NoBound, or its negative, stands in for a bound that is not known yet on a value
+// NoBound stands in, with either sign, for a bound that is not known yet on a value
 // that is known to be finite, since JSON has no infinity. Only an endless solve at
 // discount 1 can stop that early.
 const NoBound = 1e300
