@@ -117,7 +117,7 @@ func TestBadExperimentsAreRefusedBeforeAnyWork(t *testing.T) {
 		`{"envs": ["tiger"], "agents": ["qmpd"]}`:                  "qmdp",
 		`{"envs": ["tiger"], "episode": 5}`:                        "episodes",
 		`{"envs": ["tiger"], "agents": ["policy:/etc/passwd"]}`:    "does not open",
-		`{"envs": [{"env": "tiger", "params": {"acuracy": 0.9}}]}`: "acuracy",
+		`{"envs": [{"env": "tiger", "params": {"hearing": 0.9}}]}`: "hearing",
 		`{"envs": []}`: "envs",
 	} {
 		s.Call("POST /v1/experiments", request).Fails(422, "invalid_request", word)
