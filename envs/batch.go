@@ -60,6 +60,7 @@ type Batch struct {
 	rules  *Rules
 	slots  []Slot
 	trails []trail // by slot; nil for an MDP
+	ended  []int32 // room for the slots whose episodes one step ends
 	ledger *ledger // nil unless episodes are recorded or follow an experiment
 }
 
@@ -152,6 +153,10 @@ func (b *Batch) Step(actions []int32) error {
 	}
 	longest := longestHistory(len(b.slots))
 	tallies, discount := b.ledger.charge(b.slots, actions)
+	if b.ended == nil {
+		b.ended = make([]int32, len(b.slots))
+	}
+	ended, count := b.ended, 0
 	for i, action := range actions {
 		slot := &b.slots[i]
 		if !slot.episode.running {
@@ -166,17 +171,31 @@ func (b *Batch) Step(actions []int32) error {
 			b.trails[i].fold(b.rules)
 		}
 		if tallies != nil {
-			if tallies[i].earn(step.Reward, discount); step.Done() {
-				b.ledger.finish(i, slot)
-			}
+			tallies[i].earn(step.Reward, discount)
 		}
-		if b.rules.Autoreset == SameStep && step.Done() {
-			b.keepFinal(i)
-			b.begin(i)
+		// Listing the slot needs no branch, which the processor would often guess wrong.
+		if ended[count] = int32(i); !slot.episode.running {
+			count++
 		}
 	}
+	b.finish(ended[:count])
 	b.ledger.report()
 	return nil
+}
+
+// finish closes the episodes that a step has ended.
+func (b *Batch) finish(ended []int32) {
+	if b.ledger != nil {
+		for _, i := range ended {
+			b.ledger.finish(int(i), &b.slots[i])
+		}
+	}
+	if b.rules.Autoreset == SameStep {
+		for _, i := range ended {
+			b.keepFinal(int(i))
+			b.begin(int(i))
+		}
+	}
 }
 
 func (b *Batch) checkActions(actions []int32) error {

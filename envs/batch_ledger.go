@@ -28,6 +28,8 @@ type Recorder struct {
 	// Loss is what an action gives up, V*(s) - Q*(s,a), with some steps remaining
 	// (0 if the problem is endless). It may be nil.
 	Loss func(state, action, remaining int) float64
+	// Losses, if set, stands in for Loss: by the steps remaining, then by state*actions + action.
+	Losses [][]float64
 	// Ended gets the episodes that one reset or step ended. It must not keep the slice.
 	Ended func([]Record)
 }
@@ -111,7 +113,9 @@ func (l *ledger) charge(slots []Slot, actions []int32) (tallies []Tally, discoun
 	if l == nil || l.recorder == nil {
 		return nil, 0
 	}
-	if loss := l.recorder.Loss; loss != nil {
+	if l.recorder.Losses != nil {
+		l.chargeFromTable(slots, actions)
+	} else if loss := l.recorder.Loss; loss != nil {
 		for i := range slots {
 			if episode, tally := &slots[i].episode, &l.tallies[i]; episode.running {
 				tally.Regret += tally.Weight * loss(episode.State(), int(actions[i]), l.model.Remaining(episode.Steps()))
@@ -122,6 +126,17 @@ func (l *ledger) charge(slots []Slot, actions []int32) (tallies []Tally, discoun
 		return l.tallies, 1
 	}
 	return l.tallies, l.model.Discount
+}
+
+// chargeFromTable also charges a slot that is about to be reset, which is quicker
+// than telling it apart: the reset clears its tally.
+func (l *ledger) chargeFromTable(slots []Slot, actions []int32) {
+	losses, tallies, horizon, width := l.recorder.Losses, l.tallies[:len(slots)], l.model.Horizon, l.model.Actions.size
+	for i, action := range actions[:len(slots)] {
+		if episode := &slots[i].episode; uint(action) < uint(width) {
+			tallies[i].Regret += tallies[i].Weight * losses[max(horizon-episode.Steps(), 0)][episode.State()*width+int(action)]
+		}
+	}
 }
 
 func (t *Tally) earn(reward, discount float64) {

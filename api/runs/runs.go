@@ -103,7 +103,11 @@ func (s *Service) Record(ctx context.Context, source Source) (*envs.Recorder, er
 	if err != nil {
 		return nil, err
 	}
-	return &envs.Recorder{Loss: j.scorer.loss, Ended: j.ended}, nil
+	recorder := &envs.Recorder{Losses: j.scorer.losses, Ended: j.ended}
+	if j.scorer.values != nil {
+		recorder.Loss = j.scorer.loss
+	}
+	return recorder, nil
 }
 
 func checkName(name string) error {

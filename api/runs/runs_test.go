@@ -114,6 +114,30 @@ func TestRegretIsZeroForTheOptimalAgentAndUnbiasedForAnother(t *testing.T) {
 	near(t, "the random agent's regret", *get(t, service, "random").Totals.Regret, 0.744190-0.0139398, 0.01)
 }
 
+// A table of losses also charges the slots that next-step autoreset skips, whose actions may be anything.
+func TestTabulatedLossesEqualComputedOnes(t *testing.T) {
+	service, source := startOnFile(t), sourceOf(t, "", problem.Problem{Env: "frozen-lake", Horizon: 12, Discount: new(0.9)})
+	for _, source.Run = range []string{"tabulated", "computed"} {
+		recorder := must(service.Record(t.Context(), source))
+		if source.Run == "computed" {
+			recorder.Losses = nil
+		}
+		p := player{envs.NewBatch(&envs.Rules{Model: source.Model, Autoreset: envs.NextStep}, 20, 1)}
+		p.RecordTo(recorder)
+		p.reset()
+		legal, wild := atRandom(4), atRandom(9)
+		p.play(100, func(s *envs.Slot) int {
+			if s.Running() {
+				return legal(s)
+			}
+			return wild(s) - 2
+		})
+	}
+	if tabulated := get(t, service, "tabulated"); *tabulated.Totals.Regret == 0 || !reflect.DeepEqual(tabulated.Episodes, get(t, service, "computed").Episodes) {
+		t.Error("the episodes differ, or have no regret")
+	}
+}
+
 func TestRegretOfAFixedWalk(t *testing.T) {
 	const up, right, down = 0, 1, 2
 	service := startOnFile(t)
@@ -368,14 +392,17 @@ func BenchmarkSteps(b *testing.B) {
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/4096/float64(b.N), "ns/step")
 		}
 		b.Run(env+"/plain", func(b *testing.B) {
-			batch := envs.NewBatch(&envs.Rules{Model: source.Model, Autoreset: envs.SameStep}, 4096, 7)
+			batch := envs.NewBatch(&envs.Rules{Model: source.Model, Autoreset: envs.NextStep}, 4096, 7)
 			must(0, batch.Reset(envs.Restart{}))
 			run(b, &batch)
 		})
 		b.Run(env+"/recorded", func(b *testing.B) {
 			s := must(store.Open(b.Context(), b.TempDir()+"/runs.db"))
 			b.Cleanup(func() { _ = s.Close() })
-			run(b, &newPlayer(b, start(b, s), source, 4096).Batch)
+			batch := envs.NewBatch(&envs.Rules{Model: source.Model, Autoreset: envs.NextStep}, 4096, 7)
+			batch.RecordTo(must(start(b, s).Record(b.Context(), source)))
+			must(0, batch.Reset(envs.Restart{}))
+			run(b, &batch)
 		})
 	}
 }

@@ -26,7 +26,7 @@ type scorer struct {
 	stakes  stakes
 	values  *policy.Values // of an MDP
 	optimum float64        // of a POMDP
-	loss    func(state, action, remaining int) float64
+	losses  [][]float64    // of an MDP that is small enough
 }
 
 func middle(b policy.Bounds) float64 { return b.Lower + b.Gap()/2 }
@@ -66,37 +66,40 @@ func (a *account) scorer(ctx context.Context, solve planners.Solver, m *envs.Mod
 	if err != nil {
 		return nil, err
 	}
-	stakes := stakesOf(m)
-	return &scorer{model: m, stakes: stakes, values: values, loss: losses(m, values, stakes)}, nil
+	s := &scorer{model: m, stakes: stakesOf(m), values: values}
+	s.losses = s.tabulate()
+	return s, nil
 }
 
-// losses gives V* - Q*. An action that risks losing without end costs the most that
-// an episode can lose, since a regret must be a number.
-func losses(m *envs.Model, values *policy.Values, stakes stakes) func(state, action, remaining int) float64 {
-	worst, best := stakes.within(m.MaxSteps())
-	loss := func(state, action, remaining int) float64 {
-		if gap := values.Gap(state, action, remaining); !math.IsInf(gap, 1) {
-			return gap
-		}
-		return best - worst
+// loss is V* - Q*. An action that risks losing without end costs the most that an
+// episode can lose, since a regret must be a number.
+func (s *scorer) loss(state, action, remaining int) float64 {
+	if gap := s.values.Gap(state, action, remaining); !math.IsInf(gap, 1) {
+		return gap
 	}
-	actions := m.Actions.Len()
+	worst, best := s.stakes.within(s.model.MaxSteps())
+	return best - worst
+}
+
+// tabulate lists every loss, unless they are too many.
+func (s *scorer) tabulate() [][]float64 {
+	m, actions := s.model, s.model.Actions.Len()
 	rows := m.States.Len() * actions
 	if (m.Horizon+1)*rows > largestLossTable || m.Horizon*m.Entries() > 8*largestLossTable {
-		return loss
+		return nil
 	}
 	stages := make([][]float64, m.Horizon+1)
 	for remaining := range stages {
 		stage := make([]float64, rows)
 		for row := range stage {
-			stage[row] = loss(row/actions, row%actions, remaining)
+			stage[row] = s.loss(row/actions, row%actions, remaining)
 		}
 		if remaining > 0 && slices.Equal(stage, stages[remaining-1]) {
 			stage = stages[remaining-1] // far from the horizon losses settle, and one stage stays in the cache
 		}
 		stages[remaining] = stage
 	}
-	return func(state, action, remaining int) float64 { return stages[remaining][state*actions+action] }
+	return stages
 }
 
 // score fills in an episode from its record.
