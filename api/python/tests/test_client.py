@@ -99,7 +99,7 @@ def test_evaluating_policies(lab, tmp_path):
     uniform = lab.evaluate("frozen-lake", np.full((16, 4), 0.25))
     assert (uniform["method"], uniform["mean"]) == ("exact", pytest.approx(0.0139398, abs=1e-7))
     path = tmp_path / "listen.json"
-    path.write_text('{"observations": {"*": "listen"}}')
+    path.write_text('{"observations": {"*": "listen"}}', encoding="utf-8-sig")
     assert lab.evaluate("tiger", path)["mean"] == pytest.approx(-20)
 
 
@@ -134,6 +134,15 @@ def test_follow_cancel_and_delete(lab):
     experiment.delete()
     with pytest.raises(beliefgym.NotFound):
         experiment.wait()
+
+
+def test_deleting_ends_the_following(lab):
+    experiment = lab.submit("tiger", "pomcp", episodes=100_000, horizon=50)
+    events = experiment.follow()
+    next(events)
+    experiment.delete()
+    with pytest.raises(beliefgym.NotFound):
+        list(events)
 
 
 def test_following_outlasts_a_dropped_stream(proxy):

@@ -30,7 +30,7 @@ def test_gymnasium_makes_them(lab, name):
     envs = gymnasium.make_vec("beliefgym:beliefgym/taxi-v0", 3, max_episode_steps=5)
     assert isinstance(envs, beliefgym.RemoteVectorEnv)
     assert_same(play_vector(envs, 20), play_vector(beliefgym.make_vec("taxi", 3, horizon=5), 20))
-    lab.upload(name, lab.export("tiger").encode())
+    lab.upload(name, lab.export("tiger"))
     assert gymnasium.make(beliefgym.register(name)).reset() == (2, {})
 
 

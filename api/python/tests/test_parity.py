@@ -15,6 +15,7 @@ TOY_TEXT = [
         "FrozenLake-v1",
         {"desc": ["SFS", "FHF", "FFG"], "success_rate": 0.7, "reward_schedule": (5, -1, -0.1)},
     ),
+    ("frozen-lake", "FrozenLake-v1", {"desc": gymnasium.make("FrozenLake-v1").unwrapped.desc.T}),
     ("cliff-walking", "CliffWalking-v1", {}),
     ("cliff-walking", "CliffWalking-v1", {"is_slippery": True, "max_episode_steps": 30}),
     ("taxi", "Taxi-v4", {}),

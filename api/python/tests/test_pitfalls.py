@@ -161,7 +161,7 @@ def test_a_belief_knows_that_the_episode_went_on(lab):
 @pytest.mark.parametrize("format", ["json", "pomdp"])
 @pytest.mark.parametrize("env", ["grid", "look-before-you-leap"])
 def test_an_export_keeps_its_endings(lab, name, env, format):
-    lab.upload(name, lab.export(env, format, discount=0.9).encode())
+    lab.upload(name, lab.export(env, format, discount=0.9))
     assert lab.solve(name)["lower"] == pytest.approx(lab.solve(env, discount=0.9)["lower"], abs=1e-5)
 
 

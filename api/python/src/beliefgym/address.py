@@ -1,5 +1,6 @@
 """Where a server is, and how a request to it is written."""
 
+import math
 import os
 import socket
 import ssl
@@ -40,11 +41,15 @@ class Address:
         """A request up to the value of its Content-Length, which `with_body` completes."""
         return f"{method} {self._prefix}{path} HTTP/1.1\r\n{self._headers}{headers}Content-Length: ".encode()
 
-    def connect(self) -> socket.socket:
-        sock = socket.create_connection((self._host, self._port), _CONNECT_SECONDS)
+    def connect(self, timeout: float | None) -> socket.socket:
+        """Returns a socket on which each read and write has this time-out."""
+        sock = socket.create_connection((self._host, self._port), min(timeout or math.inf, _CONNECT_SECONDS))
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
-        return self._tls.wrap_socket(sock, server_hostname=self._host) if self._secure else sock
+        if self._secure:
+            sock = self._tls.wrap_socket(sock, server_hostname=self._host)
+        sock.settimeout(timeout)
+        return sock
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:

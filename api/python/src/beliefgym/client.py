@@ -96,7 +96,7 @@ class Client:
         """Stores a model under a name, in place of any earlier upload, and describes it.
 
         Args:
-            source: A model file's path or bytes, a JSON model as a dictionary, or a Gymnasium
+            source: A model file's path or contents, a JSON model as a dictionary, or a Gymnasium
                 environment with a table `P`, whose start and time limit are kept, at discount 1.
             **fields: Keys of the JSON format, such as `discount`, to set on a source that is not a file.
         """
@@ -113,7 +113,7 @@ class Client:
                 f"a file is uploaded as it is: give {next(iter(fields))}= where you use the model"
             )
         else:
-            file = source if isinstance(source, bytes) else Path(source).expanduser().read_bytes()
+            file = _contents(source)
         return decode(self._server.send("PUT", f"/v1/envs/{segment(name)}", file))
 
     def upload_arrays(
@@ -153,10 +153,10 @@ class Client:
         """A policy's `mean` and `ci95`, exactly where that is possible.
 
         The policy is an array with an action, or a row of probabilities, for each state; a dictionary
-        in the JSON format, such as the `policy_file` of a solve; or the path of a policy file.
+        in the JSON format, such as the `policy_file` of a solve; or a policy file's path or contents.
         """
-        if isinstance(policy, str | os.PathLike):
-            policy = Path(policy).expanduser().read_text(encoding="utf-8-sig", errors="replace")
+        if isinstance(policy, str | bytes | os.PathLike):
+            policy = _contents(policy).decode(errors="replace")
         return self._server.post(
             "/v1/evaluate", problem_request(env, {"policy": policy, **options}, _EVALUATE)
         )
@@ -240,6 +240,12 @@ class Client:
             found += page[things]
             if not page[things] or len(found) >= page["total"]:
                 return found
+
+
+def _contents(file: str | bytes | os.PathLike[str]) -> bytes:
+    if isinstance(file, str) and ("\n" in file or file.startswith("{")):  # text, not a path
+        return file.encode()
+    return file if isinstance(file, bytes) else Path(file).expanduser().read_bytes()
 
 
 def _listed(specs: Spec | Sequence[Spec]) -> list[Spec]:

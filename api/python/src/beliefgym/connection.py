@@ -44,8 +44,7 @@ class Connection:
 
     def open(self) -> socket.socket:
         if self._socket is None:
-            self._socket = self._address.connect()
-            self._socket.settimeout(self._timeout)
+            self._socket = self._address.connect(self._timeout)
         return self._socket
 
     def close(self) -> None:

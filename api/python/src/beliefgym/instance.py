@@ -17,6 +17,7 @@ from beliefgym.server import FAILURES, Json, Outage, Server, encode, given
 
 INFO_COLUMNS = ("action_mask", "state")
 _FAREWELL_SECONDS = 2
+_LONGEST_WAIT = 86_400  # a socket takes no infinite time-out
 
 
 class Instance:
@@ -27,10 +28,13 @@ class Instance:
 
     def __init__(self, server: Server, request: Json, view: Json | None = None) -> None:
         self.server, self.request = server, request
-        self.view = view or server.post("/v1/instances", request)
+        if view is None:
+            view = server.post("/v1/instances", request)
+            server.close()  # so that hundreds of environments need only one socket each
+        self.view = view
         self.path = f"/v1/instances/{self.view['id']}"
         self._delete = weakref.finalize(self, _delete, server.address, self.path, os.getpid())
-        self._connection = Connection(server.address, timeout=max(server.patience, 1))
+        self._connection = Connection(server.address, timeout=min(max(server.patience, 1), _LONGEST_WAIT))
         self._seq = 0
 
         layout = self.view["packed"]

@@ -1,7 +1,6 @@
 """Calls to one server, repeated when the connection drops."""
 
 import json
-import os
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing
@@ -14,7 +13,7 @@ import numpy as np
 
 from beliefgym.address import Address, with_body
 from beliefgym.connection import Connection
-from beliefgym.errors import ServerError, ServerUnreachable
+from beliefgym.errors import ServerError, ServerUnreachable, refusal
 
 Json = dict[str, Any]
 
@@ -84,6 +83,8 @@ class Server:
                         if field == b"event":
                             name = value.strip().decode()
                         elif field == b"data" and line.endswith(b"\n"):
+                            if name == "failure":
+                                raise refusal(self.address.url, decode(value)["status"], value)
                             self.has_answered, outage = True, None
                             yield name, decode(value)
                 raise ConnectionResetError("the stream of events ended")
@@ -156,8 +157,8 @@ def decode(body: bytes) -> Json:
 
 def _plain(value: Any) -> Any:
     """What JSON lacks, as something that it has."""
-    if isinstance(value, bytes):  # FrozenLake's maps are arrays of them
-        return value.decode()
+    if isinstance(value, np.ndarray) and value.dtype == "S1":  # a map, as FrozenLake keeps it
+        return [row.tobytes().decode() for row in value]
     if isinstance(value, Enum):
         return value.value
     if isinstance(value, Mapping):
@@ -166,8 +167,7 @@ def _plain(value: Any) -> Any:
         return sorted(value)
     if isinstance(value, np.generic) or hasattr(value, "__array__"):
         return np.asarray(value).tolist()
-    hint = ": pass the file's contents" if isinstance(value, os.PathLike) else ""
-    raise TypeError(f"cannot send a {type(value).__name__} to the server{hint}")
+    raise TypeError(f"cannot send a {type(value).__name__} to the server")
 
 
 def _query_text(value: Any) -> str:
