@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/pace"
 )
 
 const (
@@ -80,7 +81,7 @@ func (s *search) act(ctx context.Context, view *View) (int, error) {
 	}
 	depth := min(s.depth, cmp.Or(s.model.Remaining(view.Steps), s.depth))
 	for i := range s.simulations {
-		if i%simulationsPerCheck == 0 && ctx.Err() != nil {
+		if i%simulationsPerCheck == 0 && pace.Err(ctx) != nil {
 			return 0, ctx.Err()
 		}
 		drawn, _ := slices.BinarySearch(s.startSums[:len(s.startSums)-1], s.random.Float64())

@@ -21,6 +21,7 @@ import (
 	"github.com/beliefgym/beliefgym/api/models"
 	"github.com/beliefgym/beliefgym/api/runs"
 	"github.com/beliefgym/beliefgym/planners"
+	"github.com/beliefgym/beliefgym/planners/pace"
 )
 
 // Server serves environments, planners and experiments.
@@ -41,6 +42,8 @@ type Server struct {
 	queue       *jobs.Queue
 	threads     *threads
 
+	// paced is the root of all work, whose solves and simulations take turns on the cores.
+	paced context.Context
 	// stopping ends when shutdown begins. Streams and WebSockets close on it.
 	stopping context.Context
 	stop     context.CancelFunc
@@ -56,7 +59,8 @@ type service struct {
 // New makes a server. Nothing runs until [Server.Serve].
 func New(config Config) (*Server, error) {
 	s := &Server{config: config, log: config.Logger, echo: echo.New(), metrics: newMetrics(), threads: newThreads(config)}
-	s.stopping, s.stop = context.WithCancel(context.Background())
+	s.paced = pace.WithCores(context.Background(), max(config.Cores, config.Jobs.Cores))
+	s.stopping, s.stop = context.WithCancel(s.paced)
 	s.guard, s.bodies = newGuard(config), newBodyReader(config)
 	s.models = models.New(config.Store, config.Models, config.ModelCache)
 	config.Solves.Workers, config.Solves.Solved = config.Cores, s.metrics.countSolve
@@ -109,7 +113,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) (err error) {
 }
 
 func (s *Server) answer(ctx context.Context, listener net.Listener) error {
-	requests, cutShort := context.WithCancel(context.Background())
+	requests, cutShort := context.WithCancel(s.paced)
 	defer cutShort()
 	server := &http.Server{
 		Handler:        s.echo,

@@ -29,9 +29,10 @@ func newThreads(c Config) *threads {
 	if !c.OwnsProcess {
 		return nil
 	}
-	const spare = 4 // the spare ones load models and step
+	// Computations take turns, but overlap as they hand over, and have stages that take none.
+	const perCore, spare = 2, 2
 	usual := runtime.GOMAXPROCS(0)
-	return &threads{usual: usual, raised: max(usual, c.Cores*(c.Solves.Solves+concurrentEvaluations+concurrentReplays)+2*c.Jobs.Cores+spare)}
+	return &threads{usual: usual, raised: max(usual, perCore*max(c.Cores, c.Jobs.Cores)+spare)}
 }
 
 // busy marks work that is known to be long.

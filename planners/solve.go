@@ -6,6 +6,7 @@ import (
 
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/planners/mdp"
+	"github.com/beliefgym/beliefgym/planners/pace"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
@@ -22,6 +23,8 @@ func Solve(ctx context.Context, m *envs.Model, s Settings) (*policy.Solution, er
 	s = s.withDefaults()
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(s.Timeout))
 	defer cancel()
+	ctx, leave := pace.Join(ctx, s.options().WithDefaults().Workers)
+	defer leave()
 	switch {
 	case s.Subject == RandomAgent:
 		return mdp.EvaluateRandom(ctx, m, s.options())

@@ -7,6 +7,7 @@ import (
 
 	"github.com/beliefgym/beliefgym/agents"
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/pace"
 )
 
 // An episode looks at its context, and lets other goroutines run, once in this many steps.
@@ -85,7 +86,7 @@ func (p *player) play(ctx context.Context, random streams) (outcome Outcome, luc
 func (p *player) decide(ctx context.Context, here *situation, weight float64) (err error) {
 	if p.stepsRun++; p.stepsRun%stepsPerCheck == 0 {
 		runtime.Gosched()
-		if err := ctx.Err(); err != nil {
+		if err := pace.Err(ctx); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/pace"
 )
 
 const (
@@ -68,6 +70,8 @@ func (e Engine) simulate(ctx context.Context, s *simulation, from, to int) (*Tal
 	s.lastClaimed = make(chan struct{})
 	close(s.lastClaimed)
 
+	ctx, leave := pace.Join(ctx, e.workers())
+	defer leave()
 	group, ctx := errgroup.WithContext(ctx)
 	for range min(e.workers(), s.total) {
 		group.Go(func() error { return s.work(ctx) })
@@ -99,7 +103,7 @@ func (s *simulation) work(ctx context.Context) error {
 				outcomes = append(outcomes, table.outcomes...)
 			}
 		}
-		if err := s.report(ctx, b, outcomes); err != nil {
+		if err := cmp.Or(s.report(ctx, b, outcomes), pace.Err(ctx)); err != nil {
 			return err
 		}
 	}

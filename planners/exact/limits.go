@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/beliefgym/beliefgym/planners/pace"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
@@ -27,7 +28,7 @@ func (l *limits) stop(reason policy.StopReason) { l.reason.CompareAndSwap(nil, &
 
 // look reads the time itself, since a context's timer fires late while every core is busy.
 func (l *limits) look() {
-	if deadline, ok := l.ctx.Deadline(); l.ctx.Err() != nil || ok && time.Until(deadline) <= 0 {
+	if deadline, ok := l.ctx.Deadline(); pace.Err(l.ctx) != nil || ok && time.Until(deadline) <= 0 {
 		l.stop(policy.Interrupted(l.ctx))
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/beliefgym/beliefgym/planners/pace"
 )
 
 // chunkEntries is the work between looks at the clock, and the unit in which
@@ -27,7 +29,7 @@ func newClock(ctx context.Context) clock {
 }
 
 func (c clock) stopped() bool {
-	return c.ctx != nil && c.ctx.Err() != nil || !c.deadline.IsZero() && time.Until(c.deadline) <= 0
+	return c.ctx != nil && pace.Err(c.ctx) != nil || !c.deadline.IsZero() && time.Until(c.deadline) <= 0
 }
 
 // sparing returns a clock that stops early enough to leave some time over.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/beliefgym/beliefgym/planners/pace"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
@@ -80,7 +81,7 @@ func (s *search) run(ctx context.Context, workers int, report func(policy.Bounds
 			return policy.Rounding
 		case s.lower.full || s.upper.full:
 			return policy.MemoryLimit
-		case ctx.Err() != nil:
+		case pace.Err(ctx) != nil:
 			return policy.Interrupted(ctx)
 		}
 		s.round(workers)
