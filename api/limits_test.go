@@ -96,6 +96,20 @@ func TestHangingUpCancelsASolve(t *testing.T) {
 	})
 }
 
+func TestLongSolvesDoNotHoldUpAShortOne(t *testing.T) {
+	s := apitest.Start(t, func(c *api.Config) { c.Cores, c.Solves.Solves, c.Solves.Express = 1, 1, planners.DefaultTimeout })
+	ctx, hangUp := context.WithCancel(t.Context())
+	var client sync.WaitGroup
+	defer client.Wait()
+	defer hangUp()
+	client.Go(func() { _, _, _ = send(ctx, s, "POST /v1/solve", strings.NewReader(slowSolve)) })
+	waitFor(t, "the long solve", func() bool { return metric(t, s, "solves_running") == 1 })
+	wantJSON(t, s.OK("POST /v1/solve", `{"env": "four-state"}`), "converged", "true")
+	if metric(t, s, "solves_running") != 1 {
+		t.Error("the short solve waited for the long one")
+	}
+}
+
 func TestStoppingLetsASolveInFlightReply(t *testing.T) {
 	s := apitest.Start(t, func(c *api.Config) { c.Cores, c.ShutdownTimeout = 1, 50*time.Millisecond })
 	replies := make(chan apitest.Reply)

@@ -21,9 +21,6 @@ const (
 )
 
 // CacheOptions bounds what a [Cache] may use. The zero value works.
-//
-// A cache keeps at most Solves × Workers goroutines busy. A server whose GOMAXPROCS
-// is higher than that always has a thread free for its requests.
 type CacheOptions struct {
 	Bytes      int64    // of solutions kept
 	Solves     int      // that run at once
@@ -31,6 +28,9 @@ type CacheOptions struct {
 	Workers    int      // goroutines for each solve; by default one a core
 	Memory     int64    // bytes for each solve
 	MaxTimeout Duration // a longer time-out is refused
+	// Express, if set, is how long a solve that has to wait may first try with little
+	// memory, so that long solves never hold up one that takes milliseconds.
+	Express Duration
 
 	// Solved, if set, hears of each solve that ran. It has a solution or an error.
 	Solved func(*policy.Solution, error)
@@ -51,6 +51,7 @@ type CacheStats struct {
 type Cache struct {
 	options CacheOptions
 	turns   chan struct{} // holds a token for each running solve
+	express chan struct{} // and one for the solve that is trying without a turn
 
 	mutex   sync.Mutex
 	shelf   shelf
@@ -93,7 +94,7 @@ func NewCache(o CacheOptions) *Cache {
 		o.Solve = Solve
 	}
 	return &Cache{
-		options: o, turns: make(chan struct{}, o.Solves),
+		options: o, turns: make(chan struct{}, o.Solves), express: make(chan struct{}, 1),
 		shelf: newShelf(cmp.Or(o.Bytes, DefaultCacheBytes)), flights: map[flightKey]*flight{},
 	}
 }
@@ -197,22 +198,46 @@ func (c *Cache) retire(f *flight) {
 
 func (c *Cache) fly(ctx context.Context, f *flight, m *envs.Model, s Settings) {
 	defer close(f.done)
-	select {
-	case c.turns <- struct{}{}:
-		f.solution, f.err = c.solveSafely(ctx, m, s)
-		<-c.turns
-		if c.options.Solved != nil {
-			c.options.Solved(f.solution, f.err)
-		}
-	case <-ctx.Done():
-		f.err = ctx.Err()
-	}
+	f.solution, f.err = c.solveInTurn(ctx, m, s)
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.retire(f)
 	if f.err == nil && f.solution.StopReason != policy.Cancelled {
 		c.shelf.put(f.key.question, f.key.budget, f.solution)
 	}
+}
+
+func (c *Cache) solveInTurn(ctx context.Context, m *envs.Model, s Settings) (solution *policy.Solution, err error) {
+	var express chan struct{}
+	if c.options.Express > 0 && len(c.turns) == cap(c.turns) {
+		express = c.express
+	}
+	for solution == nil && err == nil {
+		select {
+		case c.turns <- struct{}{}:
+			solution, err = c.solveSafely(ctx, m, s)
+			<-c.turns
+		case express <- struct{}{}:
+			solution, express = c.solveBriefly(ctx, m, s), nil
+			<-c.express
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	if c.options.Solved != nil {
+		c.options.Solved(solution, err)
+	}
+	return solution, err
+}
+
+// solveBriefly returns nil unless the solve converges within the express limits.
+func (c *Cache) solveBriefly(ctx context.Context, m *envs.Model, s Settings) *policy.Solution {
+	const memoryShare = 8
+	s.Timeout, s.Memory = min(s.Timeout, c.options.Express), max(cmp.Or(s.Memory, policy.DefaultMemory)/memoryShare, 1)
+	if solution, err := c.solveSafely(ctx, m, s); err == nil && solution.Converged {
+		return solution
+	}
+	return nil
 }
 
 // solveSafely keeps a planner's fault from ending the process, since no caller can

@@ -13,6 +13,7 @@ import (
 
 	"github.com/beliefgym/beliefgym/agents"
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/pace"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
@@ -188,6 +189,8 @@ func (e Engine) study(ctx context.Context, p *Prepared, plans *agents.Plans) err
 			continue
 		}
 		group.Go(func() error {
+			ctx, leave := pace.Join(ctx, 1)
+			defer leave()
 			if err := entrant.compute(ctx, p.model, time.Duration(plans.Timeout())); err != nil {
 				return entrant.blame(err)
 			}

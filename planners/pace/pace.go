@@ -42,10 +42,11 @@ func WithCores(ctx context.Context, cores int) context.Context {
 }
 
 // Join enters a computation that keeps some goroutines busy, and calls [Err] often with
-// the returned context. It goes first, so that a short one never waits.
+// the returned context. It goes first, so that a short one never waits. A part of a
+// computation that has joined keeps the place of the whole.
 func Join(ctx context.Context, workers int) (_ context.Context, leave func()) {
 	r, shared := ctx.Value(rotaKey{}).(*rota)
-	if !shared {
+	if !shared || ctx.Value(memberKey{}) != nil {
 		return ctx, func() {}
 	}
 	m := &member{workers: workers}
