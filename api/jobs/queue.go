@@ -3,7 +3,7 @@
 // A submitted experiment gets a start job, which solves its cases or hands them to
 // solve jobs. A solved case is cut into ranges of episodes, of which only a window is
 // queued at a time, and each simulate job merges its tally into the case's. The job
-// that finds a case complete summarises it.
+// that completes a case summarises it.
 //
 // A job may run twice, so each does only what the database says is still missing, and
 // records its result and the jobs that follow from it in one transaction.
@@ -20,6 +20,7 @@ import (
 	"github.com/riverqueue/river"
 	"go.uber.org/zap"
 	"go.uber.org/zap/exp/zapslog"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/beliefgym/beliefgym/api/models"
 	"github.com/beliefgym/beliefgym/api/store"
@@ -64,6 +65,7 @@ type Queue struct {
 	river   *river.Client[*sql.Tx]
 	metrics *metrics
 
+	cores    *semaphore.Weighted // one for each range that is being played
 	prepared recentCases
 	running  sync.Map // the set of this process's *attempt
 	changes  signal   // to experiments, by this process
@@ -74,7 +76,7 @@ func New(s *store.Store, config Config) (_ *Queue, err error) {
 	config.MaxQueued = cmp.Or(config.MaxQueued, DefaultMaxQueued)
 	config.RescueAfter = max(cmp.Or(config.RescueAfter, DefaultRescueAfter), shortestRescue)
 	config.Log = cmp.Or(config.Log, zap.NewNop())
-	q := &Queue{config: config, store: s, metrics: newMetrics()}
+	q := &Queue{config: config, store: s, metrics: newMetrics(), cores: semaphore.NewWeighted(int64(config.Cores))}
 	q.river, err = river.NewClient(s.QueueDriver(), q.riverConfig())
 	return q, err
 }
@@ -94,8 +96,8 @@ func (q *Queue) riverConfig() *river.Config {
 	if q.config.Cores > 0 {
 		config.Queues = map[string]river.QueueConfig{
 			startQueue:    {MaxWorkers: concurrentStarts},
-			solveQueue:    {MaxWorkers: 1}, // a solve uses all the cores
-			simulateQueue: {MaxWorkers: q.config.Cores},
+			solveQueue:    {MaxWorkers: 1},                  // a solve uses all the cores
+			simulateQueue: {MaxWorkers: q.config.Cores + 1}, // one waits, so that no core idles during a commit
 			slowQueue:     {MaxWorkers: q.config.Cores},
 		}
 	}

@@ -3,6 +3,7 @@ package jobs
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -181,7 +182,7 @@ func testRepeatedJobs(t *testing.T, location string) {
 		var both sync.WaitGroup
 		for range 2 {
 			both.Go(func() {
-				if err := job(); err != nil {
+				if err := job(); err != nil && !errors.Is(err, errEnded) {
 					t.Error(err)
 				}
 			})

@@ -43,13 +43,17 @@ func (q *Queue) fillWindow(tx *store.Tx, e *store.Experiment) error {
 			return err
 		}
 		job := newJob(simulateTask{next}, e.RangesQueued)
-		if c.EpisodeSeconds > longestRange {
+		if isSlow(c) {
 			job.InsertOpts.Queue = slowQueue
 		}
 		jobs = append(jobs, job)
 	}
 	return q.insert(tx, jobs...)
 }
+
+// isSlow reports that one episode outlasts a range. Such jobs share the cores with the
+// others, instead of taking turns with them.
+func isSlow(c store.Case) bool { return c.EpisodeSeconds > longestRange }
 
 // rangeLength is the number of episodes in a case's next range.
 func rangeLength(c store.Case) int {

@@ -10,89 +10,87 @@ import (
 	"github.com/beliefgym/beliefgym/envs"
 )
 
+// played is a range's outcome.
+type played struct {
+	prepared *experiment.Prepared
+	tally    *experiment.Tally
+	took     time.Duration
+}
+
 // simulate plays a range of episodes and counts it, unless an earlier attempt has.
 func (q *Queue) simulate(ctx context.Context, t simulateTask) error {
 	state, err := q.store.Case(ctx, t.CaseID)
 	if err != nil || state.Result != nil {
 		return err
 	}
-	engine := q.engine(t.Experiment, 1)
-	prepared, err := q.restore(ctx, state)
+	outcome, err := q.play(ctx, state, t.Range)
 	if err != nil {
 		return err
 	}
-	began := time.Now()
-	tally, err := engine.Simulate(ctx, prepared, t.From, t.To, experiment.Watch{})
-	if err != nil {
-		return err
-	}
-	took := time.Since(began)
-	q.metrics.episodes.Add(float64(t.To - t.From))
+	q.metrics.episodes.Add(float64(outcome.tally.Episodes))
 
-	err = q.advance(ctx, t.Experiment, func(tx *store.Tx, e *store.Experiment) error {
-		if state, err = tx.Case(t.CaseID); err != nil {
-			return err
-		}
+	return q.advance(ctx, t.Experiment, func(tx *store.Tx, e *store.Experiment) error {
 		if open, err := tx.CloseRange(t.Range); err != nil || !open {
 			return err
 		}
-		if err := count(&state, t.To-t.From, tally, took); err != nil {
-			return envs.Errorf(Crashed, "a stored tally is damaged: %v", err)
+		state, err := tx.Case(t.CaseID)
+		if err != nil {
+			return err
 		}
-		e.Progress.EpisodesDone += t.To - t.From
-		e.RangesDone++
+		if err := count(ctx, e, &state, outcome); err != nil {
+			return envs.Errorf(Crashed, "the episodes of %s cannot be added up: %v", outcome.prepared.Case.Label, err)
+		}
 		if err := tx.SaveCase(state); err != nil {
 			return err
 		}
 		return q.fillWindow(tx, e)
 	})
-	if err != nil || state.EpisodesDone < state.Episodes || state.Result != nil {
-		return err
-	}
-	return q.summarise(ctx, state, prepared)
 }
 
-// count merges a range's tally into its case's, and corrects the cost of an episode.
-func count(state *store.Case, episodes int, tally *experiment.Tally, took time.Duration) (err error) {
+func (q *Queue) play(ctx context.Context, state store.Case, r store.Range) (outcome played, err error) {
+	if outcome.prepared, err = q.restore(ctx, state); err != nil {
+		return outcome, err
+	}
+	if !isSlow(state) {
+		if err := q.cores.Acquire(ctx, 1); err != nil {
+			return outcome, err
+		}
+		defer q.cores.Release(1)
+	}
+	began := time.Now()
+	outcome.tally, err = q.engine(r.Experiment, 1).Simulate(ctx, outcome.prepared, r.From, r.To, experiment.Watch{})
+	outcome.took = time.Since(began)
+	return outcome, err
+}
+
+// count adds a range to its case, and gives the case its result if that was the last.
+func count(ctx context.Context, e *store.Experiment, state *store.Case, outcome played) (err error) {
+	var total experiment.Tally
 	if state.Tally != nil {
-		var earlier experiment.Tally
-		if err := json.Unmarshal(state.Tally, &earlier); err != nil {
-			return err
-		}
-		if err := tally.Merge(&earlier); err != nil {
+		if err := json.Unmarshal(state.Tally, &total); err != nil {
 			return err
 		}
 	}
-	seconds := state.EpisodeSeconds*float64(state.EpisodesDone) + took.Seconds()
-	state.EpisodesDone += episodes
-	state.EpisodeSeconds = seconds / float64(state.EpisodesDone)
-	state.Tally, err = json.Marshal(tally)
-	return err
-}
+	if err := total.Merge(outcome.tally); err != nil {
+		return err
+	}
+	e.RangesDone++
+	e.Progress.EpisodesDone += outcome.tally.Episodes
+	seconds := state.EpisodeSeconds*float64(state.EpisodesDone) + outcome.took.Seconds()
+	state.EpisodesDone, state.EpisodeSeconds = total.Episodes, seconds/float64(total.Episodes)
+	if state.EpisodesDone < state.Episodes {
+		state.Tally, err = json.Marshal(&total)
+		return err
+	}
 
-// summarise stores the result of a case whose episodes are all counted.
-func (q *Queue) summarise(ctx context.Context, state store.Case, prepared *experiment.Prepared) error {
-	var tally experiment.Tally
-	if err := json.Unmarshal(state.Tally, &tally); err != nil {
-		return err
-	}
-	result, err := q.engine(state.Experiment, q.config.Cores).Summarise(ctx, prepared, &tally)
+	result, err := experiment.Engine{}.Summarise(ctx, outcome.prepared, &total)
 	if err != nil {
 		return err
 	}
-	data, err := json.Marshal(result)
-	if err != nil {
-		return err
+	if e.Progress.CasesDone++; e.Progress.CasesDone == e.Progress.Cases {
+		e.Status = store.Done
 	}
-	return q.advance(ctx, state.Experiment, func(tx *store.Tx, e *store.Experiment) error {
-		state, err := tx.Case(state.CaseID)
-		if err != nil || state.Result != nil {
-			return err
-		}
-		if e.Progress.CasesDone++; e.Progress.CasesDone == e.Progress.Cases {
-			e.Status = store.Done
-		}
-		state.Tally, state.Result = nil, data
-		return tx.SaveCase(state)
-	})
+	state.Tally = nil
+	state.Result, err = json.Marshal(result)
+	return err
 }
