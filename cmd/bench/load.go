@@ -16,7 +16,7 @@ func benchLoad(ctx context.Context, b *bench) error {
 	header("Model", "beliefgym envs", "Peak memory", "APPL", "Ratio")
 	for _, name := range []string{
 		"hallway2.pomdp", "mit.pomdp", "cit.pomdp", "tag-avoid.pomdp", "fourth.pomdp",
-		"appl-tagavoid.pomdpx", "appl-rocksample-7-8.pomdpx", "appl-rocksample-11-11.pomdpx",
+		"appl-hallway.pomdpx", "appl-rocksample-7-8.pomdpx", "appl-rocksample-11-11.pomdpx",
 	} {
 		if !b.wants(name) {
 			continue
