@@ -30,6 +30,7 @@ type crew struct {
 type worker struct {
 	simplex
 	values []float64
+	spare  []trial
 	crew   *crew
 	offer  atomic.Pointer[loop]
 }

@@ -7,7 +7,7 @@ const (
 	pairsPerVector = 2
 	// Splitting may cost this much arithmetic for each pair, a small part of the
 	// linear program that it may save.
-	workPerPair = 60
+	workPerPair = 10
 )
 
 // findPartners lists, for each left vector of a cross sum, the right vectors that

@@ -71,7 +71,8 @@ func (w *worker) prune(sums []crossSum, seeds []point, tolerance, scale float64)
 	p.keepBestAt(w, point{p.states[:1], []float64{1}}, p.tolerance)
 
 	untried := newCandidates(w, sums, p.states)
-	var batch []trial
+	batch := w.spare[:0]
+	w.spare = nil // this worker may start another prune while it waits
 	for size := 1; !w.stopped(); {
 		if batch = untried.fill(batch, size); len(batch) == 0 {
 			break
@@ -88,6 +89,7 @@ func (w *worker) prune(sums []crossSum, seeds []point, tolerance, scale float64)
 		}
 		batch, size = batch[:open], p.nextBatchSize(len(batch), open+p.kept.len()-before)
 	}
+	w.spare = batch
 	return p.kept, loss
 }
 

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/beliefgym/beliefgym/envs/vec"
 )
 
@@ -229,8 +231,9 @@ func (lp *simplex) mixtureLead() float64 {
 			total += share
 		}
 	}
-	if lead := slices.Max(excess) / total; !math.IsNaN(lead) && !math.IsInf(total, 0) {
-		return lead
+	const mostTotal = 2 // the shares should sum to 1; this also catches NaN and overflow
+	if !(total > 0 && total < mostTotal) {
+		return math.Inf(1)
 	}
-	return math.Inf(1)
+	return floats.Max(excess) / total
 }
