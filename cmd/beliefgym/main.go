@@ -30,6 +30,7 @@ func commands() []*cobra.Command {
 		runCommand(),
 		evaluateCommand(),
 		convertCommand(),
+		convertPolicyCommand(),
 	}
 }
 

@@ -140,7 +140,10 @@ func (d *document) checkKind() error {
 // explainJSON rewords a decoder's error, which speaks of Go types, for the file's author.
 func explainJSON(err error) (offset int64, cause error) {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return syntax.ByteOffset, invalid("the policy is not valid JSON: %v, at %.80q", syntax.Err, syntax.JSONPointer)
+		if errors.Is(err, jsontext.ErrDuplicateName) {
+			return syntax.ByteOffset, invalid("%.80q is given twice", syntax.JSONPointer.LastToken())
+		}
+		return syntax.ByteOffset, invalid("the policy is not valid JSON: %v", syntax.Err)
 	}
 	semantic, ok := errors.AsType[*json.SemanticError](err)
 	switch {
@@ -149,8 +152,6 @@ func explainJSON(err error) (offset int64, cause error) {
 	case errors.Is(err, json.ErrUnknownName):
 		field := semantic.JSONPointer.LastToken()
 		return semantic.ByteOffset, invalid("unknown field %.80q in the policy%s", field, envs.Suggest(field, fieldNames))
-	case envs.CodeOf(semantic.Err) != "":
-		return semantic.ByteOffset, within(semantic.Err, "at %.80q", semantic.JSONPointer)
 	}
 	return semantic.ByteOffset, invalid("the policy has the wrong sort of value at %.80q", semantic.JSONPointer)
 }

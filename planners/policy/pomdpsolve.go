@@ -62,6 +62,9 @@ type textLine struct {
 }
 
 func readPOMDPSolve(data []byte, m *envs.Model) (Policy, error) {
+	if !bytes.Contains(data, []byte("\n")) {
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	}
 	var lines []textLine
 	number := 0
 	for line := range bytes.Lines(data) {
