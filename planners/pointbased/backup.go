@@ -76,10 +76,7 @@ func (lb *lowerBound) allRound(remaining int, of *block) *plan {
 	set := lb.setOf(remaining, of)
 	if set.allRound == nil {
 		size := len(of.states)
-		uniform := belief{of, make([]int32, size), slices.Repeat([]float64{1 / float64(size)}, size)}
-		for position := range uniform.states {
-			uniform.states[position] = int32(position)
-		}
+		uniform := belief{of, of.everywhere, slices.Repeat([]float64{1 / float64(size)}, size)}
 		set.allRound, _ = lb.bestAt(uniform, remaining, lb.slack())
 	}
 	return set.allRound

@@ -30,7 +30,7 @@ func (p *planner) searchLongHorizon(staged *task) (policy.StopReason, error) {
 			return reason, nil
 		}
 	}
-	endless.precision, endless.memory = p.options.Precision, staged.memory/8
+	endless.precision, endless.memory = p.options.Precision, staged.memory/4
 	staged.stationary = endless
 	return p.search(staged, policy.Bounds{}), nil
 }

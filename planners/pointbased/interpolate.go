@@ -107,7 +107,7 @@ func (ub *upperBound) makeShortlist(b belief, set *pointSet) {
 // subtract sets the rest to what is left of a belief once the shortlist is taken out.
 func (ub *upperBound) subtract(b belief, weights []float64) {
 	if ub.taken == nil {
-		ub.taken = make([]float64, ub.widestBlock)
+		ub.taken = make([]float64, ub.widestBlock())
 	}
 	taken := ub.taken
 	for i, weight := range weights {

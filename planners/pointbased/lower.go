@@ -69,7 +69,7 @@ func (lb *lowerBound) layFloor() {
 	action, floor := lb.floorAction(), lb.floor()
 	var below []*plan
 	for remaining := min(lb.horizon, 1); remaining <= lb.horizon; remaining++ {
-		values := slices.Repeat([]float64{floor.over(lb.model, remaining)}, lb.widestBlock)
+		values := slices.Repeat([]float64{floor.over(lb.model, remaining)}, lb.widestBlock())
 		stage := make([]*plan, len(lb.blocks))
 		for i, from := range lb.blocks {
 			stage[i] = &plan{cell: cell{remaining, i}, action: action, values: values[:len(from.states)]}

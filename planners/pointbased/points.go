@@ -104,7 +104,7 @@ func (ub *upperBound) pointWith(b belief, remaining int, values []float64) *poin
 // makeRoom forgets the points that have gone unused the longest, if memory is
 // short. What they proved stays in the points above them.
 func (ub *upperBound) makeRoom() {
-	room := ub.memory - ub.qmdp.held
+	room := ub.pointMemory() - ub.qmdp.held
 	if ub.tighter != nil {
 		room -= ub.tighter.held
 	}

@@ -33,11 +33,11 @@ func (lb *lowerBound) tidy(chores *housekeeping) {
 	chores.due = lb.worked + max(chores.patience*took, lb.worked/10)
 }
 
-func (lb *lowerBound) isShortOfMemory() bool { return lb.held+lb.qmdp.held > lb.memory }
+func (lb *lowerBound) isShortOfMemory() bool { return lb.held+lb.qmdp.held > lb.planMemory() }
 
 // makeRoom falls back on the plans that the policy needs, if memory is still short.
 func (lb *lowerBound) makeRoom() {
-	roomy := (lb.memory - lb.qmdp.held) / 4 * 3
+	roomy := (lb.planMemory() - lb.qmdp.held) / 4 * 3
 	if lb.census(); lb.held <= roomy {
 		return
 	}

@@ -16,7 +16,7 @@ func newQMDPBound(t *task) *qmdpBound {
 
 // actionValues takes a belief of any mass. Its result is kept in the buffer.
 func (q *qmdpBound) actionValues(b belief, remaining int, buffer *[]float64, l *lane) []float64 {
-	if q.held > q.memory/2 { // a long horizon can have more tables than fit
+	if q.held > q.planMemory()/2 { // a long horizon can have more tables than fit
 		q.tables, q.held = newCells[[]float64](q.space), 0
 	}
 	width := vec.Padded(q.actions)

@@ -51,7 +51,7 @@ func (s *scout) unroll() {
 		bytes += 2 * node.bytes() * staged.horizon
 	}
 	s.spend(200 * len(nodes))
-	if s.unrollAt = s.worked + s.worked/8; work > s.worked || bytes > (staged.memory-staged.held)/2 {
+	if s.unrollAt = s.worked + s.worked/8; work > s.worked || bytes > (staged.planMemory()-staged.held)/2 {
 		return
 	}
 	var below []*plan

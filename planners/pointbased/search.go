@@ -25,12 +25,16 @@ type task struct {
 	*space
 	horizon    int // 0 for the endless problem
 	precision  float64
-	memory     int // bytes that each half may keep alive
+	memory     int // bytes that the search may keep alive
 	guarantees []guarantee
 	seeing     *policy.Solution // of the fully observed problem
 	bounds     policy.Bounds
 	stationary *task // with a long horizon: an endless problem that is much like this one
 }
+
+// Plans get a third of the memory, as far fewer of them than of points are worth keeping.
+func (t *task) planMemory() int  { return t.memory / 3 }
+func (t *task) pointMemory() int { return t.memory - t.planMemory() }
 
 // gap is the width that is left to close, which sets every tolerance.
 func (t *task) gap() float64 { return max(t.bounds.Gap(), t.precision) }

@@ -18,15 +18,18 @@ type space struct {
 	roots    []child // the beliefs that reset can give
 
 	blockOf, position []int32 // by state, for the blocks that steps lead to
-	widestBlock       int
+	counting          []int32 // 0, 1, … as far as the widest block goes
 }
+
+func (sp *space) widestBlock() int { return len(sp.counting) }
 
 // block is a set of states that holds whole beliefs. Beliefs and vectors number
 // states by their position in their block.
 type block struct {
-	index  int
-	states []int32
-	moves  []move // by action
+	index      int
+	states     []int32
+	everywhere []int32 // all positions
+	moves      []move  // by action
 	// transient marks the block of the start beliefs that fit no other. It may
 	// overlap the others, and no step leads to it.
 	transient bool
@@ -45,9 +48,22 @@ type child struct {
 	prob float64
 }
 
-func (b belief) clone() belief { return belief{b.block, slices.Clone(b.states), slices.Clone(b.probs)} }
+// clone returns a copy that must not be changed, as it may share its states.
+func (b belief) clone() belief {
+	if b.isDense() {
+		return belief{b.block, b.block.everywhere, slices.Clone(b.probs)}
+	}
+	return belief{b.block, slices.Clone(b.states), slices.Clone(b.probs)}
+}
 
-func (b belief) bytes() int { return 12 * len(b.states) }
+func (b belief) isDense() bool { return b.block != nil && len(b.states) == len(b.block.states) }
+
+func (b belief) bytes() int {
+	if b.isDense() {
+		return 8 * len(b.states)
+	}
+	return 12 * len(b.states)
+}
 
 func mass(probs []float64) float64 {
 	total := 0.0
@@ -92,8 +108,11 @@ func newSpace(m *envs.Model, classes [][]int32, starts []envs.Branch) *space {
 }
 
 func (sp *space) addBlock(states []int32) *block {
-	added := &block{index: len(sp.blocks), states: states}
-	sp.blocks, sp.widestBlock = append(sp.blocks, added), max(sp.widestBlock, len(states))
+	for len(sp.counting) < len(states) {
+		sp.counting = append(sp.counting, int32(len(sp.counting)))
+	}
+	added := &block{index: len(sp.blocks), states: states, everywhere: sp.counting[:len(states)]}
+	sp.blocks = append(sp.blocks, added)
 	return added
 }
 

@@ -71,7 +71,7 @@ func (ub *upperBound) run() {
 // a problem that is solved sooner never pays for it; -1 means never.
 func (ub *upperBound) whenToTighten() int {
 	work, bytes := ub.tighterCost()
-	if work == 0 || bytes*max(ub.horizon, 1) > ub.memory/2 {
+	if work == 0 || bytes*max(ub.horizon, 1) > ub.pointMemory()/2 {
 		return -1
 	}
 	return 2 * work * max(ub.horizon/4, 1)
