@@ -22,11 +22,13 @@ const (
 )
 
 // newPOMCP makes the agent of Silver and Veness (2010): Monte-Carlo tree search
-// over histories, with UCB1 in the tree and random rollouts below it. Each
+// over histories, with UCB1 in the tree and rollouts below it. Each
 // decision grows a new tree, from states drawn from the exact belief.
+//
+// Unlike the paper, it backs up a history's best mean in place of the return that was
+// drawn. Otherwise the price of exploring a ruinous action counts against the history.
 func newPOMCP(_ context.Context, spec Spec, plans *Plans) (*Agent, error) {
 	m := plans.Model
-	least, most := m.RewardRange()
 	depth := deepestByDefault
 	if m.Discount < 1 {
 		depth = int(min(max(math.Ceil(math.Log(searchedWeight)/math.Log(m.Discount)), 1), deepestByDefault))
@@ -35,8 +37,9 @@ func newPOMCP(_ context.Context, spec Spec, plans *Plans) (*Agent, error) {
 		model:       m,
 		simulations: cmp.Or(spec.Simulations, defaultSimulations),
 		depth:       cmp.Or(spec.Depth, depth),
-		exploration: cmp.Or(spec.Exploration, max(most, 0)-min(least, 0)),
+		exploration: spec.Exploration,
 	}
+	settings.rollout = bestRollout(m, min(settings.depth, cmp.Or(m.Horizon, maxDepth)))
 	return &Agent{NewActor: func() Actor {
 		own := settings
 		return own.act
@@ -50,12 +53,14 @@ type search struct {
 	model       *envs.Model
 	simulations int
 	depth       int
-	exploration float64
+	exploration float64 // 0 stands for the spread of the returns that the search has seen
+	rollout     *rollout
 
 	histories []history
 	arms      []arm
 	startSums []float64 // running sums of the root's belief
 	random    *envs.Random
+	constant  float64 // of UCB1, as it stands
 }
 
 type history struct {
@@ -80,28 +85,32 @@ func (s *search) act(ctx context.Context, view *View) (int, error) {
 		s.startSums[i] += s.startSums[i-1]
 	}
 	depth := min(s.depth, cmp.Or(s.model.Remaining(view.Steps), s.depth))
+	least, most := math.Inf(1), math.Inf(-1)
 	for i := range s.simulations {
 		if i%simulationsPerCheck == 0 && pace.Err(ctx) != nil {
 			return 0, ctx.Err()
 		}
 		drawn, _ := slices.BinarySearch(s.startSums[:len(s.startSums)-1], s.random.Float64())
-		s.simulate(int(view.Belief.States[drawn]), 0, depth)
+		total := s.simulate(int(view.Belief.States[drawn]), 0, depth)
+		least, most = min(least, total), max(most, total)
+		s.constant = cmp.Or(s.exploration, most-least, RewardScale(s.model))
 	}
 	return s.bestAtRoot(), nil
 }
 
-// simulate plays on from a history, and returns the discounted sum of the rewards.
+// simulate plays on from a history, and returns what it credits to the action taken.
 func (s *search) simulate(state int, h int32, depth int) float64 {
 	action := s.choose(state, h)
 	taken := int(h)*s.model.Actions.Len() + action
 	next, step := s.model.Draw(state, action, s.random)
-	total := step.Reward
+	total := s.model.Reward(state, action)
 	if !step.Terminated && depth > 1 {
 		if child := s.child(taken, step.Observation); child != 0 {
-			total += s.model.Discount * s.simulate(next, child, depth-1)
+			s.simulate(next, child, depth-1)
+			total += s.model.Discount * s.value(child)
 		} else {
 			s.expand(taken, step.Observation)
-			total += s.model.Discount * s.rollout(next, depth-1)
+			total += s.model.Discount * s.rollout.play(next, depth-1, s.random)
 		}
 	}
 	s.histories[h].visits++
@@ -112,10 +121,21 @@ func (s *search) simulate(state int, h int32, depth int) float64 {
 	return total
 }
 
+// value is the mean of the best arm that a history has tried.
+func (s *search) value(h int32) float64 {
+	actions, highest := s.model.Actions.Len(), math.Inf(-1)
+	for _, a := range s.arms[int(h)*actions:][:actions] {
+		if a.visits > 0 && a.mean > highest {
+			highest = a.mean
+		}
+	}
+	return highest
+}
+
 // choose is UCB1, which first tries each action once.
 func (s *search) choose(state int, h int32) int {
 	m, actions := s.model, s.model.Actions.Len()
-	bonus := s.exploration * math.Sqrt(math.Log(float64(s.histories[h].visits+1)))
+	bonus := s.constant * math.Sqrt(math.Log(float64(s.histories[h].visits+1)))
 	best, highest := 0, math.Inf(-1)
 	for action, a := range s.arms[int(h)*actions:][:actions] {
 		if m.Masked() && !m.Offers(state, action) {
@@ -149,26 +169,6 @@ func (s *search) expand(taken, observation int) {
 func (s *search) grow(h history) {
 	s.histories = append(s.histories, h)
 	s.arms = append(s.arms, make([]arm, s.model.Actions.Len())...)
-}
-
-// rollout acts at random. It draws no observations, since nothing would read them.
-func (s *search) rollout(state, depth int) float64 {
-	m, total, weight := s.model, 0.0, 1.0
-	for range depth {
-		action := drawAction(m, state, s.random)
-		total += weight * m.Reward(state, action)
-		transitions := m.Transitions(state, action)
-		if len(transitions) > 1 {
-			for u := s.random.Float64(); len(transitions) > 1 && u >= transitions[0].Prob; transitions = transitions[1:] {
-				u -= transitions[0].Prob
-			}
-		}
-		if transitions[0].Terminated() {
-			break
-		}
-		state, weight = int(transitions[0].Next), weight*m.Discount
-	}
-	return total
 }
 
 func (s *search) bestAtRoot() int {

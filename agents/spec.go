@@ -33,7 +33,7 @@ type Spec struct {
 
 	Simulations int     `json:"simulations,omitempty" minimum:"0" doc:"pomcp: simulations for each decision; 1000 by default"`
 	Depth       int     `json:"depth,omitempty" minimum:"0" doc:"pomcp: steps that a simulation looks ahead; by default until the discount has fallen to 1%, at most 100"`
-	Exploration float64 `json:"exploration,omitempty" minimum:"0" doc:"pomcp: the constant of UCB1; by default the range of the rewards"`
+	Exploration float64 `json:"exploration,omitempty" minimum:"0" doc:"pomcp: the constant of UCB1; by default the spread of the returns that the search has seen"`
 
 	Policy PolicyText `json:"policy,omitempty" doc:"policy: the contents of a policy file"`
 }

@@ -104,3 +104,10 @@ func TestShortcutsOnTheClassicMazes(t *testing.T) {
 		wantNear(t, maze.file+": mls", mls.Mean, maze.mls, 0.01)
 	}
 }
+
+func TestPOMCPIsNearlyOptimalOnTiger(t *testing.T) {
+	c := caseOn("tiger", "pomcp:simulations=500", 100)
+	c.Problem.Horizon = 6
+	result := sure(localEngine().Run(t.Context(), c, Watch{}))
+	wantNear(t, "pomcp", result.Agents[0].Mean, result.Baseline.Lower, 1.5)
+}

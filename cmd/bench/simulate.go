@@ -96,6 +96,7 @@ func pomdpevalMean(output []byte, episodes string) string {
 var pomcpPeer string
 
 // Both searches decide at the start of Tiger, on one core, from a new tree each time.
+// Every simulation runs to the full depth, in the tree and then in a rollout.
 const searchSimulations, searchExploration, searchSeconds = 1000, 110, 2
 
 func benchPOMCP(ctx context.Context, _ *bench) error {
