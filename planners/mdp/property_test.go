@@ -205,3 +205,17 @@ func TestEvaluate(t *testing.T) {
 		}
 	}
 }
+
+// Its values are so large that their rounding alone, over 10^5 steps, exceeds the precision.
+func TestDiscountNearOne(t *testing.T) {
+	m := variant(t, envtest.BuiltIn(t, "garnet", nil), 0.99999, 0)
+	s := converge(t, mdp.Solve, m, policy.Options{Trace: true})
+	near(t, "the optimum", converge(t, mdp.PolicyIteration, m, policy.Options{}).Lower, s.Lower, 1e-6)
+	if !s.Trace.Truncated || len(s.Trace.Steps) != 1000 {
+		t.Errorf("the trace has %d steps", len(s.Trace.Steps))
+	}
+	fine, err := mdp.Solve(t.Context(), m, policy.Options{Precision: 1e-15})
+	if err != nil || fine.Converged || fine.StopReason != policy.Rounding || fine.Gap() > 1e-6 {
+		t.Errorf("got %+v, %v", fine, err)
+	}
+}

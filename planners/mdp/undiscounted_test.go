@@ -26,7 +26,7 @@ func TestTrapsOfDiscountOne(t *testing.T) {
 		"ending beats staying in a tie": {
 			steps: []step{{0, 0, 0, 1, 0}, {0, 1, 1, 1, 0}, {1, 0, 2, 1, -1}, {2, 0, end, 1, 1}}, action: 1},
 		"a fair bet is free": {
-			steps: []step{{0, 0, 0, 0.1, 0.9}, {0, 0, 0, 0.9, -0.1}, {0, 1, end, 1, 2}}, value: 2, action: 1},
+			steps: []step{{0, 0, 0, 0.25, -0.3}, {0, 0, 0, 0.75, 0.1}, {0, 1, end, 1, 2}}, value: 2, action: 1},
 		"a rare end is worth the wait": {
 			steps: []step{{0, 0, 1, 1, 0}, {0, 1, end, 1, 0.5}, {1, 0, 0, 1 - 1e-6, 0}, {1, 0, end, 1e-6, 1}}, value: 1},
 		"a tiny loss is still a loss": {
@@ -171,5 +171,21 @@ func TestRandomLakes(t *testing.T) {
 		if err != nil || earned.Upper < s.Lower {
 			t.Fatalf("seed %d: the policy earns %v of %v: %v", seed, earned, s.Bounds, err)
 		}
+	}
+}
+
+func TestNoBoundsWithoutTheAnalysis(t *testing.T) {
+	// Only a lap of the whole ring shows that its one prize falls short.
+	const cells = 2000
+	steps := []step{{0, 0, 1, 1, cells - 2}, {0, 1, end, 1, 0}}
+	for state := 1; state < cells; state++ {
+		steps = append(steps, step{state, 0, (state + 1) % cells, 1, -1})
+	}
+	m := written(t, steps...)
+	if _, err := mdp.Solve(cutAfter(0), m, policy.Options{}); !strings.Contains(fmt.Sprint(err), "--timeout") {
+		t.Errorf("with no time: %v", err)
+	}
+	if _, err := mdp.Solve(t.Context(), m, policy.Options{Memory: 1000}); !strings.Contains(fmt.Sprint(err), "--max-memory") {
+		t.Errorf("with no memory: %v", err)
 	}
 }
