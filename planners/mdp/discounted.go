@@ -125,7 +125,7 @@ func (s *discounted) certify(d change) {
 func (s *discounted) done(d change) bool {
 	noise := roundoff * d.size
 	return s.weight*d.span() <= s.aim() && s.solution.Gap() <= s.options.Precision && s.idle == 0 ||
-		d.span() <= 2*noise || d.span() <= 1000*noise && s.idle >= 3 || s.idle > s.patience()
+		d.span() <= 2*noise || d.span() <= 1000*noise && s.idle >= 3 || s.idle > patienceFor(s.states)
 }
 
 // recentre gives a solve that rounding has stopped one more chance, by plain sweeps.

@@ -1,7 +1,6 @@
 package mdp
 
 import (
-	"math"
 	"slices"
 
 	"github.com/beliefgym/beliefgym/envs"
@@ -53,7 +52,7 @@ func (p *planner) reduce() (*reduction, error) {
 		r.free, r.system = free, whole.collapse(r.node, free, true, !p.howard())
 	}
 
-	if !r.markGains(p.clock) {
+	if !p.markGains(r) {
 		return nil, errAnalysisStopped()
 	}
 	usable := r.rowsWhere(func(row int32) bool { return r.fate[r.owner[row]] == finite })
@@ -137,77 +136,6 @@ func (s *system) keepOnly(set rowSet) {
 	}
 	s.firstRow[s.nodes()], s.firstEdge[rows] = rows, edges
 	s.reward, s.firstEdge, s.target, s.into = s.reward[:rows], s.firstEdge[:rows+1], s.target[:edges], nil
-}
-
-// markGains gives a fate to each node that can reach a cycle which does not lose.
-// It reports false if the clock stops it.
-func (r *reduction) markGains(watch clock) bool {
-	pays := func(row int32) bool { return !r.exits(row) && r.reward[row] > 0 }
-	if !slices.Contains(r.rowsWhere(pays), true) {
-		return true
-	}
-	// No free cycle is left, so one that never loses must gain.
-	cycles := r.rowsWhere(func(row int32) bool { return !r.exits(row) && r.reward[row] >= 0 })
-	if r.endComponents(watch, cycles) == nil {
-		return false
-	}
-	r.doom(gaining, func(row int32) bool { return cycles[row] })
-
-	cycles = r.rowsWhere(func(row int32) bool { return !r.exits(row) && r.fate[r.owner[row]] == finite })
-	component := r.endComponents(watch, cycles)
-	if component == nil {
-		return false
-	}
-	all, bias := membersOf(component), make([]float64, r.nodes())
-	fates := map[int32]fate{}
-	for row := range int32(r.rows()) {
-		if name := component[r.owner[row]]; cycles[row] && pays(row) && fates[name] == finite {
-			fates[name] = r.fateOfStaying(watch, all.list(nil, name), cycles, bias)
-		}
-	}
-	for _, bad := range []fate{undecided, cancelling, gaining} {
-		r.doom(bad, func(row int32) bool { return cycles[row] && fates[component[r.owner[row]]] == bad })
-	}
-	return true
-}
-
-func (r *reduction) doom(bad fate, isCause func(row int32) bool) {
-	for _, node := range r.attractor(nil, isCause).order {
-		r.fate[node] = max(r.fate[node], bad)
-	}
-}
-
-// fateOfStaying finds the sign of the best average reward in an end component, by
-// value iteration on its rows. That average lies between the least and the most that
-// a sweep adds (Odoni 1969); taking half steps makes the two meet on periodic cycles too.
-func (s *system) fateOfStaying(watch clock, nodes []int32, rows rowSet, bias []float64) fate {
-	next := make([]float64, len(nodes))
-	for round := 1; ; round++ {
-		d := noChange
-		for i, node := range nodes {
-			next[i] = math.Inf(-1)
-			for row, end := s.rowsOf(node); row < end; row++ {
-				if rows[row] {
-					next[i] = max(next[i], s.value(row, bias))
-				}
-			}
-			d.add(bias[node], next[i])
-		}
-		switch noise := 64 * roundoff * d.size; {
-		case d.most < -noise:
-			return losing
-		case d.least > noise:
-			return gaining
-		case d.span() <= noise:
-			return cancelling
-		case overdue(watch, round, 4*len(nodes)):
-			return undecided
-		}
-		level := (bias[nodes[0]] + next[0]) / 2
-		for i, node := range nodes {
-			bias[node] = (bias[node]+next[i])/2 - level
-		}
-	}
 }
 
 const askForObjective = "set a horizon (--horizon) or a discount below 1 (--discount)"

@@ -107,9 +107,9 @@ func (p *planner) aim() float64 {
 	return 0.75 * p.options.Precision // the rest is for rounding and ties
 }
 
-// patience is how many rounds may pass without progress before rounding is blamed.
+// patienceFor is how many rounds may pass without progress before rounding is blamed.
 // Policy iteration can need one for each state.
-func (p *planner) patience() int { return 100 + p.states }
+func patienceFor(states int) int { return 100 + states }
 
 // reserve accounts for memory, unless that would pass the limit.
 func (p *planner) reserve(bytes int) bool {

@@ -14,11 +14,13 @@ type solver struct {
 	planner *planner
 	order   sweepOrder
 	// safe is, by node, a row by which it exits for sure; nil if every row does.
-	safe []int32
+	safe    []int32
+	waves   bool // sweep before evaluating a policy
+	mayGain bool // a cycle may gain even under a toll
 
 	rows     []int32 // by node: the policy that was evaluated last
 	improper bool    // the last greedy policy did not exit for sure, and was mended
-	chosen   []int32 // by node: the row that a wave found best
+	chosen   []int32 // by node: the row that the last wave or check found best
 	swept    int     // nodes that waves have updated
 	nextLook int     // at the clock, in nodes swept
 	// evaluated, if set, hears of the values of each new policy.
@@ -31,7 +33,7 @@ func (p *planner) newSolver(watch clock, s *system, safe []int32) *solver {
 	if !finished {
 		return nil
 	}
-	return &solver{system: s, planner: p, order: order, safe: safe, chosen: make([]int32, s.nodes())}
+	return &solver{system: s, planner: p, order: order, safe: safe, waves: !p.howard(), chosen: make([]int32, s.nodes())}
 }
 
 // improve takes one step toward the values that the system has when every reward is
@@ -39,7 +41,7 @@ func (p *planner) newSolver(watch clock, s *system, safe []int32) *solver {
 // sweeps, and does the same only if the sweeps get nowhere fast.
 func (s *solver) improve(watch clock, v []float64, bonus, tolerance float64) {
 	s.improper = false
-	if !s.planner.howard() {
+	if s.waves {
 		const goodProgress = 1e-3
 		swept := s.swept
 		largest, left := s.wave(watch, v, bonus, tolerance)

@@ -94,13 +94,13 @@ func (p *planner) eachState(sweep func(from, to int) change) (change, bool) {
 	if p.model.CanTerminate() {
 		d.least, d.most = 0, 0 // the end of an episode is a state whose value never moves
 	}
-	return p.sweepChunks(newChunks(p.states, p.model.Entries()), d, sweep)
+	return newChunks(p.states, p.model.Entries()).sweep(p.clock, p.options.Workers, d, sweep)
 }
 
-// sweepChunks shares a sweep among the workers, and adds what it changed to d.
-func (p *planner) sweepChunks(parts chunks, d change, sweep func(from, to int) change) (change, bool) {
-	changes := make([]change, parts.count())
-	finished := parts.each(p.clock, p.options.Workers, func(chunk, from, to int) { changes[chunk] = sweep(from, to) })
+// sweep shares a sweep among workers, and adds what it changed to d.
+func (c chunks) sweep(watch clock, workers int, d change, sweep func(from, to int) change) (change, bool) {
+	changes := make([]change, c.count())
+	finished := c.each(watch, workers, func(chunk, from, to int) { changes[chunk] = sweep(from, to) })
 	for _, part := range changes {
 		d = d.merge(part)
 	}

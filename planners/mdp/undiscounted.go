@@ -1,7 +1,6 @@
 package mdp
 
 import (
-	"math"
 	"slices"
 
 	"github.com/beliefgym/beliefgym/planners/policy"
@@ -18,7 +17,6 @@ type undiscounted struct {
 	// By node: rows earns at least lower, and no policy earns more than upper.
 	lower, upper []float64
 	rows         []int32
-	greedy       []int32   // what the last check chose
 	byState      []float64 // work space
 }
 
@@ -38,7 +36,7 @@ func (p *planner) solveUndiscounted() error {
 	}
 	s := &undiscounted{
 		planner: p, reduced: reduced, lower: reduced.floor(), upper: slices.Repeat([]float64{reduced.ceiling()}, p.states),
-		rows: slices.Clone(reduced.safe), greedy: make([]int32, p.states), byState: make([]float64, p.states),
+		rows: slices.Clone(reduced.safe), byState: make([]float64, p.states),
 	}
 	s.reportBounds()
 	if s.solver = p.newSolver(p.clock, reduced.system, reduced.safe); s.solver != nil {
@@ -101,10 +99,10 @@ func (s *undiscounted) firstGuess() []float64 {
 func (s *undiscounted) raiseLower(v []float64, toll float64) (used float64, settled bool) {
 	// Staying for ever must lose a tie with ending the episode, however many steps that takes.
 	s.reduced.priceStaying(-min(s.options.Precision, policy.DefaultPrecision) / 8)
-	used, settled = s.settle(s.solver, v, -toll, func(d change, noise float64) {
+	used, settled = s.solver.settle(s.clock, v, -toll, func(d change, noise float64) {
 		if d.least-d.forgone > noise && s.meanAtStart(v) >= s.solution.Lower-s.options.Precision/4 {
 			copy(s.lower, v)
-			copy(s.rows, s.greedy)
+			copy(s.rows, s.solver.chosen)
 			s.reportBounds()
 		}
 	})
@@ -115,7 +113,7 @@ func (s *undiscounted) raiseLower(v []float64, toll float64) (used float64, sett
 
 // lowerUpper solves a relaxation with a bonus.
 func (s *undiscounted) lowerUpper(relaxed relaxation, v []float64, bonus float64) (settled bool) {
-	_, settled = s.settle(relaxed.solver, v, bonus, func(d change, noise float64) {
+	_, settled = relaxed.settle(s.clock, v, bonus, func(d change, noise float64) {
 		if d.most < -noise {
 			for node, standIn := range relaxed.node {
 				s.upper[node] = min(s.upper[node], v[standIn])
@@ -124,56 +122,6 @@ func (s *undiscounted) lowerUpper(relaxed relaxation, v []float64, bonus float64
 		}
 	})
 	return settled
-}
-
-// settle solves a system with a bonus on every step, and shows certify each check on
-// the way. It returns the bonus's size, which it raises if rounding would drown it.
-func (s *undiscounted) settle(solver *solver, v []float64, bonus float64, certify func(d change, noise float64)) (used float64, settled bool) {
-	const mostImproper = 3 // such greedy policies, under a bonus, mean that it makes a cycle gain
-	usable := func(size float64) float64 { return max(math.Abs(bonus), 16*roundoff*size) }
-	size, nearest := s.largestOf(v), math.Inf(1)
-	for idle, improper := 0, 0; idle <= s.patience() && improper < mostImproper; idle++ {
-		used = usable(size)
-		added := math.Copysign(used, bonus)
-		solver.improve(s.clock, v, added, used/8)
-		d, finished := s.check(solver.system, v, used/8)
-		if !finished {
-			break
-		}
-		size = d.size
-		certify(d, 2*roundoff*size)
-		// At the solution, a sweep without the bonus takes it back at every node.
-		off := max(math.Abs(d.least+added), math.Abs(d.most+added))
-		switch {
-		case off <= used/2 && math.Abs(used-usable(size)) <= used/4:
-			return used, true
-		case off < nearest:
-			nearest, idle = off, 0
-		case off <= 1000*roundoff*size:
-			idle += s.patience() / 4
-		}
-		if solver.improper && bonus > 0 {
-			improper++
-		}
-	}
-	return used, false
-}
-
-// check makes an ordinary sweep, and keeps only its change and its choices.
-func (s *undiscounted) check(equations *system, v []float64, tieMargin float64) (change, bool) {
-	s.countSweeps(1)
-	tied := noChange
-	tied.forgone = tieMargin
-	return s.sweepChunks(newChunks(s.states, len(equations.target)), tied, func(from, to int) change {
-		d := noChange
-		for node := int32(from); node < int32(to); node++ {
-			row, best := equations.bestRow(node, v, tieMargin)
-			if s.greedy[node] = row; row != none {
-				d.add(v[node], best)
-			}
-		}
-		return d
-	})
 }
 
 func (s *undiscounted) meanAtStart(v []float64) float64 {
@@ -196,21 +144,12 @@ func (s *undiscounted) widest() (gap float64) {
 	return gap
 }
 
-func (s *undiscounted) largestOf(v []float64) (size float64) {
-	for node := range int32(s.states) {
-		if value := math.Abs(v[node]); value > size && s.reduced.hasRows(node) {
-			size = value
-		}
-	}
-	return size
-}
-
 // finish takes the toll out of the values, so that a total of -13 reads as -13.
 func (s *undiscounted) finish() {
 	v := s.lower
 	if s.solution.StopReason == policy.Rounding {
 		v = slices.Clone(v)
-		s.solver.wave(s.clock, v, 0, max(s.aim()/1024, roundoff*s.largestOf(v)))
+		s.solver.wave(s.clock, v, 0, max(s.aim()/1024, roundoff*s.solver.largestOf(v)))
 		for node := range v {
 			v[node] = min(max(v[node], s.lower[node]), s.upper[node])
 		}

@@ -174,7 +174,7 @@ func TestRandomLakes(t *testing.T) {
 	}
 }
 
-func TestNoBoundsWithoutTheAnalysis(t *testing.T) {
+func TestLongMixedCycle(t *testing.T) {
 	// Only a lap of the whole ring shows that its one prize falls short.
 	const cells = 2000
 	steps := []step{{0, 0, 1, 1, cells - 2}, {0, 1, end, 1, 0}}
@@ -182,6 +182,9 @@ func TestNoBoundsWithoutTheAnalysis(t *testing.T) {
 		steps = append(steps, step{state, 0, (state + 1) % cells, 1, -1})
 	}
 	m := written(t, steps...)
+	for _, solve := range methodsFor(m) {
+		near(t, "the value of the last lap", converge(t, solve, m, policy.Options{}).Values.V(1, 0), 1-cells, 1e-6)
+	}
 	if _, err := mdp.Solve(cutAfter(0), m, policy.Options{}); !strings.Contains(fmt.Sprint(err), "--timeout") {
 		t.Errorf("with no time: %v", err)
 	}
