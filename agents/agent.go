@@ -61,8 +61,8 @@ func makers() map[string]maker {
 		"oracle":   newOracle,
 		"random":   newRandom,
 		KindPolicy: newFromFile,
-		KindRun: func(_ context.Context, spec Spec, _ *Plans) (*Agent, error) {
-			return nil, invalid("agent %q is a recording: it can stand in a comparison, but cannot act", spec.Name)
+		KindRun: func(context.Context, Spec, *Plans) (*Agent, error) {
+			return nil, invalid("a recorded run can stand in a comparison, but cannot act")
 		},
 	}
 }

@@ -136,7 +136,13 @@ func (at position) ask(ctx context.Context, spec Spec, plans *Plans) (int, error
 	case agent.Input == TrueState:
 		view.Belief = envs.Certain(at.state)
 	}
-	return agent.NewActor()(ctx, &view)
+	limited, cancel := context.WithTimeout(ctx, time.Duration(plans.Timeout()))
+	defer cancel()
+	action, err := agent.NewActor()(limited, &view)
+	if err != nil && limited.Err() != nil && ctx.Err() == nil {
+		return 0, envs.Errorf(envs.LimitExceeded, "it did not decide within %s: give it fewer simulations, or raise the timeout", plans.Timeout())
+	}
+	return action, err
 }
 
 func newDecideResponse(m *envs.Model, values []float64) *DecideResponse {

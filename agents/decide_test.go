@@ -94,6 +94,7 @@ func TestDecideSolvesAProblemOnce(t *testing.T) {
 func TestDecideRefusals(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"env":"tiger","belief":[0.5,0.6]}`:                                                    "sums to 1.1",
+		`{"env":"tiger","timeout":"20ms","agents":["pomcp:simulations=10000000"]}`:              "did not decide",
 		`{"env":"tiger","belief":[1]}`:                                                          "2 states",
 		`{"env":"tiger","horizon":3,"steps":3}`:                                                 "nothing is left",
 		`{"env":"tiger","agents":["oracle"]}`:                                                   "give the state",

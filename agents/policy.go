@@ -13,7 +13,7 @@ import (
 // spec must carry the file's contents.
 func newFromFile(ctx context.Context, spec Spec, plans *Plans) (*Agent, error) {
 	if spec.Policy == "" {
-		return nil, invalid(`agent %q: a server opens no files, so send the file's contents, as in {"name": "policy", "policy": …}`, spec.Name)
+		return nil, invalid(`a server opens no files, so send the file's contents, as in {"name": "policy", "policy": …}`)
 	}
 	followed, err := policy.Read([]byte(spec.Policy), plans.Model)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/beliefgym/beliefgym/agents"
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/pace"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
@@ -110,7 +111,7 @@ func (c *census) costliest(ctx context.Context, solution *policy.Solution, episo
 	var mistakes []*mistake
 	alike := map[string]*mistake{}
 	for _, made := range c.choices[:min(len(c.choices), mostExplained)] {
-		if ctx.Err() != nil || work > mostExplainingWork {
+		if pace.Err(ctx) != nil || work > mostExplainingWork {
 			break
 		}
 		if made.remaining < min(c.sight, m.Horizon) && !agents.CountsSteps(m, solution) {
@@ -118,7 +119,8 @@ func (c *census) costliest(ctx context.Context, solution *policy.Solution, episo
 		}
 		values := lookahead.ActionValues(made.belief, made.remaining)
 		best := agents.FirstBest(values, agents.TieTolerance(m))
-		if loss := values[best] - values[made.action]; loss > tolerance {
+		// At discount 1 an action that risks a dead end loses without bound, and its cut-off episodes say so.
+		if loss := values[best] - values[made.action]; loss > tolerance && !math.IsInf(loss, 1) {
 			key := string(binary.AppendUvarint(appendLikeness(nil, made.belief, made.action), uint64(best)))
 			if alike[key] == nil {
 				alike[key] = &mistake{first: made, best: best}

@@ -123,6 +123,10 @@ func (g *beliefGraph) move(ctx context.Context, at *vertex, steps int) (*move, e
 	if err != nil {
 		return nil, err
 	}
+	if state := int(at.belief.States[0]); !g.model.Offers(state, action) {
+		return nil, envs.Errorf(envs.InvalidAction, "the policy takes action %q in state %q, which does not offer it",
+			g.model.Actions.Name(action), g.model.States.Name(state))
+	}
 	if at.last = at.moves[action]; at.last == nil {
 		at.last = &move{reward: g.model.ExpectedReward(at.belief, action)}
 		for _, branch := range g.forecaster.Branches(at.belief, action) {

@@ -35,11 +35,13 @@ func pilotStreams(seed uint64, pilot uint32) streamSource {
 	}
 }
 
-func (p *Prepared) pilotEpisodes() int {
-	if p.Case.Width > 0 {
-		return smallestPilot
+// pilotEpisodes is the size of an entrant's fitting pilot, which runs on one core.
+func (p *Prepared) pilotEpisodes(e *entrant) int {
+	episodes := max(min(p.Episodes/episodesPerPilotEpisode, largestPilot), smallestPilot)
+	if searches := e.agent.Input == agents.Beliefs && !e.agent.Repeatable; searches { // each step is dear
+		episodes = max(min(p.Episodes/episodesPerPilotEpisode/2, largestPilot), fewestToFit)
 	}
-	return min(p.Episodes, max(min(p.Episodes/episodesPerPilotEpisode, largestPilot), smallestPilot))
+	return min(episodes, p.Episodes)
 }
 
 // rehearse plays an entrant's fitting pilot: it weighs the control variates, and
@@ -47,7 +49,7 @@ func (p *Prepared) pilotEpisodes() int {
 func (p *Prepared) rehearse(ctx context.Context, e *entrant) error {
 	player := newPlayer(p.model, e.agent, newLuckMeter(p.model, p.guides, p.measurable(e)), true)
 	situations := newCensus(p.model)
-	episodes := p.pilotEpisodes()
+	episodes := p.pilotEpisodes(e)
 	switch {
 	case p.needsExplaining(e):
 		player.witness = situations.note
