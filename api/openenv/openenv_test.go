@@ -130,7 +130,7 @@ func TestAMistakeLeavesTheEpisodeAsItWas(t *testing.T) {
 		`{"type": "reset", "data": {"seed": -1}}`:           "a seed",
 		`{"type": "reset", "data": {"episode_id": 7}}`:      "episode_id",
 		`{"type": "reset", "data": {"horizn": 7}}`:          "horizon",
-		`{"type": "reset", "data": {"observe": "beleif"}}`:  "belief",
+		`{"type": "reset", "data": {"observe": "beliefs"}}`: "observe",
 		`{"type": "reset", "data": {"discount": 1e999}}`:    "1e999",
 		`{"type": "reset", "data": {"num_envs": 2}}`:        "num_envs",
 	} {
