@@ -1,7 +1,5 @@
 PYTHON ?= python3
 
-VENV := $(CURDIR)/.venv
-CLIENT := $(wildcard api/python/pyproject.toml)
 # The race detector needs a C compiler; the program itself does not.
 RACE ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),$(if $(shell command -v $(firstword $(shell go env CC))),-race))
 
@@ -12,17 +10,17 @@ build:
 
 test: test-go test-python
 
-test-go: venv
-	$(if $(CLIENT),BELIEFGYM_PYTHON="$(VENV)/bin/python") go test $(RACE) ./...
+test-go:
+	go test $(RACE) ./...
 
 test-python: venv build
-	$(if $(CLIENT),BELIEFGYM_BINARY="$(CURDIR)/beliefgym" .venv/bin/python -m pytest -q api/python)
+	BELIEFGYM_BINARY="$(CURDIR)/beliefgym" .venv/bin/python -m pytest -q api/python
 
 venv: .venv/installed
 
-.venv/installed: $(CLIENT)
+.venv/installed: api/python/pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(if $(CLIENT),.venv/bin/python -m pip install --quiet --no-compile --editable "api/python[test]")
+	.venv/bin/python -m pip install --quiet --no-compile --editable "api/python[test]"
 	touch $@
 
 lint: venv

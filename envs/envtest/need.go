@@ -12,7 +12,6 @@ const (
 	Models   = "models"   // the folder named by BELIEFGYM_MODELS
 	Postgres = "postgres" // PostgreSQL's server programs
 	Chromium = "chromium"
-	Python   = "python" // the interpreter named by BELIEFGYM_PYTHON, with the client's test extra
 )
 
 // Need skips the test unless something was found. If the comma-separated list in
