@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"math"
 	"strings"
 	"testing"
 
@@ -194,7 +195,7 @@ func TestShortcutsOfTheLoopChangeNoOutcome(t *testing.T) {
 			for k := range p.Episodes {
 				got, gotLuck, _ := quick.play(t.Context(), p.experimentStreams()(k))
 				want, wantLuck, err := slow.play(t.Context(), p.experimentStreams()(k))
-				if got != want || gotLuck.dot(weights) != wantLuck.dot(weights) || err != nil {
+				if got != want || math.Abs(gotLuck.dot(weights)-wantLuck.dot(weights)) > 1e-12 || err != nil {
 					t.Fatalf("%s on model %d, episode %d: got %+v %v, want %+v %v, %v", e.label, i, k, got, gotLuck, want, wantLuck, err)
 				}
 			}

@@ -47,11 +47,11 @@ func (e *entrant) blame(err error) error {
 // compute bounds the entrant's value without sampling, where that can be done.
 func (e *entrant) compute(ctx context.Context, m *envs.Model, timeout time.Duration) error {
 	err := e.computeByPlanner(ctx, m, timeout)
-	switch code := envs.CodeOf(err); {
-	case code == envs.Unsolvable: // it may never end at discount 1, which a simulation will show
+	if envs.CodeOf(err) == envs.Unsolvable { // it may never end at discount 1, which a simulation will show
 		e.endless = err
 		return nil
-	case code == envs.LimitExceeded: // too large to compute, but not to simulate
+	}
+	if envs.CodeOf(err) == envs.LimitExceeded { // too large to compute, but not to simulate
 		return nil
 	}
 	if err != nil || e.Exact || !e.agent.Repeatable || e.agent.Input != agents.Beliefs || m.Horizon == 0 && m.Discount == 1 {

@@ -29,6 +29,12 @@ func (l luck) dot(weights luck) float64 {
 	return sum
 }
 
+func (l *luck) add(weight float64, other *luck) {
+	for kind := range l {
+		l[kind] += weight * other[kind]
+	}
+}
+
 // Lookahead stops at steps that weigh this little, since their luck weighs less still.
 const lookaheadWeight = 0.05
 

@@ -49,9 +49,12 @@ func (p *player) play(ctx context.Context, random streams) (outcome Outcome, luc
 	if err != nil {
 		return outcome, lucky, err
 	}
+	measuring := p.meter.measuresAny()
 	for weight := 1.0; ; weight *= p.model.Discount {
-		if err := p.decide(ctx, here, weight); err != nil {
-			return outcome, lucky, err
+		if p.stepsRun++; !here.decided || p.witness != nil || p.stepsRun%stepsPerCheck == 0 {
+			if err := p.decide(ctx, here, weight); err != nil {
+				return outcome, lucky, err
+			}
 		}
 		if here.atRest {
 			outcome.Steps = p.model.MaxSteps()
@@ -63,28 +66,29 @@ func (p *player) play(ctx context.Context, random streams) (outcome Outcome, luc
 		}
 		outcome.Return += step.Reward
 		outcome.Discounted += weight * step.Reward
-		expected, got := here.expected, luck{}
-		if !step.Done() {
-			p.view.Observation, p.view.Steps = step.Observation, p.episode.Steps()
-			if here, err = p.advance(here); err != nil {
-				return outcome, lucky, err
-			}
-			got = here.worth
-		}
-		got[rewardLuck] = step.Reward
-		for kind := range lucky {
-			lucky[kind] += weight * (got[kind] - expected[kind])
+		if measuring {
+			lucky[rewardLuck] += weight * step.Reward
+			lucky.add(-weight, &here.expected)
 		}
 		if step.Done() {
 			outcome.Steps, outcome.Terminated = p.episode.Steps(), step.Terminated
 			return outcome, lucky, nil
+		}
+		p.view.Observation, p.view.Steps = step.Observation, p.episode.Steps()
+		if known := here.after(step.Observation); known != nil {
+			here = known
+		} else if here, err = p.advance(here); err != nil {
+			return outcome, lucky, err
+		}
+		if measuring {
+			lucky.add(weight, &here.worth)
 		}
 	}
 }
 
 // decide gives a situation its action, unless it has one from an earlier episode.
 func (p *player) decide(ctx context.Context, here *situation, weight float64) (err error) {
-	if p.stepsRun++; p.stepsRun%stepsPerCheck == 0 {
+	if p.stepsRun%stepsPerCheck == 0 {
 		runtime.Gosched()
 		if err := pace.Err(ctx); err != nil {
 			return err

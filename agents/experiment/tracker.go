@@ -37,6 +37,17 @@ type child struct {
 	situation   *situation
 }
 
+// after is the situation that an observation is known to lead to, or nil.
+func (s *situation) after(observation int) *situation {
+	for _, c := range s.children {
+		if c.observation == observation {
+			c.situation.revisited = true
+			return c.situation
+		}
+	}
+	return nil
+}
+
 // tracker follows what an agent knows. If the agent's actions are repeatable, its
 // observations decide everything, and the tracker keeps the situations that they lead
 // to: one that comes up again costs no update and no decision. What it keeps is
@@ -65,18 +76,15 @@ func newTracker(m *envs.Model, agent *agents.Agent, needsBelief, timeless bool) 
 }
 
 func (t *tracker) begin(observation, state int) (*situation, error) {
+	if known := t.root.after(observation); known != nil {
+		return known, nil
+	}
 	return t.advance(&t.root, observation, state, 0)
 }
 
-// advance moves past the action of a situation. It reads the state only for an
-// agent that may see it.
+// advance moves past the action of a situation, by an observation that is new there.
+// It reads the state only for an agent that may see it.
 func (t *tracker) advance(from *situation, observation, state, steps int) (*situation, error) {
-	for _, c := range from.children {
-		if c.observation == observation {
-			c.situation.revisited = true
-			return c.situation, nil
-		}
-	}
 	to := &t.passing
 	to.decided = false
 	var err error

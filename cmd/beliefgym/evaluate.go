@@ -33,7 +33,10 @@ func evaluateCommand() *cobra.Command {
 			return err
 		}
 		request.Problem, request.Policy = flags.problem(args[0]), data
-		evaluation, err := experiment.Engine{Load: flags.loader()}.Evaluate(cmd.Context(), request, experiment.Watch{})
+		bar := newExperimentBar(cmd)
+		watch := experiment.Watch{Progress: func(done, total int) { bar.show("simulating", float64(done)/float64(total)) }}
+		evaluation, err := experiment.Engine{Load: flags.loader()}.Evaluate(cmd.Context(), request, watch)
+		bar.close()
 		if err != nil {
 			return err
 		}
