@@ -1,7 +1,9 @@
 package planners
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -28,10 +30,10 @@ func EvaluateExactly(ctx context.Context, m *envs.Model, p policy.Policy, o poli
 		return policy.Bounds{}, m.CheckObjective()
 	}
 	solution, err := evaluateExactly(ctx, m, p, o.WithDefaults())
-	switch {
+	switch stopped := errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded); {
 	case err == nil:
 		return solution.Bounds, nil
-	case ctx.Err() != nil && envs.CodeOf(err) == "" && (m.Horizon > 0 || m.Discount < 1):
+	case stopped && (m.Horizon > 0 || m.Discount < 1):
 		return policy.AnyPolicyEarns(m), nil // stopped before the chain was built
 	}
 	return policy.Bounds{}, err
@@ -100,8 +102,7 @@ func withStart(ctx context.Context, m *envs.Model, c *policy.Controller, o polic
 	case solution.StopReason == policy.MemoryLimit:
 		return nil, errChainTooLarge(o.Memory)
 	case !solution.Converged && solution.StopReason != policy.Rounding:
-		<-ctx.Done() // the planner may see the deadline a moment before the context does
-		return nil, ctx.Err()
+		return nil, cmp.Or(ctx.Err(), context.DeadlineExceeded) // a planner may see the deadline before the context does
 	}
 	started := &policy.Controller{Nodes: c.Nodes, Start: slices.Repeat([]int{policy.NoNode}, m.Shown().Len())}
 	for _, start := range m.Starts() {
