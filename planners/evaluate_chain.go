@@ -109,8 +109,8 @@ func newChain(ctx context.Context, m *envs.Model, agent automaton, memory int64)
 			}
 		}
 	}
-	for from := 0; from < len(c.pairs); from++ {
-		if err := c.expand(int32(from)); err != nil {
+	for from := int32(0); int(from) < len(c.pairs); from++ { // which grows meanwhile
+		if err := c.expand(from); err != nil {
 			return nil, err
 		}
 		if err := check(); err != nil {
