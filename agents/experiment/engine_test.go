@@ -214,3 +214,20 @@ func TestADeadEndLeavesNothingInfiniteInAResult(t *testing.T) {
 		t.Errorf("got %+v, %v", result.Agents[1], err)
 	}
 }
+
+func TestABaselineThatWasCutShortIsNarrowedByWhatIsKnown(t *testing.T) {
+	engine := localEngine()
+	engine.Solve = func(ctx context.Context, m *envs.Model, s planners.Settings) (*policy.Solution, error) {
+		solution, err := planners.Solve(ctx, m, s)
+		if s.Subject == planners.BestAgent {
+			solution.Bounds, solution.Converged, solution.StopReason = policy.Bounds{Lower: -1000, Upper: 1000}, false, policy.Timeout
+		}
+		return solution, err
+	}
+	result := sure(engine.Run(t.Context(), caseOn("look-before-you-leap", "mls,oracle", 10), Watch{}))
+	wantNear(t, "the lower end", result.Baseline.Lower, -39.5, 1e-6)
+	wantNear(t, "the upper end", result.Baseline.Upper, 10, 1e-6)
+	if result.Repeatable || !result.Policies[0].CutShort {
+		t.Errorf("a cut solve gave %+v", result)
+	}
+}

@@ -37,6 +37,11 @@ type findings struct {
 
 func (e *entrant) reducesVariance() bool { return e.Weights != luck{} }
 
+// mayKnowMore reports whether the entrant may see more than a POMDP's observations.
+func (e *entrant) mayKnowMore(m *envs.Model) bool {
+	return !m.IsMDP() && (e.agent == nil || e.agent.Input == agents.TrueState)
+}
+
 func (e *entrant) blame(err error) error {
 	if err == nil || e.label == "" {
 		return err

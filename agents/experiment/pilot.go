@@ -77,7 +77,7 @@ func (p *Prepared) rehearse(ctx context.Context, e *entrant) error {
 // knows more than the plan assumes, or that is known to be optimal.
 func (p *Prepared) needsExplaining(e *entrant) bool {
 	optimal := e.Exact && isExact(p.model, Interval{e.Known[0], p.solution.Upper})
-	return !optimal && e.spec.Kind() != agents.KindBelief && (p.model.IsMDP() || e.agent.Input != agents.TrueState)
+	return !optimal && e.spec.Kind() != agents.KindBelief && !e.mayKnowMore(p.model)
 }
 
 // measurable marks the kinds of luck that could help to estimate an entrant's value.

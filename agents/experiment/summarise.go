@@ -20,7 +20,7 @@ func (Engine) Summarise(_ context.Context, p *Prepared, tally *Tally) (Result, e
 	result := p.heading()
 	for i, e := range p.entrants {
 		row := AgentResult{Agent: e.label, Estimate: p.estimate(e, &tally.Agents[i])}
-		row.CostlyDecisions = e.Decisions.shared(p.solution.Lower - row.Mean)
+		row.CostlyDecisions = e.Decisions.shared(result.Baseline.Lower - row.Mean)
 		if row.CutOff == 0 || p.model.Discount < 1 {
 			row.Regret = p.regret(e, row.CI95)
 		}
@@ -38,14 +38,14 @@ func (Engine) Summarise(_ context.Context, p *Prepared, tally *Tally) (Result, e
 // heading is the part of a result that needs no episodes.
 func (p *Prepared) heading() Result {
 	m, optimum := p.model, p.solution
-	information := intervalOf(p.fullyObserved.Bounds).minus(intervalOf(optimum.Bounds))
+	information := intervalOf(p.fullyObserved.Bounds).minus(intervalOf(p.baseline()))
 	if m.IsMDP() {
 		information = Interval{}
 	}
 	result := Result{
 		Env: p.Case.Problem.Env, Kind: m.Kind(), Discount: m.Discount, MaxSteps: m.MaxSteps(),
 		Episodes: p.Episodes, Seed: p.Case.Seed,
-		Baseline:           Baseline{optimum.Bounds, optimum.Planner, optimum.Converged, optimum.StopReason},
+		Baseline:           Baseline{p.baseline(), optimum.Planner, optimum.Converged, optimum.StopReason},
 		FullyObserved:      p.fullyObserved.Bounds,
 		ValueOfInformation: policy.Bounds{Lower: max(information[0], 0), Upper: max(information[1], 0)},
 		Pairs:              []Pair{},
@@ -65,6 +65,22 @@ func (p *Prepared) heading() Result {
 		result.Case.Agents[i] = result.Case.Agents[i].WithoutFile()
 	}
 	return result
+}
+
+// baseline holds the optimum. Where planning stopped early, the optimum is still at
+// most the fully observed one, and at least what any agent is known to earn.
+func (p *Prepared) baseline() policy.Bounds {
+	b := p.solution.Bounds
+	if p.solution.Converged {
+		return b
+	}
+	b.Upper = max(min(b.Upper, p.fullyObserved.Upper), b.Lower)
+	for _, e := range p.entrants {
+		if e.Known != nil && !e.mayKnowMore(p.model) {
+			b.Lower = max(b.Lower, min(p.rounded(*e.Known)[0], b.Upper))
+		}
+	}
+	return b
 }
 
 func (p *Prepared) estimate(e *entrant, tally *AgentTally) Estimate {
@@ -114,9 +130,8 @@ func (p *Prepared) rounded(i Interval) Interval {
 // regret is negative only for an agent that may know more than its observations, or
 // when an interval has missed.
 func (p *Prepared) regret(e *entrant, value Interval) *policy.Bounds {
-	regret := intervalOf(p.solution.Bounds).minus(value)
-	mayKnowMore := !p.model.IsMDP() && (e.agent == nil || e.agent.Input == agents.TrueState)
-	if !mayKnowMore && regret[1] > 0 {
+	regret := intervalOf(p.baseline()).minus(value)
+	if !e.mayKnowMore(p.model) && regret[1] > 0 {
 		regret[0] = max(regret[0], 0)
 	}
 	return &policy.Bounds{Lower: regret[0], Upper: regret[1]}
