@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/google/uuid"
@@ -96,6 +97,22 @@ func (s *Server) addInstanceRoutes() {
 	onInstance(s, huma.Operation{
 		OperationID: "instance-baseline", Method: http.MethodGet, Path: "/baseline", Summary: "Find what an agent is measured against",
 	}, s.instanceBaseline)
+
+	s.addSteppingRoutes()
+	linkInstanceRoutes(s.huma.OpenAPI())
+}
+
+// linkInstanceRoutes tells tools that the routes under an instance take a new one's id.
+func linkInstanceRoutes(api *huma.OpenAPI) {
+	links := map[string]*huma.Link{}
+	for path, item := range api.Paths {
+		for _, op := range []*huma.Operation{item.Get, item.Post, item.Delete} {
+			if op != nil && strings.HasPrefix(path, "/v1/instances/{id}") {
+				links[op.OperationID] = &huma.Link{OperationID: op.OperationID, Parameters: map[string]any{"id": "$response.body#/id"}}
+			}
+		}
+	}
+	api.Paths["/v1/instances"].Post.Responses["201"].Links = links
 }
 
 // onInstance adds a route under /v1/instances/{id}.

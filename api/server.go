@@ -76,7 +76,6 @@ func New(config Config) (*Server, error) {
 	s.addStatusRoutes()
 	s.addEnvRoutes()
 	s.addInstanceRoutes()
-	s.addSteppingRoutes()
 	s.addPlanningRoutes()
 	s.addExperimentRoutes()
 	s.addRunRoutes()

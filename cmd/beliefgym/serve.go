@@ -78,6 +78,7 @@ func serve(ctx context.Context, config api.Config, address, location string, out
 	if err != nil {
 		return err
 	}
+	tuneCollector()
 	return server.Serve(ctx, listener)
 }
 
