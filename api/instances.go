@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/beliefgym/beliefgym/api/instances"
+	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/planners"
 )
 
@@ -36,8 +38,8 @@ type baselineInput struct {
 }
 
 type listInput struct {
-	After uuid.UUID `query:"after" format:"uuid" doc:"The next of the page before"`
-	Limit int       `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+	After string `query:"after" doc:"The next of the page before"`
+	Limit int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
 }
 
 // InstanceBelief is the belief of one environment.
@@ -59,7 +61,11 @@ func (s *Server) addInstanceRoutes() {
 		OperationID: "list-instances", Method: http.MethodGet, Path: "/v1/instances", Tags: []string{instancesTag},
 		Summary: "List the live instances, oldest first",
 	}, func(_ context.Context, in *listInput) (*body[instances.Page], error) {
-		return reply(s.instances.List(in.After, in.Limit), nil)
+		after, err := uuid.Parse(cmp.Or(in.After, uuid.Nil.String()))
+		if err != nil {
+			return nil, envs.Errorf(envs.InvalidRequest, "after must be an instance's id, found %.60q", in.After)
+		}
+		return reply(s.instances.List(after, in.Limit), nil)
 	})
 
 	onInstance(s, huma.Operation{OperationID: "describe-instance", Method: http.MethodGet, Summary: "Describe an instance"},

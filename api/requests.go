@@ -1,0 +1,105 @@
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
+	"github.com/labstack/echo/v4"
+
+	"github.com/beliefgym/beliefgym/api/instances"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/modelfile"
+)
+
+// readJSON hands huma a body as JSON whatever its declared type, as a bare curl -d
+// needs, and an empty one as an empty object.
+func (s *Server) readJSON(ctx huma.Context, next func(huma.Context)) {
+	schema := jsonBodyOf(s.huma.OpenAPI(), ctx.Operation())
+	if schema == nil {
+		next(ctx)
+		return
+	}
+	c := humaecho.UnwrapV4(ctx)
+	body, release, err := s.bodies.read(c, s.bodies.other, nil)
+	defer release()
+	if body = bytes.TrimSpace(body); len(body) == 0 {
+		body = []byte("{}")
+	}
+	if err == nil {
+		body = modelfile.Text(body)
+		err = checkFields(body, schema)
+	}
+	if err != nil {
+		s.writeError(err, c)
+		return
+	}
+	c.Request().Body = io.NopCloser(bytes.NewReader(body))
+	c.Request().Header.Set(echo.HeaderContentType, echo.MIMEApplicationJSON)
+	next(ctx)
+}
+
+// checkFields gives a mistyped field a suggestion, which huma's own check would not.
+func checkFields(body []byte, schema *huma.Schema) error {
+	if len(schema.Properties) == 0 {
+		return nil
+	}
+	known := slices.Sorted(maps.Keys(schema.Properties))
+	return instances.CheckFields(body, known)
+}
+
+// unmarshal keeps Go's names out of the complaint about a number that its field cannot hold.
+func unmarshal(data []byte, into any) error {
+	err := json.Unmarshal(data, into)
+	if misfit, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		field := cmp.Or(misfit.Field[strings.LastIndex(misfit.Field, ".")+1:], "a field")
+		return fmt.Errorf("%s cannot be the %.60s: it takes a %s", field, misfit.Value, misfit.Type.Kind())
+	}
+	return err
+}
+
+// causeOf turns what huma reports into one error: a handler's own, or a list of what
+// was wrong with the request.
+func causeOf(status int, message string, causes []error) error {
+	const mostListed = 5
+	if status >= http.StatusInternalServerError {
+		return errors.Join(causes...)
+	}
+	var details []string
+	for _, cause := range causes[:min(len(causes), mostListed)] {
+		details = append(details, describeCause(cause))
+	}
+	if len(details) > 0 {
+		message = strings.Join(details, "; ")
+	}
+	if status == http.StatusBadRequest {
+		return envs.Errorf(instances.Malformed, "%s", message)
+	}
+	return envs.Errorf(envs.InvalidRequest, "%s", message)
+}
+
+func describeCause(cause error) string {
+	detail, ok := errors.AsType[*huma.ErrorDetail](cause)
+	if !ok {
+		return cause.Error()
+	}
+	if detail.Location == "body" {
+		return detail.Message
+	}
+	_, place, _ := strings.Cut(detail.Location, ".")
+	text := fmt.Sprintf("%.100s: %.300s", place, detail.Message)
+	if _, isObject := detail.Value.(map[string]any); !isObject && detail.Value != "" {
+		found, _ := json.Marshal(detail.Value) // it came from JSON or from a query
+		text += fmt.Sprintf(", found %.60s", found)
+	}
+	return text
+}
