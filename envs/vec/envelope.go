@@ -11,6 +11,19 @@ type Envelope struct {
 	magnitude float64 // of the largest entry
 }
 
+// NewEnvelope returns the envelope of some vectors, which must not change afterwards.
+// The zero Envelope is ready too, and empty.
+func NewEnvelope(vectors [][]float64) *Envelope {
+	e := new(Envelope)
+	if len(vectors) > 0 {
+		e.data = make([]float32, 0, (len(vectors)+tileWidth-1)/tileWidth*tileWidth*len(vectors[0]))
+	}
+	for _, vector := range vectors {
+		e.Add(vector)
+	}
+	return e
+}
+
 // Add appends a vector, which must not change afterwards.
 func (e *Envelope) Add(vector []float64) {
 	e.states = len(vector)

@@ -24,7 +24,7 @@ type home struct {
 
 type lazyEnvelope struct {
 	once sync.Once
-	vec.Envelope
+	*vec.Envelope
 	vectors []*Vector // by rising action, which settles ties
 }
 
@@ -92,9 +92,11 @@ func (e *lazyEnvelope) of(vectors []Vector) *lazyEnvelope {
 			e.vectors = append(e.vectors, &vectors[i])
 		}
 		slices.SortStableFunc(e.vectors, func(x, y *Vector) int { return x.Action - y.Action })
-		for _, vector := range e.vectors {
-			e.Add(vector.Values)
+		values := make([][]float64, len(vectors))
+		for i, vector := range e.vectors {
+			values[i] = vector.Values
 		}
+		e.Envelope = vec.NewEnvelope(values)
 	})
 	return e
 }
