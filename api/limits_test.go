@@ -43,6 +43,8 @@ func TestEachRefusalNamesItsLimitAndFlag(t *testing.T) {
 	s.Create(`{"env": "tiger"}`)
 	s.Call("POST /v1/instances", `{"env": "tiger"}`).Fails(429, "at_capacity", "3 instances", "--max-instances")
 
+	s.OK("DELETE "+wide, nil)
+	wide = s.Create(`{"env": "four-state", "run": "its solves shrink to the limit"}`)
 	s.Call("POST /v1/solve", `{"env": "tiger", "timeout": 2}`).Fails(422, "limit_exceeded", "--max-timeout")
 	s.Call("GET "+wide+"/baseline?timeout=2s", nil).Fails(422, "limit_exceeded", "--max-timeout")
 	s.Call("POST /v1/evaluate", `{"env": "tiger", "policy": {"observations": {"*": 0}}, "simulate": true, "episodes": 100000000}`).
@@ -94,6 +96,14 @@ func TestHangingUpCancelsASolve(t *testing.T) {
 	waitFor(t, "the solves to stop", func() bool {
 		return metric(t, s, `solves_total{stop_reason="cancelled"}`) > 0 && metric(t, s, "solves_running") == 0
 	})
+}
+
+func TestASolveAtItsMemoryLimitReturnsItsBounds(t *testing.T) {
+	s := apitest.Start(t, func(c *api.Config) { c.Solves.Memory = 1 << 20 })
+	reply := s.OK("POST /v1/solve", slowSolve)
+	if wantJSON(t, reply, "stop_reason", `"memory_limit"`); reply.Get("lower").Num > reply.Get("upper").Num {
+		t.Errorf("got %s", reply.Body)
+	}
 }
 
 func TestLongSolvesDoNotHoldUpAShortOne(t *testing.T) {

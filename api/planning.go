@@ -13,6 +13,7 @@ import (
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/problem"
 	"github.com/beliefgym/beliefgym/planners"
+	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
 // BaselineRequest asks for the baseline of a problem, with no instance.
@@ -78,4 +79,10 @@ func (s *Server) baseline(ctx context.Context, m *envs.Model, timeout planners.D
 		return nil, err
 	}
 	return planners.Baselines(ctx, s.solves.Solve, m, cmp.Or(timeout, min(planners.DefaultBaselineTimeout, s.config.Solves.MaxTimeout)))
+}
+
+// solveWithinLimit is for solves whose time-out no client chose, and so none could lower.
+func (s *Server) solveWithinLimit(ctx context.Context, m *envs.Model, settings planners.Settings) (*policy.Solution, error) {
+	settings.Timeout = min(settings.Timeout, s.config.Solves.MaxTimeout)
+	return s.solves.Solve(ctx, m, settings)
 }

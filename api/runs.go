@@ -39,7 +39,7 @@ func (s *Server) record(ctx context.Context, options instances.Options, m *envs.
 }
 
 func (s *Server) addRunRoutes() {
-	s.runs = runs.New(s.config.Store, runs.Config{Solve: s.solves.Solve, Log: s.log, MaxRuns: s.config.MaxRuns})
+	s.runs = runs.New(s.config.Store, runs.Config{Solve: s.solveWithinLimit, Log: s.log, MaxRuns: s.config.MaxRuns})
 	s.services = append(s.services, service{start: s.runs.Start, stop: s.runs.Stop})
 
 	tags := []string{"Runs"}

@@ -30,6 +30,15 @@ type exchange struct {
 
 var exchanges = sync.Pool{New: func() any { return new(exchange) }}
 
+// recycle drops an exchange that has outgrown its use, or small steps would keep the
+// buffers of one huge batch alive.
+func (x *exchange) recycle() {
+	const slack = 1 << 20
+	if cap(x.body)+cap(x.reply) <= 4*(len(x.body)+len(x.reply))+slack {
+		exchanges.Put(x)
+	}
+}
+
 // Header values are made once, since net/http only reads them.
 var (
 	jsonType   = []string{echo.MIMEApplicationJSON}
@@ -40,7 +49,7 @@ var (
 func (s *Server) stepping(call func(*instances.Instance, *exchange) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		x := exchanges.Get().(*exchange)
-		defer exchanges.Put(x)
+		defer x.recycle()
 		body, release, err := s.bodies.read(c, s.bodies.other, x.body)
 		defer release()
 		if x.body = body; err != nil {

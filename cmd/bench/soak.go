@@ -44,14 +44,13 @@ func benchSoak(ctx context.Context, b *bench) error {
 		return err
 	}
 	after, err := crowd.settle(ctx, "after")
-	// The database's pools keep a few goroutines for each connection that they have opened.
-	const pooled = 16
+	const comingAndGoing = 3 // as the job queue polls
 	switch {
 	case err != nil:
 		return err
 	case crowd.firstFailure.Load() != nil:
 		return fmt.Errorf("the first failure was %w", *crowd.firstFailure.Load())
-	case after > before+pooled:
+	case after > before+comingAndGoing:
 		return fmt.Errorf("goroutines rose from %.0f to %.0f", before, after)
 	}
 	return nil
@@ -84,7 +83,8 @@ func (s *soak) settle(ctx context.Context, label string) (goroutines float64, er
 		return 0, err
 	}
 	s.server.client.CloseIdleConnections()
-	time.Sleep(2 * time.Second)
+	const staggeredStart = 8 * time.Second // over which the job queue starts its services
+	time.Sleep(staggeredStart)
 	return s.sample(ctx, label)
 }
 
