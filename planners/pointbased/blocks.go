@@ -30,16 +30,36 @@ type sighting struct {
 	state int32
 }
 
-// partition returns the classes of reachable states, each in rising order, or nil
-// if the context ends first.
-func partition(ctx context.Context, m *envs.Model, starts []envs.Branch) [][]int32 {
+func newPartitioner(m *envs.Model) *partitioner {
 	states := m.States.Len()
-	p := &partitioner{
+	return &partitioner{
 		model: m, parent: slices.Repeat([]int32{unreached}, states), ring: make([]int32, states), queued: make([]bool, states),
 		bySensor: make([]sighting, m.Sensors()), byObservation: make([]sighting, m.Observations.Len()),
 	}
+}
+
+// startClasses is the finest split of the start states that no start belief straddles.
+func startClasses(m *envs.Model, starts []envs.Branch) [][]int32 {
+	if len(starts) == 1 {
+		return [][]int32{starts[0].Belief.States}
+	}
+	p := newPartitioner(m)
 	for _, start := range starts {
-		p.follow(ctx, start.Belief.States)
+		var first sighting
+		p.stamp++
+		for _, state := range start.Belief.States {
+			p.sight(&first, state)
+		}
+	}
+	return p.classes()
+}
+
+// partition returns the classes of the states that steps from the start classes can
+// reach, each in rising order, or nil if the context ends first.
+func partition(ctx context.Context, m *envs.Model, starting [][]int32) [][]int32 {
+	p := newPartitioner(m)
+	for _, class := range starting {
+		p.follow(ctx, class)
 	}
 	var members []int32
 	for i := 0; i < len(p.pending); i++ {

@@ -110,11 +110,12 @@ func (p *planner) plan() (policy.StopReason, error) {
 // layOut returns nil if the context ends or the space would not fit in memory.
 func (p *planner) layOut() *space {
 	starts := p.model.Starts()
-	classes := partition(p.ctx, p.model, starts)
-	if classes == nil || float64(spaceBytes(p.model, len(classes))) > float64(p.options.Memory)/2 {
+	starting := startClasses(p.model, starts)
+	classes := partition(p.ctx, p.model, starting)
+	if classes == nil || float64(spaceBytes(p.model, len(classes)+len(starting))) > float64(p.options.Memory)/2 {
 		return nil
 	}
-	if sp := newSpace(p.model, classes, starts); sp.compile(p.ctx, p.options.Workers) {
+	if sp := newSpace(p.model, classes, starting, starts); sp.compile(p.ctx, p.options.Workers) {
 		return sp
 	}
 	return nil

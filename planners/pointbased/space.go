@@ -30,7 +30,7 @@ type block struct {
 	states     []int32
 	everywhere []int32 // all positions
 	moves      []move  // by action
-	// transient marks the block of the start beliefs that fit no other. It may
+	// transient marks a class of start states that fits no other block. It may
 	// overlap the others, and no step leads to it.
 	transient bool
 }
@@ -80,7 +80,7 @@ func spaceBytes(m *envs.Model, blocks int) int {
 }
 
 // newSpace lays out the blocks and the roots. The moves are left to compile.
-func newSpace(m *envs.Model, classes [][]int32, starts []envs.Branch) *space {
+func newSpace(m *envs.Model, classes, starting [][]int32, starts []envs.Branch) *space {
 	sp := &space{
 		model: m, actions: m.Actions.Len(), discount: m.Discount,
 		blockOf: slices.Repeat([]int32{unreached}, m.States.Len()), position: make([]int32, m.States.Len()),
@@ -91,18 +91,15 @@ func newSpace(m *envs.Model, classes [][]int32, starts []envs.Branch) *space {
 		}
 		sp.addBlock(states)
 	}
-	var homeless []int32
-	for _, start := range starts {
-		if !sp.withinOneBlock(start.Belief.States) {
-			homeless = append(homeless, start.Belief.States...)
+	homes := make([]*block, m.States.Len()) // by start state
+	for _, states := range starting {
+		home := sp.homeFor(states)
+		for _, state := range states {
+			homes[state] = home
 		}
 	}
-	if homeless != nil {
-		slices.Sort(homeless)
-		sp.addBlock(slices.Compact(homeless)).transient = true
-	}
 	for _, start := range starts {
-		sp.roots = append(sp.roots, child{sp.locate(start.Belief), start.Prob})
+		sp.roots = append(sp.roots, child{homes[start.Belief.States[0]].locate(start.Belief), start.Prob})
 	}
 	return sp
 }
@@ -116,16 +113,20 @@ func (sp *space) addBlock(states []int32) *block {
 	return added
 }
 
-func (sp *space) withinOneBlock(states []int32) bool {
+// homeFor finds or adds the block of a class of start states. Classes cannot share a
+// transient block: from their union, one observation might lead to two blocks.
+func (sp *space) homeFor(states []int32) *block {
 	home := sp.blockOf[states[0]]
-	return home != unreached && !slices.ContainsFunc(states, func(state int32) bool { return sp.blockOf[state] != home })
+	if home != unreached && !slices.ContainsFunc(states, func(state int32) bool { return sp.blockOf[state] != home }) {
+		return sp.blocks[home]
+	}
+	added := sp.addBlock(states)
+	added.transient = true
+	return added
 }
 
-func (sp *space) locate(start envs.Belief) belief {
-	b := belief{block: sp.blocks[len(sp.blocks)-1], probs: start.Probs}
-	if sp.withinOneBlock(start.States) {
-		b.block = sp.blocks[sp.blockOf[start.States[0]]]
-	}
+func (home *block) locate(start envs.Belief) belief {
+	b := belief{block: home, probs: start.Probs}
 	for _, state := range start.States {
 		position, _ := slices.BinarySearch(b.block.states, state)
 		b.states = append(b.states, int32(position))
