@@ -28,7 +28,7 @@ const defaultServer = "http://" + defaultAddress
 const (
 	// An experiment survives a server's restart, so waiting for one does too, up to this long.
 	serverPatience = 3 * time.Minute
-	longestPoll    = 200 * time.Millisecond
+	longestPoll    = 50 * time.Millisecond
 )
 
 // remoteExperiment is what a server says of an experiment.
