@@ -54,7 +54,7 @@ func (p pythonBench) besidePeers(ctx context.Context) error {
 		width        int
 		peer, module string
 	}{{0, "OpenEnv", "openenv"}, {64, "SyncVectorEnv", "gymnasium"}, {2048, "SyncVectorEnv", "gymnasium"}, {2048, "EnvPool", "envpool"}} {
-		if !p.wants(c.peer) {
+		if !p.wants(environments(c.width) + ", " + c.peer) {
 			continue
 		}
 		if _, err := pythonWith(ctx, c.module); err != nil {
@@ -101,7 +101,7 @@ func (p pythonBench) variants(ctx context.Context) error {
 		{"tiger, beliefs", 2048, player{"env": "tiger", "observe": "belief"}},
 		{"t-maze, beliefs", 2048, player{"env": "t-maze", "observe": "belief"}},
 	} {
-		if !p.wants(c.name) {
+		if !p.wants(c.name + ", " + environments(c.width)) {
 			continue
 		}
 		plain, recorded := p.ours(c.options), p.ours(c.options)

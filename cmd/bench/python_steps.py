@@ -18,7 +18,7 @@ import numpy as np
 
 import beliefgym
 
-ROUNDS, ROUND_SECONDS = 9, 0.2
+ROUNDS, ROUND_SECONDS = 21, 0.08
 Player = Callable[[], int]  # plays a few steps, and says how many
 
 width = int(sys.argv[1])

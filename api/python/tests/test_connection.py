@@ -97,6 +97,14 @@ def test_a_server_that_stays_away(start_server):
     env.close()
 
 
+def test_a_server_that_hangs(proxy):
+    env = beliefgym.make("tiger", proxy.url, patience=0)
+    proxy.faults = ["stall", "stall"]
+    with pytest.raises(beliefgym.ServerUnreachable):
+        env.reset()
+    assert env.reset() == (2, {})
+
+
 def test_nothing_listens():
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))

@@ -4,6 +4,8 @@ import math
 import os
 import socket
 import ssl
+import struct
+import sys
 from functools import cached_property
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
@@ -48,12 +50,22 @@ class Address:
         sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
         if self._secure:
             sock = self._tls.wrap_socket(sock, server_hostname=self._host)
-        sock.settimeout(timeout)
+        _set_timeout(sock, timeout)
         return sock
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:
         return ssl.create_default_context()
+
+
+def _set_timeout(sock: socket.socket, seconds: float | None) -> None:
+    """Leaves it to the kernel where it can: Python polls before each call, which is a tenth of a step."""
+    if seconds is None or sys.platform != "linux" or isinstance(sock, ssl.SSLSocket):
+        sock.settimeout(seconds)
+        return
+    sock.settimeout(None)
+    for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
+        sock.setsockopt(socket.SOL_SOCKET, option, struct.pack("qq", math.ceil(seconds), 0))
 
 
 def with_body(head: bytes, body: bytes) -> bytes:
