@@ -18,11 +18,12 @@ import (
 type DecideRequest struct {
 	problem.Problem
 	planners.Settings
-	Belief []float64 `json:"belief,omitempty" doc:"One probability per state; by default the start distribution"`
-	State  *envs.Ref `json:"state,omitempty" doc:"The true state, which only the oracle sees. Without a belief, the belief is sure of it"`
-	Steps  int       `json:"steps,omitempty" minimum:"0" doc:"Steps taken so far, which matter under a horizon"`
-	Agents []Spec    `json:"agents,omitempty" maxItems:"64" doc:"By default belief, qmdp and mls"`
-	Seed   uint64    `json:"seed,omitempty" doc:"For agents that draw at random"`
+	Belief  []float64        `json:"belief,omitempty" doc:"One probability per state; by default the start distribution"`
+	History *problem.History `json:"history,omitempty" doc:"The episode so far, in place of belief and steps"`
+	State   *envs.Ref        `json:"state,omitempty" doc:"The true state, which only the oracle sees. Without a belief, the belief is sure of it"`
+	Steps   int              `json:"steps,omitempty" minimum:"0" doc:"Steps taken so far, which matter under a horizon"`
+	Agents  []Spec           `json:"agents,omitempty" maxItems:"64" doc:"By default belief, qmdp and mls"`
+	Seed    uint64           `json:"seed,omitempty" doc:"For agents that draw at random"`
 }
 
 // DecideResponse says what each action is worth, and which one each agent takes.
@@ -63,7 +64,7 @@ func Decide(ctx context.Context, load problem.Loader, solver planners.Solver, re
 	if err != nil {
 		return nil, err
 	}
-	at, err := request.position(m)
+	at, err := request.position(ctx, m)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +93,7 @@ type position struct {
 	seed   uint64
 }
 
-func (r DecideRequest) position(m *envs.Model) (at position, err error) {
+func (r DecideRequest) position(ctx context.Context, m *envs.Model) (at position, err error) {
 	at = position{belief: m.Start(), state: -1, steps: r.Steps, seed: r.Seed}
 	if r.State != nil {
 		if at.state, err = m.States.Resolve("state", *r.State); err != nil {
@@ -105,11 +106,19 @@ func (r DecideRequest) position(m *envs.Model) (at position, err error) {
 			return at, err
 		}
 	}
+	if r.History != nil {
+		at.steps = len(r.History.Steps)
+		if at.belief, err = r.History.Belief(ctx, m); err != nil {
+			return at, err
+		}
+	}
 	switch {
+	case r.History != nil && (r.Belief != nil || r.Steps != 0):
+		return at, invalid("give a history, or a belief and its steps, not both")
 	case r.Steps < 0:
 		return at, invalid("steps must be 0 or more, found %d", r.Steps)
-	case m.Horizon > 0 && r.Steps >= m.Horizon:
-		return at, invalid("after %d steps nothing is left to decide: the horizon is %d", r.Steps, m.Horizon)
+	case m.Horizon > 0 && at.steps >= m.Horizon:
+		return at, invalid("after %d steps nothing is left to decide: the horizon is %d", at.steps, m.Horizon)
 	case at.state >= 0 && !slices.Contains(at.belief.States, int32(at.state)):
 		return at, invalid("the belief gives the true state %s the probability 0", r.State)
 	case len(at.belief.States) == 1:

@@ -79,6 +79,7 @@ func New(config Config) (*Server, error) {
 	s.addPlanningRoutes()
 	s.addExperimentRoutes()
 	s.addRunRoutes()
+	s.addPageRoutes()
 	if err := s.keepQueue(); err != nil {
 		return nil, err
 	}

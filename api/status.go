@@ -15,8 +15,9 @@ import (
 
 // Health says that the server is up. It stays so without its database, since stepping does.
 type Health struct {
-	Status  string `json:"status" enum:"ok"`
-	Version string `json:"version"`
+	Status     string `json:"status" enum:"ok"`
+	Version    string `json:"version"`
+	NeedsToken bool   `json:"needs_token" doc:"Whether the other routes need a token"`
 }
 
 func (s *Server) addStatusRoutes() {
@@ -25,7 +26,7 @@ func (s *Server) addStatusRoutes() {
 		OperationID: "health", Method: http.MethodGet, Path: "/healthz", Tags: []string{"Server"},
 		Summary: "Check that the server is up", Security: []map[string][]string{{}},
 	}, func(context.Context, *struct{}) (*body[Health], error) {
-		return reply(Health{"ok", envs.Version()}, nil)
+		return reply(Health{"ok", envs.Version(), s.guard.token != nil}, nil)
 	})
 	s.echo.HEAD("/healthz", func(c echo.Context) error { return c.NoContent(http.StatusOK) })
 

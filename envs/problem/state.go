@@ -4,9 +4,7 @@ import "github.com/beliefgym/beliefgym/envs"
 
 // StateDescription is one state's part of a model: a row of the Bellman equation.
 type StateDescription struct {
-	State   int                 `json:"state"`
-	Name    string              `json:"name"`
-	Utility *float64            `json:"utility,omitempty" doc:"Of a terminal state in a model written with state rewards"`
+	NamedState
 	Picture string              `json:"picture,omitempty"`
 	Actions []ActionDescription `json:"actions" doc:"Those that the state offers"`
 }
@@ -21,11 +19,18 @@ type ActionDescription struct {
 
 // OutcomeDescription is one way in which an action can turn out.
 type OutcomeDescription struct {
-	Next       int     `json:"next"`
-	NextName   string  `json:"next_name"`
-	Prob       float64 `json:"prob"`
-	Reward     float64 `json:"reward" doc:"In a POMDP, the mean over the observations. It includes a terminal state's discounted utility"`
-	Terminated bool    `json:"terminated" doc:"If so, the next state's value does not count"`
+	Next       int                  `json:"next"`
+	NextName   string               `json:"next_name"`
+	Prob       float64              `json:"prob"`
+	Reward     float64              `json:"reward" doc:"In a POMDP, the mean over the observations. It includes a terminal state's discounted utility"`
+	Terminated bool                 `json:"terminated" doc:"If so, the next state's value does not count"`
+	Readings   []ReadingDescription `json:"observations,omitempty" doc:"In a POMDP, what may then be seen"`
+}
+
+// ReadingDescription is an observation with its chance.
+type ReadingDescription struct {
+	Observation int     `json:"observation"`
+	Prob        float64 `json:"prob"`
 }
 
 // DescribeState lists a state's actions and their outcomes.
@@ -34,10 +39,7 @@ func DescribeState(m *envs.Model, ref envs.Ref) (*StateDescription, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &StateDescription{State: state, Name: m.States.Name(state)}
-	if utility, terminal := m.Utility(state); terminal {
-		d.Utility = &utility
-	}
+	d := &StateDescription{NamedState: NameState(m, state)}
 	if m.Render != nil && m.States.Len() <= mostListed {
 		d.Picture = m.Render(state)
 	}
@@ -52,10 +54,11 @@ func DescribeState(m *envs.Model, ref envs.Ref) (*StateDescription, error) {
 func describeAction(m *envs.Model, state, action int) ActionDescription {
 	d := ActionDescription{Action: action, Name: m.Actions.Name(action), Reward: m.Reward(state, action)}
 	for _, t := range m.Transitions(state, action) {
-		outcome := OutcomeDescription{int(t.Next), m.States.Name(int(t.Next)), t.Prob, t.Reward, t.Terminated()}
+		outcome := OutcomeDescription{int(t.Next), m.States.Name(int(t.Next)), t.Prob, t.Reward, t.Terminated(), nil}
 		if !m.IsMDP() {
 			for _, reading := range m.Readings(t.Sensor()) {
 				outcome.Reward += reading.Prob * reading.Reward
+				outcome.Readings = append(outcome.Readings, ReadingDescription{reading.Observation, reading.Prob})
 			}
 		}
 		d.Outcomes = append(d.Outcomes, outcome)

@@ -1,0 +1,63 @@
+// The Bellman equation at one state: a row for each action, and their maximum.
+
+import { actionLabel } from "../lib/actions.js";
+import { h } from "../lib/dom.js";
+import { nameOf, number, plain } from "../lib/format.js";
+import { note } from "../lib/widgets.js";
+
+/** @typedef {{name: string, prob: number, reward: number, utility: number}} Term */
+/** @typedef {{action: number, name: string, terms: Term[], next: number, value: number}} Row */
+
+const TIE = 1e-9;
+
+/** @type {(lab: import("./utilities.js").Lab, source: (number | null)[]) => Row[]} */
+function rowsOf({ trace, discount }, source) {
+  const termOf = ({ next, next_name: name, prob, reward, terminated }) => {
+    const at = trace.states.findIndex(({ state }) => state === next);
+    if (!terminated) return { name, prob, reward, utility: source[at] ?? -Infinity };
+    // The API folds a terminal utility into the reward. Textbooks show the two apart.
+    const utility = trace.states[at].utility ?? 0;
+    return { name, prob, reward: Number((reward - discount * utility).toFixed(12)), utility };
+  };
+  return trace.state.actions.map(({ action, name, outcomes }) => {
+    const terms = outcomes.map(termOf);
+    const average = (of) => terms.reduce((sum, term) => sum + term.prob * of(term), 0);
+    return { action, name, terms, next: average((term) => term.utility), value: average((term) => term.reward + discount * term.utility) };
+  });
+}
+
+/** @type {(lab: import("./utilities.js").Lab, frame: import("./frames.js").Frame) => import("../lib/dom.js").Child} */
+export function backup(lab, frame) {
+  const { state, states } = lab.trace;
+  const own = states.findIndex((candidate) => candidate.state === state.state);
+  const title = h("h2", {}, `The working for ${state.name}`);
+  if (state.terminal) return [title, h("p", {}, `The episode ends here, so there is nothing to choose. Its utility is ${number(frame.U[own])}.`)];
+  if (!frame.source) return [title, h("p", {}, "Value iteration begins with every utility at zero, except those of terminal states. Step forward to make the first sweep.")];
+  if (state.actions.length === 0) return [title, h("p", {}, `This state has too many outcomes to list. Its utility is ${number(frame.U[own])}.`)];
+
+  const rows = rowsOf(lab, frame.source);
+  const most = Math.max(...rows.map(({ value }) => value));
+  const best = rows.filter(({ value }) => value >= most - TIE);
+  return [
+    title,
+    note("Each outcome is its chance × (reward + discount × the next state's utility", frame.source === frame.U ? ")." : " one sweep earlier)."),
+    h("ul", { id: "backup", class: "backup" }, rows.map((row) => actionRow(row, lab.discount, best.includes(row)))),
+    h("p", { class: "maximum" }, h("span", {}, "Maximum, by ", best.map(({ name }) => name).join(" or ")), h("strong", { id: "maximum" }, number(most))),
+    lab.byRounds && note(improvement(lab, frame.policy[own], best)),
+  ];
+}
+
+/** @type {(row: Row, discount: number, isBest: boolean) => HTMLElement} */
+function actionRow({ action, name, terms, next, value }, discount, isBest) {
+  return h("li", { class: isBest && "best" },
+    actionLabel(name, action),
+    h("ul", {}, terms.map((term) => h("li", {},
+      `${plain(term.prob)} × (${plain(term.reward)} + ${discount} × ${number(term.utility)}) `, h("small", {}, `→ ${term.name}`)))),
+    h("div", { class: "numeric" }, h("small", {}, "average "), h("strong", {}, number(value)), h("small", { class: "next" }, `next utility ${number(next)}`)));
+}
+
+/** @type {(lab: import("./utilities.js").Lab, followed: number, best: Row[]) => string} */
+function improvement({ env }, followed, best) {
+  const evaluated = `These utilities are those of a policy that takes ${nameOf(env.action_names, followed)} here.`;
+  return best.some(({ action }) => action === followed) ? `${evaluated} No action beats it.` : `${evaluated} Taking ${best[0].name} is better, so the policy can be improved.`;
+}

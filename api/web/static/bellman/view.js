@@ -1,0 +1,80 @@
+// Bellman lab: steps through value iteration or policy iteration.
+
+import { problemSettings, remember } from "../lib/address.js";
+import { post } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { count } from "../lib/format.js";
+import { openProblem } from "../lib/problem.js";
+import { latest } from "../lib/tasks.js";
+import { button, card, choice, field, form, heading, note, row, stack, waiting } from "../lib/widgets.js";
+import { backup } from "./backup.js";
+import { framesOf } from "./frames.js";
+import { stepper } from "./stepper.js";
+import { utilities } from "./utilities.js";
+
+const planners = [["value-iteration", "Value iteration"], ["policy-iteration", "Policy iteration"]];
+
+/** @type {(page: import("../lib/address.js").Page) => Promise<void>} */
+export async function showBellmanLab(page) {
+  page.root.append(heading("Bellman lab", "A state is worth its best action, and an action is worth the average of its outcomes. Watch that one rule spread."));
+  const opened = await openProblem(page, { byDefault: "grid", fits: (env) => env.kind === "mdp", omit: ["discount", "horizon"] });
+  if (!opened) return;
+  const { problem, env } = opened;
+  const byRounds = () => asked.planner === "policy-iteration";
+  const asked = { planner: page.query.get("planner") ?? planners[0][0], discount: env.discount, state: page.query.get("state") || undefined };
+  const [failure, picture, rows] = [h("div"), stack(waiting("Solving…")), stack()];
+  let shown = null;
+
+  const steps = stepper(Number.parseInt(page.query.get("step"), 10), page.signal, draw, save);
+  const load = latest(failure, async (isStale) => {
+    const request = { ...problem, ...asked, horizon: "none", timeout: "10s" };
+    const trace = await post("v1/trace", request, page.signal).catch((error) => {
+      asked.state = shown?.trace.state.name;
+      throw error;
+    });
+    if (isStale()) return;
+    shown = { trace, env, discount: request.discount, byRounds: byRounds(), frames: framesOf(trace, byRounds()) };
+    steps.setTitles(shown.frames.map(({ title }) => title), byRounds() ? 1 : 0);
+    save();
+  });
+  const ask = (changes) => {
+    Object.assign(asked, changes);
+    load();
+  };
+
+  function save() {
+    remember(page, { ...problemSettings(problem), ...asked, step: steps.chosen() });
+  }
+
+  /** @param {number} index */
+  function draw(index) {
+    const { trace, frames } = shown;
+    fill(picture, utilities(shown, frames[index], (state) => ask({ state })),
+      trace.trace_truncated && note(`Only the first ${count(trace.trace.length, shown.byRounds ? "round" : "sweep")} are kept. The last frame is where planning ended.`));
+    fill(rows, backup(shown, frames[index]));
+  }
+
+  const plannerChoices = planners.map(([value, label]) =>
+    choice(label, { id: value, type: "radio", name: "planner", checked: value === asked.planner, onchange: () => ask({ planner: value }) }));
+  const finder = form({ class: "row bottom" }, (data) => ask({ state: data.get("state") }),
+    field("Go to a state", h("input", { id: "find", name: "state", required: true, placeholder: "name or index", autocapitalize: "off" })),
+    button("Go", null, { type: "submit" }));
+  page.root.append(
+    card("", h("div", { class: "toolbar" }, row(plannerChoices), discountSlider(asked.discount, (discount) => ask({ discount })), steps.element), failure),
+    h("div", { class: "columns halves traced" }, card("Utilities and policy", picture, env.states > 16 && finder), card("", rows)),
+    note(env.kind === "pomdp" && "This is a POMDP, solved here as if its state were seen. ",
+      "The lab plans with no horizon. Sweep k of value iteration is also the optimum with k steps to go."));
+  await load();
+  if (!shown) fill(picture);
+}
+
+/** @type {(discount: number, onInput: (discount: number) => void) => HTMLElement} */
+function discountSlider(discount, onInput) {
+  const shown = h("output", {}, discount);
+  const oninput = ({ target }) => {
+    shown.value = target.value;
+    onInput(Number(target.value));
+  };
+  return h("div", { class: "field" }, h("span", {}, h("label", { for: "discount" }, "Discount "), shown),
+    h("input", { id: "discount", type: "range", min: 0, max: 1, step: 0.01, value: discount, oninput }));
+}

@@ -1,0 +1,82 @@
+// One experiment: its progress, and then its plots, tables and downloads.
+
+import { address, go } from "../lib/address.js";
+import { ApiError, events, post, remove } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { count, moment } from "../lib/format.js";
+import { serverPlot } from "../lib/plot.js";
+import { attempt, failureNote, pause } from "../lib/tasks.js";
+import { button, card, choice, deleteButton, disclosure, downloads, heading, row, stack } from "../lib/widgets.js";
+import { resultTables } from "./result.js";
+
+/** @typedef {Record<string, any>} Experiment A reply of GET /v1/experiments/{id}. */
+
+const MOST_OPEN = 6;
+
+/** @type {(page: import("../lib/address.js").Page, id: string) => Promise<void>} */
+export async function showExperiment(page, id) {
+  const path = `v1/experiments/${encodeURIComponent(id)}`;
+  const [title, failure, body] = [h("div", {}, heading("Experiment", "")), h("div"), stack()];
+  const deleteIt = () => remove(path).then(() => go("compare"));
+  page.root.append(
+    h("div", { class: "row spread" }, h("a", { href: address("compare") }, "← All experiments and runs"), deleteButton("this experiment", failure, deleteIt)),
+    title, failure, body);
+
+  const [meter, words] = [h("progress", { "aria-label": "Progress" }), h("p", { role: "status" })];
+  const running = card("", words, meter, row(button("Cancel", () => attempt(failure, () => post(`${path}/cancel`, {})), { id: "cancel" })));
+  attempt(body, async () => {
+    for await (const experiment of updates(path, page.signal)) {
+      const { name, status, created, progress, results, error } = experiment;
+      fill(title, heading(name || "Experiment", [`Started ${moment(created)}: `, h("span", { id: "status" }, status), "."]));
+      if (results) fill(body, report(path, experiment, page.signal));
+      else if (error || status === "cancelled") fill(body, failureNote(error ?? { message: "the experiment was cancelled" }));
+      else {
+        if (!running.isConnected) fill(body, running);
+        if (progress.episodes_done > 0) meter.value = progress.episodes_done / progress.episodes;
+        fill(words, `${progress.cases_solved} of ${count(progress.cases, "problem")} solved, ${count(progress.episodes_done)} of ${count(progress.episodes, "episode")} played.`);
+      }
+    }
+  });
+}
+
+/** @type {(path: string, signal: AbortSignal) => AsyncGenerator<Experiment>} It asks again if the stream closes early, as when the server restarts. */
+async function* updates(path, signal) {
+  for (let reached = false; ; await pause(1000)) {
+    try {
+      for await (const { name, data } of events(`${path}/events`, signal)) {
+        if (name === "failure") throw new ApiError(data);
+        reached = true;
+        yield data;
+        if (name === "end") return;
+      }
+    } catch (error) {
+      if (!reached || signal.aborted || error.code) throw error;
+    }
+  }
+}
+
+/** @type {(path: string, experiment: Experiment, signal: AbortSignal) => import("../lib/dom.js").Child} */
+function report(path, { id, results }, signal) {
+  let kind = "auto";
+  const plot = serverPlot(() => `${path}/report?format=svg&plot=${kind}`, "A plot of the tables that follow", signal);
+  const file = (label, format, query = "") => [label, `${path}/report?format=${format}${query}`, `experiment-${id.slice(-8)}.${format}`];
+  const files = stack();
+  const show = (chosen) => {
+    kind = chosen;
+    plot.redraw();
+    fill(files, downloads([
+      file("CSV", "csv"), file("JSON", "json"), file("Markdown", "md"), file("LaTeX", "tex"),
+      ...["svg", "png", "pdf"].map((format) => file(format.toUpperCase(), format, `&plot=${kind}`)),
+      ["Every episode", `${path}/episodes`, `episodes-${id.slice(-8)}.csv`],
+    ]));
+  };
+  show(kind);
+  const kinds = [["auto", "Overview"], ["means", "Returns"], ["regret", "Regret"]].map(([value, label]) =>
+    choice(label, { type: "radio", name: "plot", value, checked: value === kind, onchange: () => show(value) }));
+  return [
+    card("", row(kinds), plot.element, files),
+    results.length <= MOST_OPEN
+      ? results.map((result) => card(result.env, resultTables(result)))
+      : card("Each problem", results.map((result, i) => disclosure(result.env, () => resultTables(result), { open: i === 0 }))),
+  ];
+}

@@ -1,0 +1,54 @@
+// One outside agent's run, which follows its training live.
+
+import { address, go } from "../lib/address.js";
+import { get, remove } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { count, interval, moment, number, sentence } from "../lib/format.js";
+import { serverPlot } from "../lib/plot.js";
+import { keepFresh } from "../lib/tasks.js";
+import { card, deleteButton, downloads, figures, heading, note, stack } from "../lib/widgets.js";
+
+/** @type {(page: import("../lib/address.js").Page, name: string) => Promise<void>} */
+export async function showRun(page, name) {
+  const path = `v1/runs/${encodeURIComponent(name)}`;
+  const load = () => get(`${path}?limit=0&points=20`, page.signal);
+  const [title, failure, summary] = [heading(name, ""), h("div"), stack()];
+  const deleteIt = () => remove(path).then(() => go("compare"));
+  page.root.append(
+    h("div", { class: "row spread" }, h("a", { href: address("compare") }, "← All experiments and runs"), deleteButton(`the run ${name}`, failure, deleteIt)),
+    title, failure);
+  await load();
+
+  const plot = serverPlot(() => `${path}?format=svg`, "The run's return and regret, by episode", page.signal);
+  const file = (label, format, extension = format) => [label, `${path}?format=${format}`, `${name}.${extension}`];
+  const files = [file("Episodes", "csv"), file("Curve", "curve-csv", "curve.csv"), file("SVG", "svg"), file("PNG", "png"), file("PDF", "pdf")];
+  page.root.append(card("", summary, plot.element, downloads(files)));
+
+  let drawn = -1;
+  keepFresh(failure, page.signal, async () => {
+    const run = await load();
+    if (run.totals.episodes === drawn) return;
+    drawn = run.totals.episodes;
+    fill(title.lastChild, `A run on ${run.env}, last heard from ${moment(run.updated)}. This page follows it as it trains.`);
+    fill(summary, totals(run));
+    if (drawn > 0) await plot.redraw();
+  });
+}
+
+/** @type {(run: Record<string, any>) => import("../lib/dom.js").Child} */
+function totals({ totals: all, curve, baseline, kind, no_regret: noRegret, saw_state: sawState }) {
+  const latest = curve?.at(-1);
+  return [
+    figures([
+      ["Episodes", count(all.episodes), "episodes"],
+      ["Steps", count(all.steps)],
+      baseline && [baseline.optimal.converged ? "Optimum" : "The optimum lies in", interval(baseline.optimal), "optimum"],
+      ["Mean regret", number(all.regret), "regret"],
+      latest && [`Regret of the last ${count(latest.episodes)}`, number(latest.regret)],
+    ]),
+    all.episodes === 0 && note("No episode has ended yet."),
+    noRegret && note(sentence(noRegret)),
+    all.abandoned > 0 && note(`${count(all.abandoned)} abandoned. Counting the most that they could still have lost, mean regret is at most ${number(all.regret_upper)}.`),
+    kind === "pomdp" && sawState && note("This agent was shown the true state, so it can beat the optimum."),
+  ];
+}

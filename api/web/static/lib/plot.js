@@ -1,0 +1,19 @@
+// Shows a figure drawn by the server, in the page's theme.
+
+import { request } from "./api.js";
+import { fill, h } from "./dom.js";
+import { latest } from "./tasks.js";
+import { isDark, theme } from "./theme.js";
+
+/** @type {(path: () => string, alt: string, signal: AbortSignal) => {element: HTMLElement, redraw: () => Promise<void>}} `path` ends in a query. */
+export function serverPlot(path, alt, signal) {
+  const element = h("div", { class: "plot scroll" });
+  const redraw = latest(element, async () => {
+    const response = await request(`${path()}&dark=${isDark()}`, { signal });
+    const image = h("img", { alt, src: URL.createObjectURL(await response.blob()) });
+    await image.decode().finally(() => URL.revokeObjectURL(image.src));
+    fill(element, image);
+  });
+  theme.addEventListener("change", redraw, { signal });
+  return { element, redraw };
+}

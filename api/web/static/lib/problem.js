@@ -1,0 +1,92 @@
+// The picker of an environment and its options, which opens most views.
+
+import { currentAddress, envPath, go, problemSettings, readProblem } from "./address.js";
+import { get } from "./api.js";
+import { h } from "./dom.js";
+import { count, objective } from "./format.js";
+import { failureNote } from "./tasks.js";
+import { button, choice, field, form, note, row, select, tag } from "./widgets.js";
+
+/** @typedef {import("./address.js").Problem} Problem */
+/** @typedef {Record<string, any>} Env A reply of GET /v1/envs/{name}. */
+
+/**
+ * Reads the problem in a page's address, and adds its picker to the page. If the
+ * server refuses the problem, it shows why and returns null.
+ * @param {import("./address.js").Page} page
+ * @param {{byDefault?: string, fits?: (env: Env) => boolean, omit?: string[]}} options `omit` names options that the view sets itself.
+ * @returns {Promise<{problem: Problem, env: Env} | null>}
+ */
+export async function openProblem(page, { byDefault, fits = () => true, omit = [] } = {}) {
+  const asked = readProblem(page.query, byDefault);
+  const [listing, described] = await Promise.all([
+    get("v1/envs", page.signal),
+    get(envPath(asked), page.signal).catch((error) => error),
+  ]);
+  const refused = described instanceof Error;
+  const known = listing.envs.some(({ name }) => name === asked.env);
+  const env = refused ? known && (await get(envPath({ env: asked.env }), page.signal)) : described;
+  const supplied = refused ? {} : missingObjective(env);
+
+  const names = [...new Set([...listing.envs.filter(fits).map(({ name }) => name), asked.env])];
+  const options = env && optionsForm(page, asked, env, omit, refused);
+  page.root.append(h("div", { class: "stack picker" },
+    row(
+      select(names, asked.env, { id: "env", "aria-label": "Environment", onchange: (event) => go(page.name, { env: event.target.value }) }),
+      options && optionsButton(options, Object.keys(problemSettings(asked)).filter((key) => key !== "env" && !omit.includes(key)).length),
+      !refused && [tag(env.kind.toUpperCase()), h("span", { class: "note" }, count(env.states, "state"), !omit.length && `, ${objective({ ...env, ...supplied })}`)]),
+    options,
+    Object.keys(supplied).length > 0 && note(`The model leaves its objective open, so this page supplies ${objective({ ...env, ...supplied })}.`),
+    refused && failureNote(described)));
+  return refused ? null : { problem: { ...asked, ...supplied }, env: { ...env, ...supplied } };
+}
+
+/** @type {(env: Env) => {discount?: number, horizon?: number}} */
+function missingObjective({ kind, discount, horizon }) {
+  if (discount == null) return { discount: 0.95 };
+  return kind === "pomdp" && discount === 1 && !horizon ? { horizon: 100 } : {};
+}
+
+/** @type {(options: HTMLElement, changed: number) => HTMLElement} */
+function optionsButton(options, changed) {
+  const toggle = button(changed ? `Options (${changed})` : "Options", () => {
+    options.hidden = !options.hidden;
+    toggle.ariaExpanded = !options.hidden;
+  }, { id: "options", "aria-expanded": String(!options.hidden) });
+  return toggle;
+}
+
+/** @type {(page: import("./address.js").Page, problem: Problem, env: Env, omit: string[], open: boolean) => HTMLElement} */
+function optionsForm(page, problem, env, omit, open) {
+  const given = problemSettings(problem);
+  const text = (name, placeholder) => h("input", { name, value: given[name], placeholder, autocapitalize: "off", spellcheck: "false" });
+  const option = (name, placeholder, hint) => !omit.includes(name) && field(name, text(name, placeholder), hint);
+  const flag = (name, label) => choice(label, { name, value: "true", checked: given[name] === "true" });
+  const parameter = ({ name, type, choices, default: byDefault, description }) => {
+    const key = `p.${name}`;
+    const listed = type === "boolean" ? ["true", "false"] : choices;
+    if (!listed) return field(name, text(key, defaultText({ type, default: byDefault })), description);
+    const control = select(listed, given[key], { name: key });
+    control.prepend(h("option", { value: "", selected: !given[key] }, `default (${byDefault})`));
+    return field(name, control, description);
+  };
+  const apply = (data) => {
+    const kept = Object.fromEntries(omit.map((name) => [name, currentAddress().query.get(name)]));
+    go(page.name, { env: problem.env, ...kept, ...Object.fromEntries(data) });
+  };
+  return form({ class: "card stack", hidden: !open }, apply,
+    h("div", { class: "fields" },
+      env.params?.map(parameter),
+      option("discount", env.discount, "from 0 to 1"),
+      option("horizon", env.horizon ?? "none", "a number of steps, or none"),
+      option("start", "", "a probability for each state, with commas"),
+      option("start_at", "", "or equally likely states, with commas"),
+      option("end_at", "", "states that end the episode, with commas")),
+    row(flag("end_on_reset", "A restart ends the episode"), env.kind === "pomdp" && flag("observe_reward", "Rewards are observed")),
+    row(h("button", { id: "apply", class: "primary", type: "submit" }, "Apply"), button("Use the defaults", () => go(page.name, { env: problem.env }))));
+}
+
+/** @type {(param: {type: string, default?: any}) => string} */
+export function defaultText({ type, default: value }) {
+  return Array.isArray(value) ? value.join(type === "rows" ? "/" : ",") : String(value ?? "");
+}

@@ -1,0 +1,72 @@
+package problem
+
+import "github.com/beliefgym/beliefgym/envs"
+
+// Place is a cell of a map.
+type Place struct {
+	Row    int `json:"row"`
+	Column int `json:"column"`
+}
+
+// NamedState is a state with what it takes to show it.
+type NamedState struct {
+	State    int      `json:"state"`
+	Name     string   `json:"name"`
+	Terminal bool     `json:"terminal,omitempty" doc:"In an MDP: every action stays here, pays the same and ends the episode"`
+	Utility  *float64 `json:"utility,omitempty" doc:"Of a terminal state in a model written with state rewards"`
+	Place    *Place   `json:"place,omitempty" doc:"Where it is on the map, if it is on one"`
+}
+
+// NameState looks up a state's name, utility and place.
+func NameState(m *envs.Model, state int) NamedState {
+	named := NamedState{State: state, Name: m.States.Name(state), Terminal: isTerminal(m, state)}
+	if utility, terminal := m.Utility(state); terminal {
+		named.Terminal, named.Utility = true, &utility
+	}
+	if m.Layout != nil && m.Layout.Cell(state) >= 0 {
+		cell := m.Layout.Cell(state)
+		named.Place = &Place{cell / m.Layout.Columns, cell % m.Layout.Columns}
+	}
+	return named
+}
+
+func isTerminal(m *envs.Model, state int) bool {
+	for action := range m.Actions.Len() {
+		for _, t := range m.Transitions(state, action) {
+			if !t.Terminated() || int(t.Next) != state || t.Reward != m.Reward(state, 0) {
+				return false
+			}
+		}
+	}
+	return m.IsMDP()
+}
+
+// Window is a rectangle of a map: all of a small one.
+type Window struct {
+	Top     int      `json:"top"`
+	Left    int      `json:"left"`
+	Rows    int      `json:"rows"`
+	Columns int      `json:"columns"`
+	Whole   bool     `json:"whole" doc:"Whether it covers the map"`
+	Labels  []string `json:"labels" doc:"By cell of the window, row by row: \"#\" is a wall and \"\" plain floor"`
+}
+
+// NewWindow cuts at most side × side cells around a state's own out of a map.
+func NewWindow(layout *envs.Layout, state, side int) Window {
+	centre := max(layout.Cell(state), 0)
+	w := Window{Rows: min(side, layout.Rows), Columns: min(side, layout.Columns)}
+	w.Top = min(max(centre/layout.Columns-w.Rows/2, 0), layout.Rows-w.Rows)
+	w.Left = min(max(centre%layout.Columns-w.Columns/2, 0), layout.Columns-w.Columns)
+	w.Whole = w.Rows*w.Columns == len(layout.Labels)
+	for row := w.Top; row < w.Top+w.Rows; row++ {
+		w.Labels = append(w.Labels, layout.Labels[row*layout.Columns+w.Left:][:w.Columns]...)
+	}
+	return w
+}
+
+// Cell finds the cell of the window that a state is in.
+func (w Window) Cell(layout *envs.Layout, state int) (cell int, inside bool) {
+	cell = layout.Cell(state)
+	row, column := cell/layout.Columns-w.Top, cell%layout.Columns-w.Left
+	return row*w.Columns + column, cell >= 0 && row >= 0 && row < w.Rows && column >= 0 && column < w.Columns
+}

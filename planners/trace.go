@@ -1,0 +1,134 @@
+package planners
+
+import (
+	"context"
+	"slices"
+
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/problem"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+const (
+	tracedSide   = 12  // of the window on a map
+	tracedPage   = 16  // states of a model that has no map
+	tracedFanOut = 200 // outcomes of one state: their successors are traced too
+)
+
+// TraceRequest asks how an MDP planner's values grow around one state. Unlike a
+// solve's trace, the reply is small whatever the model's size.
+type TraceRequest struct {
+	problem.Problem
+	Settings
+	State *envs.Ref `json:"state,omitempty" doc:"By default the likeliest start"`
+}
+
+// TraceResponse holds a trace for some states. A POMDP is solved as if its state were seen.
+type TraceResponse struct {
+	policy.Solution
+	State     *problem.StateDescription `json:"state" doc:"The chosen state. Its actions are left out if they have over 200 outcomes in all"`
+	Map       *problem.Window           `json:"map,omitempty" doc:"Of a grid-like world, around the chosen state"`
+	States    []problem.NamedState      `json:"states" doc:"Those that U and policy are given for: the nearby ones, then the chosen state's other successors"`
+	Nearby    int                       `json:"nearby" doc:"How many states are nearby: one for each cell of the map, or else the chosen state's page of 16"`
+	Steps     []TraceStep               `json:"trace" doc:"Plain sweeps from zero, or the rounds of policy iteration"`
+	Truncated bool                      `json:"trace_truncated" doc:"The trace stops early: it holds at most 1,000 steps, and fewer of a large model"`
+	Final     TraceStep                 `json:"final" doc:"What the planner ended with; with a horizon, for the first step"`
+}
+
+// TraceAround solves a problem with a trace, and keeps the part around one state.
+func TraceAround(ctx context.Context, load problem.Loader, solve Solver, request TraceRequest) (*TraceResponse, error) {
+	settings := request.Settings
+	settings.Trace = true
+	m, err := load(ctx, request.Problem)
+	if err != nil {
+		return nil, err
+	}
+	if !m.IsMDP() {
+		settings.Subject = SeeingAgent
+	}
+	if request.State == nil {
+		request.State = &envs.Ref{Index: m.Start().MostLikely()}
+	}
+	response := &TraceResponse{Steps: []TraceStep{}}
+	if response.State, err = problem.DescribeState(m, *request.State); err != nil {
+		return nil, err
+	}
+	solution, err := solve(ctx, m, settings)
+	if err != nil {
+		return nil, err
+	}
+	table, isTable := solution.Policy.(*policy.Table)
+	if !isTable || solution.Values == nil || solution.Trace == nil {
+		return nil, envs.Errorf(envs.LimitExceeded, "planning stopped (%s) before it had any values", solution.StopReason)
+	}
+	response.Solution, response.Truncated = *solution, solution.Trace.Truncated
+	response.chooseStates(m)
+	for _, step := range solution.Trace.Steps {
+		response.Steps = append(response.Steps, response.excerpt(func(state int) (float64, int32) {
+			return step.Values[state], step.Actions[state]
+		}))
+	}
+	response.Final = response.excerpt(func(state int) (float64, int32) {
+		return solution.Values.V(state, m.Horizon), int32(table.Action(state, m.Horizon))
+	})
+	return response, nil
+}
+
+func (r *TraceResponse) chooseStates(m *envs.Model) {
+	chosen := r.State.State
+	var states, successors []int
+	if r.State.Place != nil {
+		r.Map = new(problem.NewWindow(m.Layout, chosen, tracedSide))
+		states = layerOf(m, *r.Map, chosen)
+	} else {
+		first := chosen / tracedPage * tracedPage
+		for state := first; state < min(first+tracedPage, m.States.Len()); state++ {
+			states = append(states, state)
+		}
+	}
+	r.Nearby = len(states)
+	for _, action := range r.State.Actions {
+		for _, outcome := range action.Outcomes {
+			successors = append(successors, outcome.Next)
+		}
+	}
+	if len(successors) > tracedFanOut {
+		successors, r.State.Actions = nil, []problem.ActionDescription{}
+	}
+	for _, state := range successors {
+		if !slices.Contains(states, state) {
+			states = append(states, state)
+		}
+	}
+	for _, state := range states {
+		r.States = append(r.States, problem.NameState(m, state))
+	}
+}
+
+// layerOf picks one state from each cell of a window. Where cells hold several, it
+// takes those that come in the same turn as the chosen one does in its cell: for a
+// taxi, the states with the same passenger and destination.
+func layerOf(m *envs.Model, window problem.Window, chosen int) (layer []int) {
+	byCell := make([][]int, len(window.Labels))
+	for state := range m.States.Len() {
+		if cell, inside := window.Cell(m.Layout, state); inside {
+			byCell[cell] = append(byCell[cell], state)
+		}
+	}
+	own, _ := window.Cell(m.Layout, chosen)
+	turn := slices.Index(byCell[own], chosen)
+	for _, states := range byCell {
+		if turn < len(states) {
+			layer = append(layer, states[turn])
+		}
+	}
+	return layer
+}
+
+func (r *TraceResponse) excerpt(at func(state int) (value float64, action int32)) TraceStep {
+	values, actions := make([]float64, len(r.States)), make([]int32, len(r.States))
+	for i, state := range r.States {
+		values[i], actions[i] = at(state.State)
+	}
+	return TraceStep{finiteOrNull(values), actions}
+}
