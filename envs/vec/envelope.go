@@ -11,11 +11,15 @@ type Envelope struct {
 	magnitude float64 // of the largest entry
 }
 
+// A tile takes the room of eight vectors however few it holds, and a long horizon has
+// thousands of small envelopes. So up to this many vectors are compared one by one.
+const mostUntiled = 3
+
 // NewEnvelope returns the envelope of some vectors, which must not change afterwards.
 // The zero Envelope is ready too, and empty.
 func NewEnvelope(vectors [][]float64) *Envelope {
 	e := new(Envelope)
-	if len(vectors) > 0 {
+	if len(vectors) > mostUntiled {
 		e.data = make([]float32, 0, (len(vectors)+tileWidth-1)/tileWidth*tileWidth*len(vectors[0]))
 	}
 	for _, vector := range vectors {
@@ -26,6 +30,14 @@ func NewEnvelope(vectors [][]float64) *Envelope {
 
 // Add appends a vector, which must not change afterwards.
 func (e *Envelope) Add(vector []float64) {
+	if e.vectors = append(e.vectors, vector); len(e.vectors) > mostUntiled {
+		for _, untiled := range e.vectors[e.count:] {
+			e.tile(untiled)
+		}
+	}
+}
+
+func (e *Envelope) tile(vector []float64) {
 	e.states = len(vector)
 	column := e.addColumn()
 	for state, x := range vector {
@@ -34,7 +46,6 @@ func (e *Envelope) Add(vector []float64) {
 			e.magnitude = math.Abs(x)
 		}
 	}
-	e.vectors = append(e.vectors, vector)
 }
 
 // Bytes is the memory that the envelope holds beside the vectors themselves.
@@ -44,8 +55,8 @@ func (e *Envelope) Bytes() int { return 4*cap(e.data) + 24*cap(e.vectors) }
 // be one; the first, if several tie. It may miss the best by twice the slack,
 // which lets it overlook unlikely states.
 func (e *Envelope) Best(states []int32, probs []float64, slack float64, scratch *Scratch) (index int, value float64) {
-	if e.count == 1 {
-		return 0, SparseDot(e.vectors[0], states, probs)
+	if e.count == 0 {
+		return e.bestUntiled(states, probs, scratch)
 	}
 	unlikely := min(max(slack/(e.magnitude+slack+smallestStored), 1e-9), 0.5) / float64(len(states))
 	terms, kept, overlooked := scratch.termsFor(len(states)), 0, 0.0
@@ -77,6 +88,17 @@ func (e *Envelope) Best(states []int32, probs []float64, slack float64, scratch 
 		}
 		if doubt <= 2*slack {
 			break
+		}
+	}
+	return index, value
+}
+
+func (e *Envelope) bestUntiled(states []int32, probs []float64, scratch *Scratch) (index int, value float64) {
+	value = SparseDot(e.vectors[0], states, probs)
+	for i := 1; i < len(e.vectors); i++ {
+		scratch.Work += 2 * len(states)
+		if other := SparseDot(e.vectors[i], states, probs); other > value {
+			index, value = i, other
 		}
 	}
 	return index, value

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/envtest"
 	"github.com/beliefgym/beliefgym/envs/modelfile"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
@@ -19,4 +20,14 @@ func TestStartsThatAreLeftForGoodKeepTheirOwnFutures(t *testing.T) {
 		t.Fatal(err)
 	}
 	requireHolds(t, solveFor(t, m, policy.Options{}, untilDone), policy.Bounds{Lower: 2, Upper: 2}, 0)
+}
+
+// Its 49 blocks make 4,900 cells, most of which never hold more than a plan or two.
+func TestManyBlocksAndStagesFitInTheDefaultMemory(t *testing.T) {
+	m := envtest.With(t, envtest.BuiltIn(t, "rock-sample", nil), envs.Changes{Discount: new(1.0), Horizon: new(100)})
+	solution := solveFor(t, m, policy.Options{Precision: 45}, untilDone)
+	requireHolds(t, solution, policy.Bounds{Lower: 50, Upper: 50}, 1e-9) // four good rocks on average, and the exit
+	if !solution.Converged {
+		t.Errorf("stopped at %v: %s", solution.Bounds, solution.StopReason)
+	}
 }

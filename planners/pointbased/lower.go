@@ -72,7 +72,7 @@ func (lb *lowerBound) layFloor() {
 		values := slices.Repeat([]float64{floor.over(lb.model, remaining)}, lb.widestBlock())
 		stage := make([]*plan, len(lb.blocks))
 		for i, from := range lb.blocks {
-			stage[i] = &plan{cell: cell{remaining, i}, action: action, values: values[:len(from.states)]}
+			stage[i] = &plan{cell: cell{remaining, i}, action: action, values: values[:len(from.states)], isFloor: true}
 		}
 		if remaining == 0 {
 			below = stage
@@ -85,7 +85,7 @@ func (lb *lowerBound) layFloor() {
 			}
 			lb.adopt(stage[i])
 		}
-		lb.floors = append(lb.floors, stage...)
+		lb.floors, lb.held = append(lb.floors, stage...), lb.held+8*len(values)
 		for lb.full = remaining < lb.horizon && lb.isShortOfMemory(); lb.full; {
 			lb.idle()
 		}

@@ -11,6 +11,7 @@ type plan struct {
 	values  []float64 // by position
 	next    []*plan   // by branch; empty on the last step
 	witness belief    // where it was made; no block for a constant plan
+	isFloor bool      // its values are shared by the whole stage
 
 	// Bookkeeping of the lower bound's goroutine.
 	useful  bool // it has been the best somewhere since the last pruning
@@ -19,6 +20,9 @@ type plan struct {
 
 func (p *plan) bytes() int {
 	const overhead = 176
+	if p.isFloor {
+		return overhead + 8*len(p.next)
+	}
 	return overhead + 8*(len(p.values)+len(p.next)) + p.witness.bytes()
 }
 

@@ -48,7 +48,7 @@ func (s *scout) unroll() {
 	for i, node := range nodes {
 		index[node] = i
 		work += (s.blocks[node.cell.block].moves[node.action].cost() + 500 + 6*len(node.values)) * staged.horizon
-		bytes += 2 * node.bytes() * staged.horizon
+		bytes += 2 * max(node.bytes(), 8*len(node.values)) * staged.horizon
 	}
 	s.spend(200 * len(nodes))
 	if s.unrollAt = s.worked + s.worked/8; work > s.worked || bytes > (staged.planMemory()-staged.held)/2 {
