@@ -15,6 +15,10 @@ var (
 	firstAbove = widest(firstAbovePlain, firstAboveAVX2, firstAboveAVX2)
 	columnMax  = widest(columnMaxPlain, columnMaxAVX2, columnMaxAVX2)
 	eliminate  = widest(eliminatePlain, eliminateAVX2, eliminateAVX2)
+
+	expectations = widest(expectationsPlain, expectationsAVX2, expectationsAVX512)
+	clearances   = widest(clearancesPlain, clearancesAVX2, clearancesAVX512)
+	firstAtLeast = widest(firstAtLeastPlain, firstAtLeastAVX2, firstAtLeastAVX2)
 )
 
 func widest[Kernel any](plain, avx2, avx512 Kernel) Kernel {
@@ -58,3 +62,18 @@ func columnMaxAVX2(dst, table []float64)
 
 //go:noescape
 func eliminateAVX2(table, pivot, factors []float64)
+
+//go:noescape
+func expectationsAVX2(scores, tiles []float64, width int, states []int32, numbers []float64) float64
+
+//go:noescape
+func expectationsAVX512(scores, tiles []float64, width int, states []int32, numbers []float64) float64
+
+//go:noescape
+func clearancesAVX2(scores, tiles []float64, width int, states []int32, numbers []float64) float64
+
+//go:noescape
+func clearancesAVX512(scores, tiles []float64, width int, states []int32, numbers []float64) float64
+
+//go:noescape
+func firstAtLeastAVX2(scores []float64, floor float64) int

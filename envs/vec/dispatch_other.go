@@ -10,4 +10,8 @@ var (
 	combine    = combinePlain
 	columnMax  = columnMaxPlain
 	eliminate  = eliminatePlain
+
+	expectations = expectationsPlain
+	clearances   = clearancesPlain
+	firstAtLeast = firstAtLeastPlain
 )

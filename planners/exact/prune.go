@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/beliefgym/beliefgym/envs/vec"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
@@ -174,13 +175,13 @@ func (w *worker) undominatedBest(s *set, at point, tie float64) int32 {
 	}
 	floor := w.score(s, at) - tie
 	best, rank := 0, math.Inf(-1)
-	for i := firstAtLeast(w.scores, floor); i < s.len() && w.spend(s.width); {
+	for i := vec.FirstAtLeast(w.scores, floor); i < s.len() && w.spend(s.width); {
 		if r := tieRank(s.vector(i)); r > rank {
 			best, rank = i, r
 		}
 		w.scores[i] = math.Inf(-1)
 		from := i / tileLanes * tileLanes
-		i = from + firstAtLeast(w.scores[from:], floor)
+		i = from + vec.FirstAtLeast(w.scores[from:], floor)
 	}
 	return int32(best)
 }

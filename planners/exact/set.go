@@ -3,11 +3,12 @@ package exact
 import (
 	"math"
 	"slices"
+
+	"github.com/beliefgym/beliefgym/envs/vec"
 )
 
 const (
-	// tileLanes is the number of vectors in a tile: four AVX-512 registers of them.
-	tileLanes = 32
+	tileLanes = vec.ScanLanes
 	// Wider sets have no tiles: they are few, and one tile would take too long to fill.
 	widestTiled = 4096
 )
@@ -107,7 +108,7 @@ func (sc *scanner) score(s *set, at point) float64 {
 		return sc.scoreRows(s, at.dot)
 	}
 	sc.scores = resized(sc.scores, wholeTiles(s.len()))
-	return expectations(sc.scores, s.tiles, s.width, at.states, at.probs)
+	return vec.Expectations(sc.scores, s.tiles, s.width, at.states, at.probs)
 }
 
 func (sc *scanner) scoreRows(s *set, score func(values []float64) float64) float64 {
@@ -123,7 +124,7 @@ func (sc *scanner) scoreRows(s *set, score func(values []float64) float64) float
 // best returns the first vector with the largest expectation.
 func (sc *scanner) best(s *set, at point) (index int, value float64) {
 	value = sc.score(s, at)
-	return firstAtLeast(sc.scores, value), value
+	return vec.FirstAtLeast(sc.scores, value), value
 }
 
 // closest returns the vector that some values, one for each of the given states,
@@ -140,7 +141,7 @@ func (sc *scanner) closest(s *set, states []int32, values []float64) (index int,
 		})
 	} else {
 		sc.scores = resized(sc.scores, wholeTiles(s.len()))
-		clearance = clearances(sc.scores, s.tiles, s.width, states, values)
+		clearance = vec.Clearances(sc.scores, s.tiles, s.width, states, values)
 	}
-	return firstAtLeast(sc.scores, clearance), -clearance
+	return vec.FirstAtLeast(sc.scores, clearance), -clearance
 }
