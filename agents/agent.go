@@ -62,7 +62,7 @@ func makers() map[string]maker {
 		"random":   newRandom,
 		KindPolicy: newFromFile,
 		KindRun: func(context.Context, Spec, *Plans) (*Agent, error) {
-			return nil, invalid("a recorded run can stand in a comparison, but cannot act")
+			return nil, envs.Invalidf("a recorded run can stand in a comparison, but cannot act")
 		},
 	}
 }

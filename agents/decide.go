@@ -114,17 +114,17 @@ func (r DecideRequest) position(ctx context.Context, m *envs.Model) (at position
 	}
 	switch {
 	case r.History != nil && (r.Belief != nil || r.Steps != 0):
-		return at, invalid("give a history, or a belief and its steps, not both")
+		return at, envs.Invalidf("give a history, or a belief and its steps, not both")
 	case r.Steps < 0:
-		return at, invalid("steps must be 0 or more, found %d", r.Steps)
+		return at, envs.Invalidf("steps must be 0 or more, found %d", r.Steps)
 	case m.Horizon > 0 && at.steps >= m.Horizon:
-		return at, invalid("after %d steps nothing is left to decide: the horizon is %d", at.steps, m.Horizon)
+		return at, envs.Invalidf("after %d steps nothing is left to decide: the horizon is %d", at.steps, m.Horizon)
 	case at.state >= 0 && !slices.Contains(at.belief.States, int32(at.state)):
-		return at, invalid("the belief gives the true state %s the probability 0", r.State)
+		return at, envs.Invalidf("the belief gives the true state %s the probability 0", r.State)
 	case len(at.belief.States) == 1:
 		at.state = int(at.belief.States[0])
 	case m.IsMDP():
-		return at, invalid("an agent in an MDP knows where it is: give a state, or a belief that is sure of one")
+		return at, envs.Invalidf("an agent in an MDP knows where it is: give a state, or a belief that is sure of one")
 	}
 	return at, nil
 }
@@ -139,9 +139,9 @@ func (at position) ask(ctx context.Context, spec Spec, plans *Plans) (int, error
 	_, remembers := agent.Policy.(*policy.Controller)
 	switch {
 	case remembers || agent.Input == Observations && agent.Policy != nil && !plans.Model.IsMDP():
-		return 0, invalid("it acts on what it has observed, which a belief does not tell")
+		return 0, envs.Invalidf("it acts on what it has observed, which a belief does not tell")
 	case agent.Input == TrueState && at.state < 0:
-		return 0, invalid("it acts on the true state: give the state")
+		return 0, envs.Invalidf("it acts on the true state: give the state")
 	case agent.Input == TrueState:
 		view.Belief = envs.Certain(at.state)
 	}
@@ -197,7 +197,7 @@ func (p *Plans) valuesAt(ctx context.Context, b envs.Belief, remaining int) ([]f
 		return nil, err
 	}
 	if !covers(local, b, remaining) {
-		return nil, invalid("no agent can hold this belief: it is unsure of something that the model always shows")
+		return nil, envs.Invalidf("no agent can hold this belief: it is unsure of something that the model always shows")
 	}
 	before, after := SolvedValue(m, solution), SolvedValue(m, local)
 	if !p.appliesAt(b, remaining) {

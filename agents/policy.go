@@ -13,7 +13,7 @@ import (
 // spec must carry the file's contents.
 func newFromFile(ctx context.Context, spec Spec, plans *Plans) (*Agent, error) {
 	if spec.Policy == "" {
-		return nil, invalid(`a server opens no files, so send the file's contents, as in {"name": "policy", "policy": …}`)
+		return nil, envs.Invalidf(`a server opens no files, so send the file's contents, as in {"name": "policy", "policy": …}`)
 	}
 	followed, err := policy.Read([]byte(spec.Policy), plans.Model)
 	if err != nil {
@@ -53,7 +53,7 @@ func followingVectors(m *envs.Model, vectors *policy.Vectors) *Agent {
 	act := func(_ context.Context, view *View) (int, error) {
 		action, _, covered := vectors.Best(view.Belief, m.Remaining(view.Steps))
 		if !covered {
-			return 0, invalid("the policy has no vector for the belief after %d steps: it was made for another problem or start", view.Steps)
+			return 0, envs.Invalidf("the policy has no vector for the belief after %d steps: it was made for another problem or start", view.Steps)
 		}
 		return action, nil
 	}
@@ -99,7 +99,7 @@ func followingController(controller *policy.Controller) *Agent {
 				node = controller.Nodes[node].Next[view.Observation]
 			}
 			if node == policy.NoNode {
-				return 0, invalid("the controller has no node for observation %d after %d steps", view.Observation, view.Steps)
+				return 0, envs.Invalidf("the controller has no node for observation %d after %d steps", view.Observation, view.Steps)
 			}
 			return controller.Nodes[node].Action, nil
 		}

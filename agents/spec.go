@@ -109,17 +109,13 @@ func (s *Spec) setOption(option string) (err error) {
 		return unknownOption(key, optionNames())
 	}
 	if err != nil {
-		return invalid("agent %q has the option %q, which needs a number", s.Name, option)
+		return envs.Invalidf("agent %q has the option %q, which needs a number", s.Name, option)
 	}
 	return nil
 }
 
 func unknownOption(key string, known []string) error {
-	return invalid("unknown agent option %q%s: the options are %s", key, envs.Suggest(key, known), strings.Join(known, ", "))
-}
-
-func invalid(format string, args ...any) error {
-	return envs.Errorf(envs.InvalidRequest, format, args...)
+	return envs.Invalidf("unknown agent option %q%s: the options are %s", key, envs.Suggest(key, known), strings.Join(known, ", "))
 }
 
 // Check refuses a spec that no problem could make sense of.
@@ -127,18 +123,18 @@ func (s Spec) Check() error {
 	kind, tuned := s.Kind(), s.Simulations != 0 || s.Depth != 0 || s.Exploration != 0
 	switch {
 	case !slices.Contains(Names(), kind):
-		return invalid("unknown agent %q%s: use belief, qmdp, mls, fib, voting, pomcp, oracle, random, policy:FILE or run:NAME",
+		return envs.Invalidf("unknown agent %q%s: use belief, qmdp, mls, fib, voting, pomcp, oracle, random, policy:FILE or run:NAME",
 			kind, envs.Suggest(kind, Names()))
 	case kind == KindRun && s.Source() == "":
-		return invalid("the agent run needs the name of a recorded run, as in run:NAME")
+		return envs.Invalidf("the agent run needs the name of a recorded run, as in run:NAME")
 	case kind == KindPolicy && s.Source() == "" && s.Policy == "":
-		return invalid(`the agent policy needs a file, as in policy:FILE, or a file's contents in its "policy" field`)
+		return envs.Invalidf(`the agent policy needs a file, as in policy:FILE, or a file's contents in its "policy" field`)
 	case kind != KindPolicy && kind != KindRun && kind != s.Name:
-		return invalid("unknown agent %q: in an object, each option is a field of its own", s.Name)
+		return envs.Invalidf("unknown agent %q: in an object, each option is a field of its own", s.Name)
 	case kind != KindPolicy && s.Policy != "":
-		return invalid(`agent %q takes no "policy": only the agent policy does`, s.Name)
+		return envs.Invalidf(`agent %q takes no "policy": only the agent policy does`, s.Name)
 	case kind != "pomcp" && tuned:
-		return invalid("agent %q takes no simulations, depth or exploration: only pomcp does", s.Name)
+		return envs.Invalidf("agent %q takes no simulations, depth or exploration: only pomcp does", s.Name)
 	}
 	return cmp.Or(
 		checkOption("simulations", float64(s.Simulations), maxSimulations),
@@ -149,7 +145,7 @@ func (s Spec) Check() error {
 
 func checkOption(name string, value, limit float64) error {
 	if !(value >= 0 && value <= limit) {
-		return invalid("pomcp's %s must lie between 0 and %g, found %v", name, limit, value)
+		return envs.Invalidf("pomcp's %s must lie between 0 and %g, found %v", name, limit, value)
 	}
 	return nil
 }
@@ -165,7 +161,7 @@ func (s Spec) WithFile(read func(name string) ([]byte, error)) (Spec, error) {
 		return s, fmt.Errorf("agent %q: %w", s.Name, err)
 	}
 	if len(data) == 0 {
-		return s, invalid("agent %q: the file is empty", s.Name)
+		return s, envs.Invalidf("agent %q: the file is empty", s.Name)
 	}
 	s.Policy = NewPolicyText(data)
 	return s, nil
@@ -197,7 +193,7 @@ func (s *Spec) UnmarshalJSON(data []byte) (err error) {
 	}
 	var fields map[string]json.RawMessage
 	if json.Unmarshal(data, &fields) != nil {
-		return invalid("an agent is a name or an object, found %.40s", data)
+		return envs.Invalidf("an agent is a name or an object, found %.40s", data)
 	}
 	known := append(optionNames(), "name", "policy")
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
@@ -208,7 +204,7 @@ func (s *Spec) UnmarshalJSON(data []byte) (err error) {
 	*s = Spec{}
 	err = json.Unmarshal(data, (*SpecObject)(s))
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return invalid("the agent's field %q cannot be the %s that it was given", wrong.Field, wrong.Value)
+		return envs.Invalidf("the agent's field %q cannot be the %s that it was given", wrong.Field, wrong.Value)
 	}
 	return cmp.Or(err, s.Check())
 }
@@ -237,7 +233,7 @@ func CheckAll(specs []Spec) error {
 			return err
 		}
 		if labels[spec.String()] {
-			return invalid("two agents are called %q: give one of them a label", spec)
+			return envs.Invalidf("two agents are called %q: give one of them a label", spec)
 		}
 		labels[spec.String()] = true
 	}

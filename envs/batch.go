@@ -113,11 +113,11 @@ func (b *Batch) Reset(restart Restart) error {
 func (b *Batch) checkRestart(restart Restart) error {
 	switch {
 	case restart.Seeds != nil && len(restart.Seeds) != len(b.slots):
-		return Errorf(InvalidRequest, "found %d seeds for %d environments", len(restart.Seeds), len(b.slots))
+		return Invalidf("found %d seeds for %d environments", len(restart.Seeds), len(b.slots))
 	case restart.Mask != nil && len(restart.Mask) != len(b.slots):
-		return Errorf(InvalidRequest, "the reset mask has %d entries for %d environments", len(restart.Mask), len(b.slots))
+		return Invalidf("the reset mask has %d entries for %d environments", len(restart.Mask), len(b.slots))
 	case b.ledger != nil && b.ledger.experiment != nil && (restart.Seed != nil || restart.Seeds != nil):
-		return Errorf(InvalidRequest, "experiment_seed decides every episode, so a reset takes no seed")
+		return Invalidf("experiment_seed decides every episode, so a reset takes no seed")
 	case restart.Mask == nil:
 		return nil
 	}
@@ -129,7 +129,7 @@ func (b *Batch) checkRestart(restart Restart) error {
 		chosen = chosen || reset
 	}
 	if !chosen {
-		return Errorf(InvalidRequest, "the reset mask needs at least one true entry")
+		return Invalidf("the reset mask needs at least one true entry")
 	}
 	return nil
 }

@@ -58,7 +58,7 @@ func (m *Model) rewriteTransitions(changes Changes) error {
 		ending[state] = true
 	}
 	if changes.EndOnReset && len(m.resetRows) == 0 {
-		return Errorf(InvalidRequest, "end_on_reset needs a model with reset rows, and this one has none: name the ending states with end_at")
+		return Invalidf("end_on_reset needs a model with reset rows, and this one has none: name the ending states with end_at")
 	}
 	m.transitions = slices.Clone(m.transitions)
 	m.endAt(ending)

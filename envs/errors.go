@@ -42,6 +42,9 @@ func Errorf(code Code, format string, args ...any) error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
+// Invalidf makes the commonest kind of [Error], an [InvalidRequest].
+func Invalidf(format string, args ...any) error { return Errorf(InvalidRequest, format, args...) }
+
 // CodeOf returns the code of the [Error] in err's chain, or "" if there is none.
 func CodeOf(err error) Code {
 	if known, ok := errors.AsType[*Error](err); ok {

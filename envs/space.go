@@ -80,13 +80,13 @@ func (s Space) Resolve(kind string, ref Ref) (int, error) {
 	const mostListed, mostSearched = 12, 5000
 	switch {
 	case s.name != nil && s.size <= mostListed:
-		return 0, Errorf(InvalidRequest, "unknown %s %s: use one of %q, or an index from 0 to %d",
+		return 0, Invalidf("unknown %s %s: use one of %q, or an index from 0 to %d",
 			kind, ref, s.Names(), s.size-1)
 	case s.name != nil && s.size <= mostSearched:
-		return 0, Errorf(InvalidRequest, "unknown %s %s%s: use a name, or an index from 0 to %d",
+		return 0, Invalidf("unknown %s %s%s: use a name, or an index from 0 to %d",
 			kind, ref, Suggest(ref.Name, s.Names()), s.size-1)
 	}
-	return 0, Errorf(InvalidRequest, "unknown %s %s: indices run from 0 to %d", kind, ref, s.size-1)
+	return 0, Invalidf("unknown %s %s: indices run from 0 to %d", kind, ref, s.size-1)
 }
 
 // Ref refers to a member of a [Space]: by Name if that is set, else by Index.
@@ -119,7 +119,7 @@ func (r *Ref) UnmarshalJSON(data []byte) error {
 		return nil
 	}
 	if json.Unmarshal(data, &r.Name) != nil || r.Name == "" {
-		return Errorf(InvalidRequest, "expected a name or an index, found %.40s", data)
+		return Invalidf("expected a name or an index, found %.40s", data)
 	}
 	return nil
 }

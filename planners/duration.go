@@ -21,7 +21,7 @@ func ParseDuration(text string) (Duration, error) {
 		duration, err = time.Duration(math.Ceil(seconds*1e9)), nil
 	}
 	if err != nil || duration <= 0 {
-		return 0, envs.Errorf(envs.InvalidRequest,
+		return 0, envs.Invalidf(
 			`a time-out must be a positive number of seconds or a duration such as "500ms" or "2m", found %.40q`, text)
 	}
 	return Duration(duration), nil

@@ -56,7 +56,7 @@ func evaluateExactly(ctx context.Context, m *envs.Model, p policy.Policy, o poli
 		}
 		agent = controllerAutomaton(started)
 	default:
-		return nil, envs.Errorf(envs.InvalidRequest, "a policy of kind %q has no exact value: simulate it", p.Kind())
+		return nil, envs.Invalidf("a policy of kind %q has no exact value: simulate it", p.Kind())
 	}
 	chain, err := newChain(ctx, m, agent, o.Memory)
 	if err != nil {

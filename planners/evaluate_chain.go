@@ -99,7 +99,7 @@ func newChain(ctx context.Context, m *envs.Model, agent automaton, memory int64)
 	for _, start := range m.Starts() {
 		firsts := agent.first(start.Observation)
 		if len(firsts) == 0 {
-			return nil, envs.Errorf(envs.InvalidRequest, "the policy has no start for observation %q, which reset can show",
+			return nil, envs.Invalidf("the policy has no start for observation %q, which reset can show",
 				m.Shown().Name(start.Observation))
 		}
 		for _, first := range firsts {
@@ -192,7 +192,7 @@ func (c *chain) nodesAfter(node int32, t envs.Transition) ([]weightedNode, error
 func (c *chain) follow(node int32, observation int) ([]weightedNode, error) {
 	nexts := c.agent.next(node, observation)
 	if len(nexts) == 0 {
-		return nil, envs.Errorf(envs.InvalidRequest, "%s has no next node for observation %q, which can follow it",
+		return nil, envs.Invalidf("%s has no next node for observation %q, which can follow it",
 			c.agent.name(node), c.model.Shown().Name(observation))
 	}
 	return nexts, nil

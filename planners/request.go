@@ -69,7 +69,7 @@ func Answer(ctx context.Context, load problem.Loader, solve Solver, request Solv
 		settings.Subject = SeeingAgent
 	}
 	if settings.Trace = request.IncludeTrace; settings.Trace && !settings.seesState(m) {
-		return nil, envs.Errorf(envs.InvalidRequest, "only MDP planners keep a trace, and this is a POMDP")
+		return nil, envs.Invalidf("only MDP planners keep a trace, and this is a POMDP")
 	}
 	solution, err := solve(ctx, m, settings)
 	if err != nil {

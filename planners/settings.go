@@ -57,12 +57,12 @@ type Settings struct {
 func (s Settings) Check() error {
 	switch {
 	case s.Planner != "" && !slices.Contains(Names(), s.Planner):
-		return envs.Errorf(envs.InvalidRequest, "unknown planner %.40q%s: use one of %s",
+		return envs.Invalidf("unknown planner %.40q%s: use one of %s",
 			s.Planner, envs.Suggest(s.Planner, Names()), strings.Join(Names(), ", "))
 	case s.Precision < 0 || math.IsNaN(s.Precision) || math.IsInf(s.Precision, 0):
-		return envs.Errorf(envs.InvalidRequest, "the precision must be a positive number, found %v", s.Precision)
+		return envs.Invalidf("the precision must be a positive number, found %v", s.Precision)
 	case s.Timeout < 0:
-		return envs.Errorf(envs.InvalidRequest, "the time-out must be positive, found %v", s.Timeout)
+		return envs.Invalidf("the time-out must be positive, found %v", s.Timeout)
 	}
 	return nil
 }
@@ -77,11 +77,11 @@ func (s Settings) CheckFor(m *envs.Model) error {
 	overBeliefs := s.Planner == IncrementalPruning || s.Planner == PointBased
 	switch {
 	case overStates && !s.seesState(m):
-		return envs.Errorf(envs.InvalidRequest,
+		return envs.Invalidf(
 			"%s plans for an agent that sees the state, and this is a POMDP: use auto, %s or %s, or solve it as if the state were seen (--fully-observed)",
 			s.Planner, IncrementalPruning, PointBased)
 	case overBeliefs && s.seesState(m):
-		return envs.Errorf(envs.InvalidRequest,
+		return envs.Invalidf(
 			"%s plans over the beliefs of a POMDP, and here the state is seen: use auto, %s or %s",
 			s.Planner, ValueIteration, PolicyIteration)
 	case s.seesState(m) && m.HasDiscount():

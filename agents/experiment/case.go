@@ -45,13 +45,13 @@ type Case struct {
 func (c Case) Check() error {
 	switch {
 	case c.Episodes < 0:
-		return envs.Errorf(envs.InvalidRequest, "the number of episodes must be at least 1, found %d", c.Episodes)
+		return envs.Invalidf("the number of episodes must be at least 1, found %d", c.Episodes)
 	case c.Episodes > MaxEpisodes:
 		return envs.Errorf(envs.LimitExceeded, "%d episodes exceed the limit of %d (--episodes)", c.Episodes, MaxEpisodes)
 	case !(c.Width >= 0) || math.IsInf(c.Width, 0):
-		return envs.Errorf(envs.InvalidRequest, "the width must be a positive number, found %v", c.Width)
+		return envs.Invalidf("the width must be a positive number, found %v", c.Width)
 	case c.Width > 0 && c.Episodes > 0:
-		return envs.Errorf(envs.InvalidRequest, "give a number of episodes or a width, not both")
+		return envs.Invalidf("give a number of episodes or a width, not both")
 	case len(c.Agents) > MaxAgents:
 		return envs.Errorf(envs.LimitExceeded, "%d agents exceed the limit of %d (--agents)", len(c.Agents), MaxAgents)
 	}

@@ -100,7 +100,7 @@ func (e Engine) fetchRecordings(ctx context.Context, p *Prepared) (err error) {
 			continue
 		}
 		if e.Recorded == nil {
-			return entrant.blame(envs.Errorf(envs.InvalidRequest, "runs are recorded by a server: submit the experiment to it (--server)"))
+			return entrant.blame(envs.Invalidf("runs are recorded by a server: submit the experiment to it (--server)"))
 		}
 		if entrant.Recording, err = e.Recorded(ctx, entrant.spec.Source(), p.model, p.Case.Seed, 0, wanted); err != nil {
 			return entrant.blame(err)
@@ -114,7 +114,7 @@ func (e Engine) fetchRecordings(ctx context.Context, p *Prepared) (err error) {
 func (p *Prepared) checkRecordings() error {
 	for _, e := range p.entrants {
 		if e.spec.Kind() == agents.KindRun && len(e.Recording) < p.Episodes {
-			return e.blame(envs.Errorf(envs.InvalidRequest, "the run has played only the first %d episodes of seed %d, and the experiment needs %d",
+			return e.blame(envs.Invalidf("the run has played only the first %d episodes of seed %d, and the experiment needs %d",
 				len(e.Recording), p.Case.Seed, p.Episodes))
 		}
 	}

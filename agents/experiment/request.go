@@ -43,7 +43,7 @@ type EnvObject Env
 // in the order of the results.
 func (r Request) Cases() ([]Case, error) {
 	if len(r.Envs) == 0 {
-		return nil, refuse("envs is missing or empty: name at least one environment")
+		return nil, envs.Invalidf("envs is missing or empty: name at least one environment")
 	}
 	if len(r.Envs) > MaxCases {
 		return nil, at("envs", tooManyCases())
@@ -99,7 +99,7 @@ func (r Request) checkCase(ctx context.Context, load problem.Loader, c *Case) er
 			continue
 		}
 		if agent.Policy == "" {
-			return at("agents", at(i, refuse(`%q names a file, which a server does not open: send its contents in the agent's "policy" field`, agent.Name)))
+			return at("agents", at(i, envs.Invalidf(`%q names a file, which a server does not open: send its contents in the agent's "policy" field`, agent.Name)))
 		}
 		if _, err := policy.Read([]byte(agent.Policy), m); err != nil {
 			return at("agents", at(i, fmt.Errorf("%q does not fit %q: %w", agent, c.Label, err)))
@@ -109,7 +109,7 @@ func (r Request) checkCase(ctx context.Context, load problem.Loader, c *Case) er
 		return nil
 	}
 	if c.Policy = r.Policies[m.Hash()]; c.Policy == "" {
-		return refuse("none of the saved policies is for %q, whose model has the hash %s", c.Label, m.Hash())
+		return envs.Invalidf("none of the saved policies is for %q, whose model has the hash %s", c.Label, m.Hash())
 	}
 	if _, err := policy.Read([]byte(c.Policy), m); err != nil {
 		return fmt.Errorf("the saved policy for %q: %w", c.Label, err)
@@ -144,8 +144,4 @@ func NewReport(r Request, results []Result) Report {
 		r.Agents[i] = r.Agents[i].WithoutFile()
 	}
 	return Report{Version: envs.Version(), Request: r, Results: results}
-}
-
-func refuse(format string, args ...any) error {
-	return envs.Errorf(envs.InvalidRequest, format, args...)
 }

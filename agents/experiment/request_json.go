@@ -86,9 +86,9 @@ func fieldsOf(object reflect.Type) map[string][]int {
 func unknownField(name string, known []string) error {
 	suggestion := envs.Suggest(name, known)
 	if _, ofEnv := fieldsOf(reflect.TypeFor[Env]())[name]; ofEnv && name != "env" && slices.Contains(known, "envs") {
-		return refuse("%s belongs inside an entry of envs", name)
+		return envs.Invalidf("%s belongs inside an entry of envs", name)
 	}
-	return refuse("unknown field%s: the fields here are %s", suggestion, strings.Join(known, ", "))
+	return envs.Invalidf("unknown field%s: the fields here are %s", suggestion, strings.Join(known, ", "))
 }
 
 func decodeField(data []byte, field reflect.Value) error {
@@ -112,7 +112,7 @@ func decodeList(data []byte, list reflect.Value) error {
 	list.Set(reflect.MakeSlice(list.Type(), len(items), len(items)))
 	for i, item := range items {
 		if string(item) == "null" {
-			return at(i, refuse("a value is missing"))
+			return at(i, envs.Invalidf("a value is missing"))
 		}
 		if err := decodeLeaf(item, list.Index(i).Addr().Interface()); err != nil {
 			return at(i, err)
@@ -146,13 +146,13 @@ func decodeLeaf(data []byte, into any) error {
 	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
 	case !ok:
-		return refuse("%v", err)
+		return envs.Invalidf("%v", err)
 	case isQuotedNumber(data) && json.Unmarshal(data[1:len(data)-1], into) == nil:
 		return nil
 	case mismatch.Field != "":
-		return at(mismatch.Field, refuse("expected %s, found a %s", describeType(mismatch.Type), mismatch.Value))
+		return at(mismatch.Field, envs.Invalidf("expected %s, found a %s", describeType(mismatch.Type), mismatch.Value))
 	}
-	return refuse("expected %s, found %.40s", describeType(mismatch.Type), data)
+	return envs.Invalidf("expected %s, found %.40s", describeType(mismatch.Type), data)
 }
 
 func isQuotedNumber(data []byte) bool {

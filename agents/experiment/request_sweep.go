@@ -42,7 +42,7 @@ func (s *Sweep) UnmarshalJSON(data []byte) (err error) {
 func (r Range) values() (Sweep, error) {
 	const slack = 1e-9 // 0.3 / 0.1 falls just short of 3
 	if !(r.Step > 0 && r.To >= r.From) {
-		return nil, refuse("a range needs from, to and step, with from at most to, and step above 0")
+		return nil, envs.Invalidf("a range needs from, to and step, with from at most to, and step above 0")
 	}
 	count := math.Floor((r.To-r.From)/r.Step+slack) + 1
 	if count > MaxCases {
@@ -107,13 +107,13 @@ func (e Env) checkSwept(name string) error {
 	_, fixed := optionsOf(e.Problem)[name]
 	switch {
 	case !slices.Contains(known, name) && !isBuiltIn:
-		return refuse("only discount and horizon can be swept on %q, which is not built in%s", e.Env, envs.Suggest(e.Env, catalog.Names()))
+		return envs.Invalidf("only discount and horizon can be swept on %q, which is not built in%s", e.Env, envs.Suggest(e.Env, catalog.Names()))
 	case !slices.Contains(known, name):
-		return refuse("%s has no parameter %q%s: a sweep can vary %s", e.Env, name, envs.Suggest(name, known), strings.Join(known, ", "))
+		return envs.Invalidf("%s has no parameter %q%s: a sweep can vary %s", e.Env, name, envs.Suggest(name, known), strings.Join(known, ", "))
 	case fixed:
-		return refuse("%s is both set and swept: remove one", name)
+		return envs.Invalidf("%s is both set and swept: remove one", name)
 	case len(e.Sweep[name]) == 0:
-		return refuse("the list of values is empty")
+		return envs.Invalidf("the list of values is empty")
 	}
 	return nil
 }
@@ -135,13 +135,13 @@ func cross(points []sweepPoint, name string, values Sweep) ([]sweepPoint, error)
 func withSetting(p problem.Problem, name string, value any) (_ problem.Problem, err error) {
 	switch {
 	case value == nil:
-		err = refuse("a value is missing")
+		err = envs.Invalidf("a value is missing")
 	case name == "horizon":
 		p.Horizon, err = problem.ParseHorizon(SettingText(value))
 	case name == "discount":
 		p.Discount = new(0.0)
 		if *p.Discount, err = strconv.ParseFloat(SettingText(value), 64); err != nil || !(*p.Discount >= 0 && *p.Discount <= 1) {
-			err = refuse("the discount must be a number from 0 to 1, found %.40q", SettingText(value))
+			err = envs.Invalidf("the discount must be a number from 0 to 1, found %.40q", SettingText(value))
 		}
 	default:
 		p.Params = withEntry(p.Params, name, value)

@@ -68,12 +68,12 @@ func parseYAML(text []byte) (ast.Node, error) {
 		return nil, mistakeAt(syntax.GetToken(), "%.200s%s", syntax.GetMessage(), syntaxHint(text, syntax.GetToken().Position.Line))
 	}
 	if err != nil {
-		return nil, refuse("the file is neither YAML nor JSON: %.200v", err)
+		return nil, envs.Invalidf("the file is neither YAML nor JSON: %.200v", err)
 	}
 	documents := slices.DeleteFunc(file.Docs, func(d *ast.DocumentNode) bool { return d.Body == nil || d.Body.Type() == ast.DirectiveType })
 	switch len(documents) {
 	case 0:
-		return nil, refuse("the file is empty: an experiment needs at least envs")
+		return nil, envs.Invalidf("the file is empty: an experiment needs at least envs")
 	case 1:
 		return documents[0].Body, nil
 	}

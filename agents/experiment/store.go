@@ -91,7 +91,7 @@ func (e Engine) Restore(ctx context.Context, data []byte) (*Prepared, error) {
 		return nil, err
 	}
 	if p.model.Hash() != s.ModelHash {
-		return nil, envs.Errorf(envs.InvalidRequest, "the model of %q has changed since it was solved for this experiment", c.Problem.Env)
+		return nil, envs.Invalidf("the model of %q has changed since it was solved for this experiment", c.Problem.Env)
 	}
 	return p, s.restore(ctx, p)
 }

@@ -56,12 +56,12 @@ func readBoard(rows []string, known string) (board, error) {
 	for i, row := range rows {
 		for column, tile := range row {
 			if !strings.ContainsRune(known, tile) {
-				return board{}, envs.Errorf(envs.InvalidRequest,
+				return board{}, envs.Invalidf(
 					"row %d of the map has %q in column %d: the tiles are %q", i+1, tile, column+1, known)
 			}
 		}
 		if len(row) != b.columns || row == "" {
-			return board{}, envs.Errorf(envs.InvalidRequest,
+			return board{}, envs.Invalidf(
 				"the map must be a rectangle, but row %d has %d tiles and row 1 has %d", i+1, len(row), b.columns)
 		}
 		b.tiles = append(b.tiles, row...)

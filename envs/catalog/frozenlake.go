@@ -28,7 +28,7 @@ func buildFrozenLake(args arguments, limits envs.Limits) (*envs.Model, error) {
 	}
 	schedule := args.numbers("reward_schedule")
 	if len(schedule) != 3 {
-		return nil, envs.Errorf(envs.InvalidRequest, "reward_schedule needs 3 rewards (goal, hole, ice), found %d", len(schedule))
+		return nil, envs.Invalidf("reward_schedule needs 3 rewards (goal, hole, ice), found %d", len(schedule))
 	}
 	rewards := [256]float64{'G': schedule[0], 'H': schedule[1], 'F': schedule[2], 'S': schedule[2]}
 	ends := func(cell int) bool { return lake.tiles[cell] == 'G' || lake.tiles[cell] == 'H' }
@@ -63,7 +63,7 @@ func lakeMap(args arguments) (lake board, horizon int, err error) {
 	}
 	if args.has("desc") {
 		if lake, err = readBoard(args.rows("desc"), "SFHG"); err == nil && !lake.has('S') {
-			err = envs.Errorf(envs.InvalidRequest, "the map has no start: mark one tile S")
+			err = envs.Invalidf("the map has no start: mark one tile S")
 		}
 	}
 	return lake, horizon, err

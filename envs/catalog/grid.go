@@ -59,7 +59,7 @@ func buildGrid(args arguments, limits envs.Limits) (*envs.Model, error) {
 		start = floorTile
 	}
 	if !world.has(start) {
-		return nil, envs.Errorf(envs.InvalidRequest, "the map has no floor to start on")
+		return nil, envs.Invalidf("the map has no floor to start on")
 	}
 
 	sensed := args.boolean("wall_sensor")
@@ -96,11 +96,11 @@ func buildGrid(args arguments, limits envs.Limits) (*envs.Model, error) {
 func gridMap(args arguments, limits envs.Limits) (board, error) {
 	switch {
 	case args.has("size") && !slices.Equal(args.rows("map"), strings.Split(defaultGrid, "/")):
-		return board{}, envs.Errorf(envs.InvalidRequest, "give map or size, not both")
+		return board{}, envs.Invalidf("give map or size, not both")
 	case args.has("size"):
 		return emptyRoom(args, limits)
 	case args.has("goal"):
-		return board{}, envs.Errorf(envs.InvalidRequest, "goal goes with size: on a map, mark the goal +")
+		return board{}, envs.Invalidf("goal goes with size: on a map, mark the goal +")
 	}
 	drawn, err := readBoard(args.rows("map"), gridTiles)
 	plain := [256]byte{' ': floorTile, 'F': floorTile, 'G': '+', 'H': '-', 'X': '-'}
@@ -121,7 +121,7 @@ func emptyRoom(args arguments, limits envs.Limits) (board, error) {
 		goal = args.numbers("goal")
 	}
 	if len(goal) != 2 || slices.ContainsFunc(goal, func(x float64) bool { return x != math.Trunc(x) || int(x) >= size }) {
-		return board{}, envs.Errorf(envs.InvalidRequest, "goal must be a row and a column from 0 to %d, found %v", size-1, goal)
+		return board{}, envs.Invalidf("goal must be a row and a column from 0 to %d, found %v", size-1, goal)
 	}
 	room.tiles[room.cell(size-1, 0)] = 'S'
 	room.tiles[room.cell(int(goal[0]), int(goal[1]))] = '+'

@@ -88,7 +88,7 @@ func (e Env) bind(given map[string]any) (arguments, error) {
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		i := slices.Index(names, name)
 		if i < 0 {
-			return nil, envs.Errorf(envs.InvalidRequest, "%s has no parameter %q%s: its parameters are %s",
+			return nil, envs.Invalidf("%s has no parameter %q%s: its parameters are %s",
 				e.Name, name, envs.Suggest(name, names), strings.Join(names, ", "))
 		}
 		if given[name] == nil {
@@ -97,7 +97,7 @@ func (e Env) bind(given map[string]any) (arguments, error) {
 		text := asText(given[name])
 		value, ok := e.Params[i].parse(text)
 		if !ok {
-			return nil, envs.Errorf(envs.InvalidRequest, "parameter %q of %s must be %s, found %.60q",
+			return nil, envs.Invalidf("parameter %q of %s must be %s, found %.60q",
 				name, e.Name, e.Params[i].Accepts(), text)
 		}
 		args[name] = value

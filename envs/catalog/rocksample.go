@@ -52,7 +52,7 @@ func buildRockSample(args arguments, limits envs.Limits) (*envs.Model, error) {
 		return nil, err
 	}
 	if rocks > size*size {
-		return nil, envs.Errorf(envs.InvalidRequest, "%d rocks do not fit on %d cells", rocks, size*size)
+		return nil, envs.Invalidf("%d rocks do not fit on %d cells", rocks, size*size)
 	}
 	field := newRockField(size, rocks, uint64(args.integer("seed")), args.boolean("as_published"))
 	spec := field.spec()

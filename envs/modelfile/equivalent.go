@@ -25,7 +25,7 @@ type equivalent struct {
 
 func newEquivalent(m *envs.Model, format Format) (*equivalent, error) {
 	if format == MDP && !m.IsMDP() {
-		return nil, refusal("a .mdp file cannot hold observations: write this POMDP as .pomdp or .json")
+		return nil, envs.Invalidf("a .mdp file cannot hold observations: write this POMDP as .pomdp or .json")
 	}
 	e := &equivalent{Model: m, format: format, original: m, leadIn: -1}
 	for _, rewrite := range []func() (*envs.Model, error){
@@ -34,7 +34,7 @@ func newEquivalent(m *envs.Model, format Format) (*equivalent, error) {
 	} {
 		var err error
 		if e.Model, err = rewrite(); err != nil {
-			return nil, refusal("cannot write this model as .%s (.json holds every model): %v", format, err)
+			return nil, envs.Invalidf("cannot write this model as .%s (.json holds every model): %v", format, err)
 		}
 	}
 	e.noteLosses()
@@ -77,9 +77,9 @@ func (e *equivalent) withoutHorizon() (*envs.Model, error) {
 	case horizon == 0:
 		return e.Model, nil
 	case !e.IsMDP() && e.Discount == 1:
-		return nil, refusal("the format has no horizon, and without one a POMDP at discount 1 cannot be solved: " + advice)
+		return nil, envs.Invalidf("the format has no horizon, and without one a POMDP at discount 1 cannot be solved: " + advice)
 	case float64(max(e.Entries(), states*e.Actions.Len()))*float64(horizon) > float64(growth(e.Model)):
-		return nil, refusal("the format has no horizon, and %d copies of the model are too many: "+advice, horizon)
+		return nil, envs.Invalidf("the format has no horizon, and %d copies of the model are too many: "+advice, horizon)
 	}
 	e.note("the format has no horizon, so each state has a copy for each of the %d steps (--horizon none writes the endless problem)", horizon)
 	d := derive(e.Model)
@@ -107,7 +107,7 @@ func (e *equivalent) withoutMask() (*envs.Model, error) {
 		entries += len(e.Transitions(state, standIn[state])) * e.Actions.Len()
 	}
 	if entries > growth(e.Model) {
-		return nil, refusal("the format offers every action in every state, which would take %d transitions", entries)
+		return nil, envs.Invalidf("the format offers every action in every state, which would take %d transitions", entries)
 	}
 	e.note("an action that a state does not offer does there what the first one that it offers does")
 	d := derive(e.Model)

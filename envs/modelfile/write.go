@@ -25,13 +25,9 @@ const (
 func FormatOf(path string) (Format, error) {
 	format := Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")))
 	if !slices.Contains([]Format{JSON, POMDP, MDP, POMDPX}, format) {
-		return "", refusal("cannot tell a model format from %q: end the name in .json, .pomdp, .mdp or .pomdpx", path)
+		return "", envs.Invalidf("cannot tell a model format from %q: end the name in .json, .pomdp, .mdp or .pomdpx", path)
 	}
 	return format, nil
-}
-
-func refusal(format string, args ...any) error {
-	return envs.Errorf(envs.InvalidRequest, format, args...)
 }
 
 // File is a model that is ready to be written in one format.
@@ -55,7 +51,7 @@ func Export(m *envs.Model, format Format) (*File, error) {
 	case POMDPX:
 		printModel = writePOMDPX
 	default:
-		return nil, refusal("unknown model format %q: use json, pomdp, mdp or pomdpx", format)
+		return nil, envs.Invalidf("unknown model format %q: use json, pomdp, mdp or pomdpx", format)
 	}
 	e, err := newEquivalent(m, format)
 	if err != nil {

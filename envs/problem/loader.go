@@ -15,14 +15,14 @@ type Loader func(ctx context.Context, p Problem) (*envs.Model, error)
 func NewLoader(limits envs.Limits, other func(ctx context.Context, name string) (*envs.Model, error)) Loader {
 	find := func(ctx context.Context, p Problem) (*envs.Model, error) {
 		if p.Env == "" {
-			return nil, envs.Errorf(envs.InvalidRequest, "env is missing: name an environment")
+			return nil, envs.Invalidf("env is missing: name an environment")
 		}
 		if _, builtIn := catalog.Lookup(p.Env); builtIn || other == nil {
 			return catalog.Make(p.Env, p.Params, limits)
 		}
 		m, err := other(ctx, p.Env)
 		if err == nil && len(p.Params) > 0 {
-			return nil, envs.Errorf(envs.InvalidRequest, "%q takes no parameters: only built-in environments do", p.Env)
+			return nil, envs.Invalidf("%q takes no parameters: only built-in environments do", p.Env)
 		}
 		return m, err
 	}

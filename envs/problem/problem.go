@@ -40,7 +40,7 @@ func ParseHorizon(text string) (Horizon, error) {
 	case err == nil && steps > envs.MaxHorizon:
 		return 0, envs.Errorf(envs.LimitExceeded, "a horizon of %.40s exceeds the limit of %d (--horizon)", text, envs.MaxHorizon)
 	case err != nil || steps < 1 || steps != float64(int(steps)):
-		return 0, envs.Errorf(envs.InvalidRequest, `the horizon must be a whole number from 1 up, or "none", found %.40q`, text)
+		return 0, envs.Invalidf(`the horizon must be a whole number from 1 up, or "none", found %.40q`, text)
 	}
 	return Horizon(steps), nil
 }
@@ -93,7 +93,7 @@ func (p Problem) startDistribution(m *envs.Model) ([]float64, error) {
 		return p.Start, nil
 	}
 	if p.Start != nil {
-		return nil, envs.Errorf(envs.InvalidRequest, "give start or start_at, not both")
+		return nil, envs.Invalidf("give start or start_at, not both")
 	}
 	states, err := resolveStates(m, "start_at", p.StartAt)
 	if err != nil {

@@ -169,9 +169,9 @@ func ParseStep(m *envs.Model, text string) (Step, error) {
 	}
 	switch cuts = append(known, cuts...); {
 	case len(cuts) == 0:
-		return Step{}, envs.Errorf(envs.InvalidRequest, "a step is written ACTION:OBSERVATION, found %q", text)
+		return Step{}, envs.Invalidf("a step is written ACTION:OBSERVATION, found %q", text)
 	case len(known) > 1:
-		return Step{}, envs.Errorf(envs.InvalidRequest, "step %q can be read in more than one way: use indices", text)
+		return Step{}, envs.Invalidf("step %q can be read in more than one way: use indices", text)
 	}
 	return cuts[0], nil
 }

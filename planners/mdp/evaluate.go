@@ -68,7 +68,7 @@ func ruleOf(m *envs.Model, fixed policy.Policy) (*rule, error) {
 			}}, nil
 		}
 	}
-	return nil, envs.Errorf(envs.InvalidRequest, "this %s policy does not act on the state alone", fixed.Kind())
+	return nil, envs.Invalidf("this %s policy does not act on the state alone", fixed.Kind())
 }
 
 func normalise(weights []float64) {

@@ -25,7 +25,7 @@ const heapGrowth = 2.2
 // solution's policy, a [policy.Vectors], earns the lower bound.
 func Solve(ctx context.Context, m *envs.Model, o policy.Options) (*policy.Solution, error) {
 	if m.IsMDP() {
-		return nil, envs.Errorf(envs.InvalidRequest, "%s plans over beliefs, and this model is an MDP", Name)
+		return nil, envs.Invalidf("%s plans over beliefs, and this model is an MDP", Name)
 	}
 	if err := m.CheckObjective(); err != nil {
 		return nil, err

@@ -90,12 +90,12 @@ func readAPPL(data []byte, m *envs.Model) (Policy, error) {
 	states := m.States.Len()
 	switch {
 	case set.Visible < 1 || states%set.Visible != 0 || states/set.Visible != set.Hidden:
-		return nil, invalid("the policy is for %d observed times %d hidden states, but the model has %d states", set.Visible, set.Hidden, states)
+		return nil, envs.Invalidf("the policy is for %d observed times %d hidden states, but the model has %d states", set.Visible, set.Hidden, states)
 	case set.Visible > 1 && set.Visible != m.VisibleStates && !m.IsMDP():
-		return nil, invalid("the policy needs fully observed variables with %d values, but the model's have %d: use the POMDPX file that it was made for",
+		return nil, envs.Invalidf("the policy needs fully observed variables with %d values, but the model's have %d: use the POMDPX file that it was made for",
 			set.Visible, max(m.VisibleStates, 1))
 	case set.Count != nil && *set.Count != len(set.Vectors):
-		return nil, invalid("the policy declares %d vectors but holds %d", *set.Count, len(set.Vectors))
+		return nil, envs.Invalidf("the policy declares %d vectors but holds %d", *set.Count, len(set.Vectors))
 	}
 	if err := checkExpansion(len(set.Vectors)*set.Hidden, len(data)); err != nil {
 		return nil, err
@@ -126,13 +126,13 @@ func decodeAPPL(data []byte) (*applSet, error) {
 	var file applPolicy
 	err := decoder.Decode(&file)
 	if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
-		return nil, onLine(invalid("the policy is not valid XML: %.200s", syntax.Msg), syntax.Line)
+		return nil, onLine(envs.Invalidf("the policy is not valid XML: %.200s", syntax.Msg), syntax.Line)
 	}
 	switch {
 	case err != nil:
-		return nil, invalid("the policy is not valid XML: %.200v", err)
+		return nil, envs.Invalidf("the policy is not valid XML: %.200v", err)
 	case file.XMLName.Local != "Policy" || len(file.Sets) != 1:
-		return nil, invalid("an APPL policy is a Policy element with one AlphaVector, but this is %.40q with %d", file.XMLName.Local, len(file.Sets))
+		return nil, envs.Invalidf("an APPL policy is a Policy element with one AlphaVector, but this is %.40q with %d", file.XMLName.Local, len(file.Sets))
 	}
 	for i := range file.Sets[0].Vectors {
 		file.Sets[0].Vectors[i].putBack(runs)
@@ -153,7 +153,7 @@ func (v applVector) parse(m *envs.Model, hidden int) (vector Vector, err error) 
 		for _, entry := range v.Entries {
 			fields := strings.Fields(entry)
 			if len(fields) != 2 {
-				return vector, invalid("an Entry needs an index and a value, found %.40q", entry)
+				return vector, envs.Invalidf("an Entry needs an index and a value, found %.40q", entry)
 			}
 			index, err := parseIndex(fields[0], "a hidden state", hidden)
 			if err != nil {
@@ -167,5 +167,5 @@ func (v applVector) parse(m *envs.Model, hidden int) (vector Vector, err error) 
 		}
 		return vector, nil
 	}
-	return vector, invalid("expected a Vector or a SparseVector, found %.40q", v.XMLName.Local)
+	return vector, envs.Invalidf("expected a Vector or a SparseVector, found %.40q", v.XMLName.Local)
 }

@@ -30,7 +30,7 @@ func consecutiveBlocks(blocks, states int) [][]int32 {
 // checkedVectors makes a policy of vectors that came from a file.
 func checkedVectors(m *envs.Model, blocks [][]int32, stages [][][]Vector) (*Vectors, error) {
 	if len(stages) == 0 {
-		return nil, invalid("the policy has no vectors")
+		return nil, envs.Invalidf("the policy has no vectors")
 	}
 	if err := checkBlocks(m, blocks); err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func checkedVectors(m *envs.Model, blocks [][]int32, stages [][][]Vector) (*Vect
 	v := NewVectors(m.States.Len(), blocks, stages)
 	for _, start := range m.Starts() {
 		if _, _, ok := v.Best(start.Belief, m.Remaining(0)); !ok {
-			return nil, invalid("the policy has no vector for a start in state %q: it was made for another start or another model",
+			return nil, envs.Invalidf("the policy has no vector for a start in state %q: it was made for another start or another model",
 				m.States.Name(start.Belief.MostLikely()))
 		}
 	}
@@ -57,14 +57,14 @@ func checkedVectors(m *envs.Model, blocks [][]int32, stages [][][]Vector) (*Vect
 func checkBlocks(m *envs.Model, blocks [][]int32) error {
 	for block, states := range blocks {
 		if len(states) == 0 {
-			return invalid("block %d has no states", block)
+			return envs.Invalidf("block %d has no states", block)
 		}
 		for i, state := range states {
 			if _, err := m.States.Resolve("state", envs.Ref{Index: int(state)}); err != nil {
 				return within(err, "block %d", block)
 			}
 			if i > 0 && state <= states[i-1] {
-				return invalid("block %d must list its states once each, in rising order", block)
+				return envs.Invalidf("block %d must list its states once each, in rising order", block)
 			}
 		}
 	}
@@ -76,11 +76,11 @@ func checkVector(m *envs.Model, states []int32, vector Vector) error {
 		return err
 	}
 	if len(vector.Values) != len(states) {
-		return invalid("the vector has %d values, but the model needs %d", len(vector.Values), len(states))
+		return envs.Invalidf("the vector has %d values, but the model needs %d", len(vector.Values), len(states))
 	}
 	for i, value := range vector.Values {
 		if math.IsNaN(value) || math.IsInf(value, 0) {
-			return invalid("the vector holds %v", value)
+			return envs.Invalidf("the vector holds %v", value)
 		}
 		if m.Masked() && !m.Offers(int(states[i]), vector.Action) {
 			return envs.Errorf(envs.InvalidAction, "action %q is not offered in state %q",

@@ -57,7 +57,7 @@ func (f Format) CheckFor(m *envs.Model) error {
 }
 
 func (f Format) cannotHold(what string) error {
-	return invalid("a .%s file cannot hold %s: write a .json file", f, what)
+	return envs.Invalidf("a .%s file cannot hold %s: write a .json file", f, what)
 }
 
 // Write writes a policy for a model. It writes nothing if the format cannot hold
@@ -78,7 +78,7 @@ func Write(w io.Writer, p Policy, m *envs.Model, format Format) (err error) {
 	case Graphviz:
 		err = writeGraphviz(out, p, m)
 	default:
-		err = invalid("unknown policy format %q", format)
+		err = envs.Invalidf("unknown policy format %q", format)
 	}
 	if err != nil {
 		return err
@@ -97,18 +97,18 @@ func Read(data []byte, m *envs.Model) (Policy, error) {
 	const headLength = 4096
 	switch first, head := firstByte(data), data[:min(len(data), headLength)]; {
 	case first == 0:
-		return nil, invalid("the policy is empty")
+		return nil, envs.Invalidf("the policy is empty")
 	case first == '<':
 		return readAPPL(data, m)
 	case bytes.Contains(head, []byte("policyType =>")):
-		return nil, invalid("this is the old text policy format of ZMDP and early APPL, which is not supported: " +
+		return nil, envs.Invalidf("this is the old text policy format of ZMDP and early APPL, which is not supported: " +
 			"solve again with a current pomdpsol, which writes XML")
 	case first == '{' || first == '[':
 		return readJSON(data, m)
 	case first == '#' || '0' <= first && first <= '9':
 		return readPOMDPSolve(data, m)
 	}
-	return nil, invalid("a policy must be JSON, pomdp-solve's .alpha or .pg, or APPL's .policy, but this one begins with %.30q", data)
+	return nil, envs.Invalidf("a policy must be JSON, pomdp-solve's .alpha or .pg, or APPL's .policy, but this one begins with %.30q", data)
 }
 
 // firstByte skips white space, and returns 0 if there is nothing else.
@@ -117,10 +117,6 @@ func firstByte(data []byte) byte {
 		return data[0]
 	}
 	return 0
-}
-
-func invalid(format string, args ...any) error {
-	return envs.Errorf(envs.InvalidRequest, format, args...)
 }
 
 // within says where in a policy an error was found.

@@ -82,9 +82,9 @@ func parseValues(text []byte, expected int) ([]float64, error) {
 		value, err := strconv.ParseFloat(string(field), 64)
 		if err != nil {
 			if bytes.ContainsRune(field, ',') {
-				return nil, invalid("expected a number, found %.40q: write a decimal point, and spaces between numbers", field)
+				return nil, envs.Invalidf("expected a number, found %.40q: write a decimal point, and spaces between numbers", field)
 			}
-			return nil, invalid("expected a number, found %.40q", field)
+			return nil, envs.Invalidf("expected a number, found %.40q", field)
 		}
 		values, text = append(values, value), bytes.TrimPrefix(text[end:], []byte(" "))
 	}
@@ -93,7 +93,7 @@ func parseValues(text []byte, expected int) ([]float64, error) {
 func parseIndex(text, kind string, count int) (int, error) {
 	index, err := strconv.Atoi(text)
 	if err != nil || index < 0 || index >= count {
-		return 0, invalid("expected the index of %s, from 0 to %d, found %.40q", kind, count-1, text)
+		return 0, envs.Invalidf("expected the index of %s, from 0 to %d, found %.40q", kind, count-1, text)
 	}
 	return index, nil
 }

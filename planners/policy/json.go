@@ -59,7 +59,7 @@ func Marshal(p Policy, m *envs.Model) ([]byte, error) {
 	case *Vectors:
 		err = doc.setVectors(p)
 	default:
-		err = invalid("a policy of kind %q has no file", p.Kind())
+		err = envs.Invalidf("a policy of kind %q has no file", p.Kind())
 	}
 	if err != nil {
 		return nil, err
@@ -82,12 +82,12 @@ func readJSON(data []byte, m *envs.Model) (Policy, error) {
 	}
 	switch {
 	case doc.Version < 0 || doc.Version > fileVersion:
-		return nil, invalid("the policy has version %d, and this release reads up to version %d", doc.Version, fileVersion)
+		return nil, envs.Invalidf("the policy has version %d, and this release reads up to version %d", doc.Version, fileVersion)
 	case err != nil:
 		offset, cause := explainJSON(err)
 		return nil, onLine(cause, 1+bytes.Count(data[:min(offset, int64(len(data)))], []byte("\n")))
 	case doc.Model != modelSize{} && doc.Model != sizeOf(m):
-		return nil, invalid("the policy is for a model with %d states and %d actions, but this one has %d and %d",
+		return nil, envs.Invalidf("the policy is for a model with %d states and %d actions, but this one has %d and %d",
 			doc.Model.States, doc.Model.Actions, m.States.Len(), m.Actions.Len())
 	}
 	if err := doc.checkKind(); err != nil {
@@ -123,16 +123,16 @@ func (d *document) checkKind() error {
 			continue
 		}
 		if found++; d.Kind != "" && !slices.Contains(body.kinds, d.Kind) {
-			return invalid("a policy with %q has the kind %q, found %q", body.field, body.kinds[0], d.Kind)
+			return envs.Invalidf("a policy with %q has the kind %q, found %q", body.field, body.kinds[0], d.Kind)
 		}
 	}
 	switch {
 	case found != 1:
-		return invalid(`a policy needs exactly one of "states", "observations", "stages", "nodes" and "vectors", found %d`, found)
+		return envs.Invalidf(`a policy needs exactly one of "states", "observations", "stages", "nodes" and "vectors", found %d`, found)
 	case d.Nodes == nil && (d.Start != nil || d.StartAtBest):
-		return invalid(`only a controller, which has "nodes", has a start`)
+		return envs.Invalidf(`only a controller, which has "nodes", has a start`)
 	case d.Vectors == nil && (d.Blocks != nil || d.Graph != nil):
-		return invalid(`only a policy with "vectors" has "blocks" or a "graph"`)
+		return envs.Invalidf(`only a policy with "vectors" has "blocks" or a "graph"`)
 	}
 	return nil
 }
@@ -141,19 +141,19 @@ func (d *document) checkKind() error {
 func explainJSON(err error) (offset int64, cause error) {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		if errors.Is(err, jsontext.ErrDuplicateName) {
-			return syntax.ByteOffset, invalid("%.80q is given twice", syntax.JSONPointer.LastToken())
+			return syntax.ByteOffset, envs.Invalidf("%.80q is given twice", syntax.JSONPointer.LastToken())
 		}
-		return syntax.ByteOffset, invalid("the policy is not valid JSON: %v", syntax.Err)
+		return syntax.ByteOffset, envs.Invalidf("the policy is not valid JSON: %v", syntax.Err)
 	}
 	semantic, ok := errors.AsType[*json.SemanticError](err)
 	switch {
 	case !ok:
-		return 0, invalid("the policy is not valid JSON: %v", err)
+		return 0, envs.Invalidf("the policy is not valid JSON: %v", err)
 	case errors.Is(err, json.ErrUnknownName):
 		field := semantic.JSONPointer.LastToken()
-		return semantic.ByteOffset, invalid("unknown field %.80q in the policy%s", field, envs.Suggest(field, fieldNames))
+		return semantic.ByteOffset, envs.Invalidf("unknown field %.80q in the policy%s", field, envs.Suggest(field, fieldNames))
 	}
-	return semantic.ByteOffset, invalid("the policy has the wrong sort of value at %.80q", semantic.JSONPointer)
+	return semantic.ByteOffset, envs.Invalidf("the policy has the wrong sort of value at %.80q", semantic.JSONPointer)
 }
 
 // wildcard is the key of the entry that serves every member that has none.
@@ -175,7 +175,7 @@ func eachEntry(raw jsontext.Value, space envs.Space, kind string, visit func(int
 				return err
 			}
 			if seen[index] {
-				return invalid("%s %q is given twice", kind, space.Name(index))
+				return envs.Invalidf("%s %q is given twice", kind, space.Name(index))
 			}
 			seen[index] = true
 		}
@@ -188,7 +188,7 @@ func eachEntry(raw jsontext.Value, space envs.Space, kind string, visit func(int
 		return nil
 	})
 	if err == nil && raw.Kind() == '[' && count != space.Len() {
-		err = invalid("the list has %d entries, but needs one for each of the %d %ss, from %q to %q",
+		err = envs.Invalidf("the list has %d entries, but needs one for each of the %d %ss, from %q to %q",
 			count, space.Len(), kind, space.Name(0), space.Name(space.Len()-1))
 	}
 	return rest, err
@@ -197,7 +197,7 @@ func eachEntry(raw jsontext.Value, space envs.Space, kind string, visit func(int
 // eachElement walks a list or an object in order. An entry is valid only during its visit.
 func eachElement(raw jsontext.Value, visit func(key string, entry jsontext.Value) error) error {
 	if !isCollection(raw) {
-		return invalid("expected a list or an object, found %.40q", string(raw))
+		return envs.Invalidf("expected a list or an object, found %.40q", string(raw))
 	}
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(raw))
 	_, err := decoder.ReadToken()

@@ -57,7 +57,7 @@ func (d *document) controller(m *envs.Model) (Policy, error) {
 	}
 	switch {
 	case d.StartAtBest && d.Start != nil:
-		return nil, invalid(`a controller takes "start" or "start_at_best", not both`)
+		return nil, envs.Invalidf(`a controller takes "start" or "start_at_best", not both`)
 	case d.Start != nil:
 		if c.Start, err = readLinks(d.Start, m.Shown(), envs.Generated(len(c.Nodes), c.NodeName)); err != nil {
 			return nil, within(err, "start")
@@ -79,14 +79,14 @@ func parseNodes(raw jsontext.Value, m *envs.Model) (*Controller, error) {
 	c, seen := &Controller{Nodes: make([]Node, len(written))}, map[string]bool{}
 	for i, node := range written {
 		if c.Nodes[i].Name = node.Name; seen[c.NodeName(i)] {
-			return nil, invalid("two nodes are named %q", c.NodeName(i))
+			return nil, envs.Invalidf("two nodes are named %q", c.NodeName(i))
 		}
 		seen[c.NodeName(i)] = true
 	}
 	nodes := envs.Generated(len(written), c.NodeName)
 	for i, node := range written {
 		if node.Action == nil {
-			return nil, invalid("node %q has no action", c.NodeName(i))
+			return nil, envs.Invalidf("node %q has no action", c.NodeName(i))
 		}
 		if c.Nodes[i].Action, err = resolve(node.Action, m.Actions, "action"); err == nil {
 			c.Nodes[i].Next, err = readLinks(node.Next, stepObservations(m), nodes)
@@ -111,7 +111,7 @@ func readNodes(raw jsontext.Value) (nodes []nodeDocument, err error) {
 		return nil
 	})
 	if err == nil && len(nodes) == 0 {
-		err = invalid("the controller has no nodes")
+		err = envs.Invalidf("the controller has no nodes")
 	}
 	return nodes, err
 }

@@ -60,7 +60,7 @@ func (d *document) memoryless(m *envs.Model) (Policy, error) {
 
 func (d *document) stagedTable(m *envs.Model) (Policy, error) {
 	if len(d.Stages) == 0 {
-		return nil, invalid("the table has no stages")
+		return nil, envs.Invalidf("the table has no stages")
 	}
 	written := 0
 	for _, raw := range d.Stages {
@@ -73,7 +73,7 @@ func (d *document) stagedTable(m *envs.Model) (Policy, error) {
 	for k, raw := range d.Stages {
 		choices, err := reader.read(raw)
 		if err == nil && len(choices.mixed) > 0 {
-			err = invalid("a table with stages takes single actions, not probabilities")
+			err = envs.Invalidf("a table with stages takes single actions, not probabilities")
 		}
 		if err != nil {
 			return nil, within(err, "stage %d", k)
@@ -120,7 +120,7 @@ func (r *choiceReader) read(raw jsontext.Value) (choices, error) {
 				c.actions[i]++
 			}
 		case rest == nil:
-			return c, invalid("the policy has no action for %s %q: give one, or one for %q, which serves all the rest",
+			return c, envs.Invalidf("the policy has no action for %s %q: give one, or one for %q, which serves all the rest",
 				r.kind, r.space.Name(i), wildcard)
 		default:
 			if err := set(i, rest); err != nil {
@@ -208,7 +208,7 @@ func readProbabilities(raw jsontext.Value, actions envs.Space) ([]float64, error
 	probs, sum := make([]float64, actions.Len()), 0.0
 	rest, err := eachEntry(raw, actions, "action", func(action int, entry jsontext.Value) error {
 		if json.Unmarshal(entry, &probs[action]) != nil || probs[action] < 0 {
-			return invalid("expected a probability, found %.40q", string(entry))
+			return envs.Invalidf("expected a probability, found %.40q", string(entry))
 		}
 		sum += probs[action]
 		return nil
@@ -217,9 +217,9 @@ func readProbabilities(raw jsontext.Value, actions envs.Space) ([]float64, error
 	case err != nil:
 		return nil, err
 	case rest != nil:
-		return nil, invalid("%q cannot stand for an action", wildcard)
+		return nil, envs.Invalidf("%q cannot stand for an action", wildcard)
 	case !envs.SumsToOne(sum):
-		return nil, invalid("the actions' probabilities sum to %.9g, not 1", sum)
+		return nil, envs.Invalidf("the actions' probabilities sum to %.9g, not 1", sum)
 	case math.Abs(sum-1) > additionTolerance:
 		for action := range probs {
 			probs[action] /= sum

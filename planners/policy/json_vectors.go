@@ -63,7 +63,7 @@ func (d *document) vectors(m *envs.Model) (Policy, error) {
 	stages := make([][][]Vector, len(d.Vectors))
 	for k, sets := range d.Vectors {
 		if len(sets) != len(blocks) {
-			return nil, invalid("stage %d has %d sets of vectors, but there are %d blocks", k, len(sets), len(blocks))
+			return nil, envs.Invalidf("stage %d has %d sets of vectors, but there are %d blocks", k, len(sets), len(blocks))
 		}
 		for block, set := range sets {
 			vectors, err := set.unpack(len(blocks[block]))
@@ -82,7 +82,7 @@ func (d *document) vectors(m *envs.Model) (Policy, error) {
 			return nil, within(err, "graph")
 		}
 		if len(v.Stages) > 1 || len(v.Graph.Nodes) != v.Count(0) {
-			return nil, invalid("a graph needs one stage of vectors, and one node for each")
+			return nil, envs.Invalidf("a graph needs one stage of vectors, and one node for each")
 		}
 	}
 	return v, nil
@@ -92,7 +92,7 @@ func (s vectorSet) unpack(width int) ([]Vector, error) {
 	rows := s.Values
 	if len(s.Packed) > 0 {
 		if rows != nil || len(s.Packed) != 8*width*len(s.Actions) {
-			return nil, invalid(`"packed" must stand alone and hold %d numbers for each of the %d actions`, width, len(s.Actions))
+			return nil, envs.Invalidf(`"packed" must stand alone and hold %d numbers for each of the %d actions`, width, len(s.Actions))
 		}
 		numbers := make([]float64, len(s.Packed)/8)
 		for i := range numbers {
@@ -101,7 +101,7 @@ func (s vectorSet) unpack(width int) ([]Vector, error) {
 		rows = slices.Collect(slices.Chunk(numbers, width))
 	}
 	if len(rows) != len(s.Actions) {
-		return nil, invalid("there are %d actions but %d vectors", len(s.Actions), len(rows))
+		return nil, envs.Invalidf("there are %d actions but %d vectors", len(s.Actions), len(rows))
 	}
 	var vectors []Vector
 	for i, values := range rows {

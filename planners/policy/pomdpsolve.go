@@ -75,7 +75,7 @@ func readPOMDPSolve(data []byte, m *envs.Model) (Policy, error) {
 	}
 	switch {
 	case len(lines) == 0:
-		return nil, invalid("the policy holds only comments")
+		return nil, envs.Invalidf("the policy holds only comments")
 	case len(bytes.Fields(lines[0].text)) == 1:
 		return readAlpha(lines, m)
 	}
@@ -88,7 +88,7 @@ func readAlpha(lines []textLine, m *envs.Model) (Policy, error) {
 	for ; len(lines) > 0; lines = lines[2:] {
 		action, err := parseIndex(string(lines[0].text), "an action", m.Actions.Len())
 		if err == nil && len(lines) == 1 {
-			err = invalid("the file ends after an action, without its vector")
+			err = envs.Invalidf("the file ends after an action, without its vector")
 		}
 		if err != nil {
 			return nil, onLine(err, lines[0].number)
@@ -117,7 +117,7 @@ func readGraph(lines []textLine, m *envs.Model) (Policy, error) {
 func (c *Controller) readNode(fields [][]byte, m *envs.Model) error {
 	observations := stepObservations(m).Len()
 	if len(fields) != 2+observations {
-		return invalid("a policy graph's line needs a node, an action and a successor for each of the %d observations, but has %d fields",
+		return envs.Invalidf("a policy graph's line needs a node, an action and a successor for each of the %d observations, but has %d fields",
 			observations, len(fields))
 	}
 	index, err := parseIndex(string(fields[0]), "a node", len(c.Nodes))
@@ -126,7 +126,7 @@ func (c *Controller) readNode(fields [][]byte, m *envs.Model) error {
 	}
 	node := &c.Nodes[index]
 	if node.Next != nil {
-		return invalid("node %d is given twice", index)
+		return envs.Invalidf("node %d is given twice", index)
 	}
 	if node.Action, err = parseIndex(string(fields[1]), "an action", m.Actions.Len()); err != nil {
 		return err

@@ -37,7 +37,7 @@ func CheckPlot(plot Plot, cases []experiment.Case) error {
 // for each combination of those that are not on the axis.
 func Figure(r experiment.Report, plot Plot) (chart.Figure, error) {
 	if plot = cmp.Or(plot, Auto); !slices.Contains([]Plot{Auto, Means, Regret}, plot) {
-		return chart.Figure{}, envs.Errorf(envs.InvalidRequest, "unknown plot %q: use auto, means or regret", plot)
+		return chart.Figure{}, envs.Invalidf("unknown plot %q: use auto, means or regret", plot)
 	}
 	var figure chart.Figure
 	agents, labels := agentNames(r.Results), r.Request.EnvLabels()

@@ -52,7 +52,7 @@ func MediaType(f Format) string {
 func FormatOf(path string) (Format, error) {
 	format := Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")))
 	if MediaType(format) == "" {
-		return "", envs.Errorf(envs.InvalidRequest, "cannot write %q: the name must end in .txt, .json, .md, .tex, .csv, .svg, .png or .pdf", path)
+		return "", envs.Invalidf("cannot write %q: the name must end in .txt, .json, .md, .tex, .csv, .svg, .png or .pdf", path)
 	}
 	return format, nil
 }

@@ -29,7 +29,7 @@ func newCanvas(format Format, width, height vg.Length) (vg.CanvasWriterTo, error
 	case PDF:
 		return pdfCanvas{vgpdf.New(width, height)}, nil
 	}
-	return nil, envs.Errorf(envs.InvalidRequest, "unknown plot format %q: use svg, png or pdf", format)
+	return nil, envs.Invalidf("unknown plot format %q: use svg, png or pdf", format)
 }
 
 // pdfCanvas meets two expectations of vgpdf: text in Windows-1252, and colours

@@ -79,7 +79,7 @@ const (
 func FormatOf(path string) (Format, error) {
 	format := Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")))
 	if !slices.Contains([]Format{SVG, PNG, PDF}, format) {
-		return "", envs.Errorf(envs.InvalidRequest, "cannot plot to %q: the name must end in .svg, .png or .pdf", path)
+		return "", envs.Invalidf("cannot plot to %q: the name must end in .svg, .png or .pdf", path)
 	}
 	return format, nil
 }
@@ -103,7 +103,7 @@ func CheckPanels(count int) error {
 // Write draws the figure.
 func (f Figure) Write(w io.Writer, format Format) error {
 	if len(f.Panels) == 0 {
-		return envs.Errorf(envs.InvalidRequest, "there is nothing to plot")
+		return envs.Invalidf("there is nothing to plot")
 	}
 	if err := CheckPanels(len(f.Panels)); err != nil {
 		return err
