@@ -1,7 +1,6 @@
 package api
 
 import (
-	"runtime"
 	"time"
 
 	"go.uber.org/zap"
@@ -11,6 +10,7 @@ import (
 	"github.com/beliefgym/beliefgym/api/store"
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/planners"
+	"github.com/beliefgym/beliefgym/planners/pace"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
@@ -41,7 +41,7 @@ type Config struct {
 
 // DefaultConfig has limits that lie well above real use.
 func DefaultConfig() Config {
-	cores := min(runtime.GOMAXPROCS(0), runtime.NumCPU())
+	cores := pace.Cores()
 	return Config{
 		Logger: zap.NewNop(),
 		Cores:  cores,

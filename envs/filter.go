@@ -1,6 +1,10 @@
 package envs
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/beliefgym/beliefgym/envs/vec"
+)
 
 // Filter updates beliefs by Bayes' rule: predict, weight, normalise. It holds
 // scratch space for one goroutine, and allocates nothing once beliefs have grown.
@@ -64,7 +68,7 @@ func (f *Filter) First(b *Belief, observation int) error {
 	if len(f.next.States) == 0 {
 		return Errorf(ImpossibleObservation, "reset cannot show observation %q", m.Shown().Name(observation))
 	}
-	normalise(f.next.Probs)
+	vec.Normalise(f.next.Probs)
 	b.Set(f.next)
 	return nil
 }
@@ -141,7 +145,7 @@ func (f *Filter) advance(b *Belief, action int, step Step) bool {
 		sufficed = sufficed && f.mass[state] >= faintProb
 		f.mass[state] = 0
 	}
-	normalise(f.next.Probs)
+	vec.Normalise(f.next.Probs)
 	return sufficed
 }
 
@@ -181,18 +185,6 @@ func (f *Filter) advanceWide(b *Belief, action int, step Step) {
 func (f *Filter) collectReached() {
 	f.next.clear()
 	f.next.States = f.reached.drain(f.next.States)
-}
-
-// normalise divides probabilities by their sum, which it returns.
-func normalise(probs []float64) float64 {
-	total := 0.0
-	for _, p := range probs {
-		total += p
-	}
-	for i := range probs {
-		probs[i] /= total
-	}
-	return total
 }
 
 func (f *Filter) impossible(b Belief, action int, step Step) error {

@@ -3,6 +3,8 @@ package envs
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/beliefgym/beliefgym/envs/vec"
 )
 
 // Forecaster is [Model.Branches] for inner loops. It holds scratch space for one
@@ -56,7 +58,7 @@ func (f *Forecaster) Branches(b Belief, action int) []Branch {
 	for i := range f.branches {
 		branch := &f.branches[i]
 		f.slots[branch.Observation] = 0
-		branch.Prob = normalise(branch.Belief.Probs)
+		branch.Prob = vec.Normalise(branch.Belief.Probs)
 	}
 	return f.branches
 }

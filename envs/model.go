@@ -182,6 +182,14 @@ func (m *Model) Shown() Space {
 	})
 }
 
+// ShownByStep is what a step can return, which leaves out [StartSymbol].
+func (m *Model) ShownByStep() Space {
+	if m.IsMDP() {
+		return m.States
+	}
+	return m.Observations
+}
+
 // Utility gives the utility of a terminal state in a model written with state rewards.
 func (m *Model) Utility(state int) (utility float64, terminal bool) {
 	utility, terminal = m.utilities[state]

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"runtime/debug"
 	"sync"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/pace"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
@@ -54,7 +54,7 @@ type Cache struct {
 	express chan struct{} // and one for the solve that is trying without a turn
 
 	mutex   sync.Mutex
-	shelf   shelf
+	shelf   *shelf
 	flights map[flightKey]*flight
 	stats   CacheStats
 }
@@ -88,7 +88,7 @@ type flight struct {
 func NewCache(o CacheOptions) *Cache {
 	o.Solves = cmp.Or(o.Solves, DefaultMaxSolves)
 	o.Queue = cmp.Or(o.Queue, DefaultSolveQueue)
-	o.Workers = cmp.Or(o.Workers, min(runtime.NumCPU(), runtime.GOMAXPROCS(0)))
+	o.Workers = cmp.Or(o.Workers, pace.Cores())
 	o.MaxTimeout = cmp.Or(o.MaxTimeout, DefaultMaxTimeout)
 	if o.Solve == nil {
 		o.Solve = Solve
@@ -142,7 +142,7 @@ func (c *Cache) Stats() CacheStats {
 	stats := c.stats
 	stats.Running = len(c.turns)
 	stats.Queued = max(len(c.flights)-stats.Running, 0)
-	stats.Solutions, stats.Bytes = len(c.shelf.places), c.shelf.bytes
+	stats.Solutions, stats.Bytes = c.shelf.recent.Len(), c.shelf.bytes
 	return stats
 }
 

@@ -1,7 +1,9 @@
 package planners
 
 import (
-	"container/list"
+	"math"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
@@ -9,62 +11,49 @@ import (
 // shelf keeps the most recently used solutions that fit in a number of bytes.
 type shelf struct {
 	bytes, limit int64
-	byUse        *list.List // of *shelved, the most recent first
-	places       map[question]*list.Element
+	recent       *simplelru.LRU[question, shelved]
 }
 
 type shelved struct {
-	question question
 	budget   Duration
 	solution *policy.Solution
 	bytes    int64
 }
 
-func newShelf(limit int64) shelf {
-	return shelf{limit: limit, byUse: list.New(), places: map[question]*list.Element{}}
+func newShelf(limit int64) *shelf {
+	s := &shelf{limit: limit}
+	// The only error is for a size below 1.
+	s.recent, _ = simplelru.NewLRU(math.MaxInt, func(_ question, evicted shelved) { s.bytes -= evicted.bytes })
+	return s
 }
 
 // answers reports whether solving again with a budget could do no better.
-func (s *shelved) answers(budget Duration) bool {
+func (s shelved) answers(budget Duration) bool {
 	return s.solution.Converged || s.solution.StopReason == policy.Rounding || budget <= s.budget
 }
 
 func (s *shelf) get(q question, budget Duration) *policy.Solution {
-	place := s.places[q]
-	if place == nil || !shelvedAt(place).answers(budget) {
+	if kept, found := s.recent.Peek(q); !found || !kept.answers(budget) {
 		return nil
 	}
-	s.byUse.MoveToFront(place)
-	return shelvedAt(place).solution
+	kept, _ := s.recent.Get(q) // only an answer counts as a use
+	return kept.solution
 }
 
 func (s *shelf) put(q question, budget Duration, solution *policy.Solution) {
-	item := &shelved{q, budget, solution, bytesOf(solution)}
+	item := shelved{budget, solution, bytesOf(solution)}
 	if item.bytes > s.limit {
 		return
 	}
-	if place := s.places[q]; place != nil {
-		if shelvedAt(place).answers(budget) && !solution.Converged {
-			return
-		}
-		s.remove(place)
+	if kept, found := s.recent.Peek(q); found && kept.answers(budget) && !solution.Converged {
+		return
 	}
-	s.places[q] = s.byUse.PushFront(item)
-	for s.bytes += item.bytes; s.bytes > s.limit; {
-		s.remove(s.byUse.Back())
+	s.recent.Remove(q)
+	s.recent.Add(q, item)
+	s.bytes += item.bytes
+	for s.bytes > s.limit {
+		s.recent.RemoveOldest()
 	}
-}
-
-func (s *shelf) remove(place *list.Element) {
-	item := shelvedAt(place)
-	s.byUse.Remove(place)
-	delete(s.places, item.question)
-	s.bytes -= item.bytes
-}
-
-func shelvedAt(place *list.Element) *shelved {
-	item, _ := place.Value.(*shelved)
-	return item
 }
 
 // bytesOf estimates the memory that a solution keeps alive.

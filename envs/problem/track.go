@@ -112,7 +112,7 @@ func (t *tracker) advance(step Step, withParts bool) ([]Parts, error) {
 	if err != nil {
 		return nil, err
 	}
-	observation, err := stepObservations(m).Resolve("observation", step.Observation)
+	observation, err := m.ShownByStep().Resolve("observation", step.Observation)
 	if err != nil {
 		return nil, err
 	}
@@ -140,14 +140,6 @@ func (t *tracker) parts(action, observation int) Parts {
 	return parts
 }
 
-// stepObservations is what a step, unlike a reset, can show.
-func stepObservations(m *envs.Model) envs.Space {
-	if m.IsMDP() {
-		return m.States
-	}
-	return m.Observations
-}
-
 // ParseStep reads ACTION:OBSERVATION. Names may hold colons too, so the model decides where to cut.
 func ParseStep(m *envs.Model, text string) (Step, error) {
 	var cuts, known []Step
@@ -157,7 +149,7 @@ func ParseStep(m *envs.Model, text string) (Step, error) {
 		}
 		step := Step{Action: envs.Ref{Name: text[:i]}, Observation: envs.Ref{Name: text[i+1:]}}
 		_, isAction := m.Actions.Lookup(step.Action.Name)
-		_, isObservation := stepObservations(m).Lookup(step.Observation.Name)
+		_, isObservation := m.ShownByStep().Lookup(step.Observation.Name)
 		switch {
 		case isAction && isObservation:
 			known = append(known, step)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/vec"
 )
 
 // partition splits the reachable states into blocks that no belief straddles, as
@@ -34,7 +35,7 @@ func findBlocks(w *worker, m *envs.Model, starts []envs.Branch) [][]int32 {
 		p.joinSuccessors(w, m, p.members[block])
 	}
 	if 2*p.largest > states {
-		return [][]int32{firstStates(states)}
+		return [][]int32{vec.Indices(states)}
 	}
 	blocks := slices.DeleteFunc(p.members, func(members []int32) bool { return members == nil })
 	for _, members := range blocks {
@@ -44,14 +45,6 @@ func findBlocks(w *worker, m *envs.Model, starts []envs.Branch) [][]int32 {
 		slices.Sort(members)
 	}
 	return blocks
-}
-
-func firstStates(count int) []int32 {
-	states := make([]int32, count)
-	for i := range states {
-		states[i] = int32(i)
-	}
-	return states
 }
 
 // joinSuccessors merges the states that one action and observation can lead to.

@@ -1,6 +1,10 @@
 package exact
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/beliefgym/beliefgym/envs/vec"
+)
 
 const (
 	// Pairs are few enough to try when there are at most this many for each vector.
@@ -55,7 +59,7 @@ type contenders struct {
 }
 
 func newContenders(s *set, states []int32) contenders {
-	c := contenders{indices: firstStates(s.len()), values: make([]float64, 0, s.len()*len(states))}
+	c := contenders{indices: vec.Indices(s.len()), values: make([]float64, 0, s.len()*len(states))}
 	for i := range s.len() {
 		for _, state := range states {
 			c.values = append(c.values, s.vector(i)[state])

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/vec"
 )
 
 // problem is a model in the form that an update reads. States are numbered within
@@ -71,7 +72,7 @@ func compile(w *worker, m *envs.Model) *problem {
 	}
 	places := make([]place, m.States.Len())
 	for i, states := range blocks {
-		p.blocks = append(p.blocks, block{states: states, all: firstStates(len(states))})
+		p.blocks = append(p.blocks, block{states: states, all: vec.Indices(len(states))})
 		for position, state := range states {
 			places[state] = place{int32(i), int32(position)}
 		}

@@ -9,6 +9,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/optimize/convex/lp"
+
+	"github.com/beliefgym/beliefgym/envs/vec"
 )
 
 func testWorker(t *testing.T) *worker {
@@ -59,7 +61,7 @@ func TestSimplexAgreesWithGonum(t *testing.T) {
 		width := 1 + random.IntN(10)
 		rivals, candidate := tangents(random, 1+random.IntN(40), width), tangents(random, 1, width).vector(0)
 		floats.AddConst(-0.2*random.Float64(), candidate)
-		got, want := w.solve(candidate, rivals, firstStates(width), 1, math.Inf(-1), math.Inf(1)), leadByGonum(t, candidate, rivals)
+		got, want := w.solve(candidate, rivals, vec.Indices(width), 1, math.Inf(-1), math.Inf(1)), leadByGonum(t, candidate, rivals)
 		if math.Abs(got.atMost-want) > 1e-10 || math.Abs(got.atLeast-want) > 1e-10 {
 			t.Fatalf("the lead is %v, got %+v", want, got)
 		}
@@ -83,7 +85,7 @@ func TestPruneLosesNoMoreThanItReports(t *testing.T) {
 		}
 		for i := range int32(left.len()) {
 			for j := range int32(right.len()) {
-				if lead := w.solve(sum.values(w, i, j), kept, firstStates(width), 2, loss, math.Inf(1)).atLeast; lead > loss+1e-14 {
+				if lead := w.solve(sum.values(w, i, j), kept, vec.Indices(width), 2, loss, math.Inf(1)).atLeast; lead > loss+1e-14 {
 					t.Fatalf("round %d: a dropped sum leads by %v, but the loss is given as %v", round, lead, loss)
 				}
 			}
@@ -95,7 +97,7 @@ func TestFewStatesLeaveFewPairs(t *testing.T) {
 	const count = 500
 	w, random := testWorker(t), rand.New(rand.NewPCG(5, 6))
 	sum, pairs := crossSum{tangents(random, count, 2), tangents(random, count, 2)}, 0
-	for _, rights := range findPartners(w, sum, firstStates(2)) {
+	for _, rights := range findPartners(w, sum, vec.Indices(2)) {
 		pairs += len(rights)
 	}
 	// On a line, the regions of two envelopes overlap in exactly this many pairs.

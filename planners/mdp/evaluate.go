@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/vec"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
@@ -38,7 +39,7 @@ func EvaluateRandom(ctx context.Context, m *envs.Model, o policy.Options) (*poli
 				into[action] = 1
 			}
 		}
-		normalise(into)
+		vec.Normalise(into)
 	}
 	return evaluate(ctx, m, &rule{chances: even, stages: 1}, nil, o)
 }
@@ -64,19 +65,9 @@ func ruleOf(m *envs.Model, fixed policy.Policy) (*rule, error) {
 		if fixed.OnState || m.IsMDP() {
 			return &rule{stages: 1, chances: func(into []float64, state, _ int) {
 				copy(into, fixed.Probs[state])
-				normalise(into)
+				vec.Normalise(into)
 			}}, nil
 		}
 	}
 	return nil, envs.Invalidf("this %s policy does not act on the state alone", fixed.Kind())
-}
-
-func normalise(weights []float64) {
-	sum := 0.0
-	for _, weight := range weights {
-		sum += weight
-	}
-	for i := range weights {
-		weights[i] /= sum
-	}
 }

@@ -3,6 +3,8 @@ package mdp
 import (
 	"cmp"
 	"math"
+
+	"github.com/beliefgym/beliefgym/envs/vec"
 )
 
 // relaxation is a system whose values are at least those of a reduction.
@@ -20,11 +22,11 @@ type relaxation struct {
 // It returns the reduction as it is if there is no plateau, or no room or time.
 func (s *undiscounted) relaxPlateaus(v []float64, toll float64) relaxation {
 	const tolls = 1024 // leaving a plateau must cost well over a toll
-	r, plain := s.reduced, relaxation{s.solver, identity(s.states)}
+	r, plain := s.reduced, relaxation{s.solver, vec.Indices(s.states)}
 	if s.unrelaxed {
 		return plain
 	}
-	plateau, joined := disjointSets(identity(s.states)), false
+	plateau, joined := disjointSets(vec.Indices(s.states)), false
 	scanned := newChunks(r.rows(), len(r.target)).each(s.clock, 1, func(_, from, to int) {
 		for row := int32(from); row < int32(to); row++ {
 			for _, target := range r.targets(row) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/vec"
 )
 
 // reduction is an undiscounted model as a stochastic shortest-path problem: every
@@ -37,7 +38,7 @@ func (p *planner) reduce() (*reduction, error) {
 		return nil, err
 	}
 	whole := compile(never, p.model, p.rule, !p.howard())
-	r := &reduction{system: whole, whole: whole, node: identity(p.states), fate: make([]fate, p.states)}
+	r := &reduction{system: whole, whole: whole, node: vec.Indices(p.states), fate: make([]fate, p.states)}
 
 	free := whole.rowsWhere(whole.isFree)
 	if slices.Contains(free, true) {
@@ -72,14 +73,6 @@ func (p *planner) reduce() (*reduction, error) {
 	}
 	r.safe = r.toExit.route(nil, r.exits)
 	return r, nil
-}
-
-func identity(size int) []int32 {
-	nodes := make([]int32, size)
-	for i := range nodes {
-		nodes[i] = int32(i)
-	}
-	return nodes
 }
 
 // collapse makes one node of each component, within which the free rows move at no

@@ -8,6 +8,7 @@ package pace
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -35,6 +36,9 @@ type member struct {
 	workers int
 	paused  atomic.Pointer[chan struct{}] // closed on resuming; nil while running
 }
+
+// Cores is how many goroutines can be busy at once, and so the default number of workers.
+func Cores() int { return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) }
 
 // WithCores makes the computations under a context share a number of cores.
 func WithCores(ctx context.Context, cores int) context.Context {

@@ -2,8 +2,6 @@ package policy
 
 import (
 	"strconv"
-
-	"github.com/beliefgym/beliefgym/envs"
 )
 
 // NoNode stands in a controller for an observation that cannot follow.
@@ -34,12 +32,4 @@ func (c *Controller) NodeName(node int) string {
 		return name
 	}
 	return strconv.Itoa(node)
-}
-
-// stepObservations is what a step can show, which leaves out the start symbol.
-func stepObservations(m *envs.Model) envs.Space {
-	if m.IsMDP() {
-		return m.States
-	}
-	return m.Observations
 }

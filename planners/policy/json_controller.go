@@ -89,7 +89,7 @@ func parseNodes(raw jsontext.Value, m *envs.Model) (*Controller, error) {
 			return nil, envs.Invalidf("node %q has no action", c.NodeName(i))
 		}
 		if c.Nodes[i].Action, err = resolve(node.Action, m.Actions, "action"); err == nil {
-			c.Nodes[i].Next, err = readLinks(node.Next, stepObservations(m), nodes)
+			c.Nodes[i].Next, err = readLinks(node.Next, m.ShownByStep(), nodes)
 		}
 		if err != nil {
 			return nil, within(err, "node %q", c.NodeName(i))

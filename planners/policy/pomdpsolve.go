@@ -115,7 +115,7 @@ func readGraph(lines []textLine, m *envs.Model) (Policy, error) {
 }
 
 func (c *Controller) readNode(fields [][]byte, m *envs.Model) error {
-	observations := stepObservations(m).Len()
+	observations := m.ShownByStep().Len()
 	if len(fields) != 2+observations {
 		return envs.Invalidf("a policy graph's line needs a node, an action and a successor for each of the %d observations, but has %d fields",
 			observations, len(fields))

@@ -6,7 +6,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"runtime"
+
+	"github.com/beliefgym/beliefgym/planners/pace"
 )
 
 // The defaults of [Options].
@@ -28,7 +29,7 @@ type Options struct {
 func (o Options) WithDefaults() Options {
 	o.Precision = cmp.Or(o.Precision, DefaultPrecision)
 	o.Memory = cmp.Or(o.Memory, DefaultMemory)
-	o.Workers = cmp.Or(o.Workers, min(runtime.GOMAXPROCS(0), runtime.NumCPU()))
+	o.Workers = cmp.Or(o.Workers, pace.Cores())
 	if o.Progress == nil {
 		o.Progress = func(Bounds) {}
 	}

@@ -1,0 +1,22 @@
+package vec
+
+// Indices returns 0, 1, …, count-1.
+func Indices(count int) []int32 {
+	indices := make([]int32, count)
+	for i := range indices {
+		indices[i] = int32(i)
+	}
+	return indices
+}
+
+// Normalise divides weights by their sum, which it returns.
+func Normalise(weights []float64) float64 {
+	sum := 0.0
+	for _, weight := range weights {
+		sum += weight
+	}
+	for i := range weights {
+		weights[i] /= sum
+	}
+	return sum
+}
