@@ -53,7 +53,8 @@ func (r *bodyReader) read(c echo.Context, limit bodyLimit, buffer []byte) (body 
 	if most > limit.bytes {
 		return buffer, release, limit.exceeded()
 	} else if most < 0 {
-		most = limit.bytes + 1
+		// This reader also has net/http linger, so that a client who is still sending gets the refusal.
+		most, request.Body = limit.bytes+1, http.MaxBytesReader(c.Response().Writer, request.Body, limit.bytes)
 	}
 	body, err = readUpTo(request.Body, buffer[:0], int(min(most, smallBody)))
 	if err == nil && most > smallBody {
@@ -64,8 +65,8 @@ func (r *bodyReader) read(c echo.Context, limit bodyLimit, buffer []byte) (body 
 		release = func() { limit.room.Release(room) }
 		body, err = r.readRest(c, body, int(most))
 	}
-	switch {
-	case int64(len(body)) > limit.bytes:
+	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
+	case tooLarge:
 		return body, release, limit.exceeded()
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return body, release, envs.Errorf(requestTimeout, "the body came more slowly than 1 MiB in %s (--client-timeout)", r.timeout)
@@ -77,14 +78,15 @@ func (r *bodyReader) read(c echo.Context, limit bodyLimit, buffer []byte) (body 
 
 // readRest gives each further unit of a large body its own deadline.
 func (r *bodyReader) readRest(c echo.Context, body []byte, most int) (_ []byte, err error) {
-	if c.Request().ContentLength > 0 {
-		body = slices.Grow(body, most-len(body))
-	}
+	body = append(make([]byte, 0, most), body...) // pages take memory only as they are filled
 	controller := http.NewResponseController(c.Response())
 	for err == nil && len(body) < most {
 		if err = controller.SetReadDeadline(time.Now().Add(r.timeout)); err == nil {
 			body, err = readUpTo(c.Request().Body, body, min(len(body)+transferUnit, most))
 		}
+	}
+	if errors.Is(err, io.EOF) && len(body) < most {
+		body = slices.Clone(body) // an upload is kept, and must not keep the spare room
 	}
 	return body, err
 }

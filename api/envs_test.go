@@ -68,7 +68,7 @@ func TestMistakesAboutEnvironmentsAreNamed(t *testing.T) {
 		s.Call("POST /v1/instances", body).Fails(422, "invalid_request", words)
 	}
 	s.Call("POST /v1/instances", `{"env": "tiger", "seed": 18446744073709551616}`).Fails(422, "invalid_request", "seed cannot be")
-	s.Call("POST /v1/decide", `{"env": "tiger", "agents": [{"name": "pomcp", "simulatons": 3}]}`).Fails(422, "invalid_request", "simulatons")
+	s.Call("POST /v1/decide", `{"env": "tiger", "agents": [{"name": "pomcp", "dpth": 3}]}`).Fails(422, "invalid_request", "dpth")
 	s.Call("POST /v1/experiments", `{"envs": [{"env": "tiger", "horzon": 3}]}`).Fails(422, "invalid_request", `did you mean "horizon"`)
 	s.Call("POST /v1/solve", `{"env": `).Fails(400, "malformed_request")
 	s.Call("GET /v1/envs/tiger?horzon=3", nil).Fails(422, "invalid_request", "horzon")

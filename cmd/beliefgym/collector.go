@@ -11,7 +11,7 @@ import (
 // small one is then collected every few thousand steps, and a large one, full of
 // instances or solutions, wastes its own size. GOGC overrides this.
 func tuneCollector() {
-	const room, leastPercent, mostPercent = 12 << 20, 35, 400
+	const room, leastPercent, mostPercent = 8 << 20, 25, 400
 	if os.Getenv("GOGC") != "" {
 		return
 	}

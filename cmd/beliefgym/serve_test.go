@@ -5,6 +5,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -12,6 +13,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -27,9 +30,22 @@ type serving struct {
 	log     bytes.Buffer
 }
 
+const mostKB = 500_000
+
+// memoryCap is a shell command that limits the heap, except under the race detector,
+// whose shadow memory would count against it.
+func memoryCap() string {
+	build, _ := debug.ReadBuildInfo()
+	if runtime.GOOS != "linux" || slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		return ""
+	}
+	return fmt.Sprintf("ulimit -d %d; ", mostKB)
+}
+
 func startServing(t *testing.T, flags ...string) *serving {
 	t.Helper()
-	s := &serving{t: t, process: exec.CommandContext(t.Context(), "beliefgym", append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)...)}
+	script := memoryCap() + `exec beliefgym serve --listen 127.0.0.1:0 "$@"`
+	s := &serving{t: t, process: exec.CommandContext(t.Context(), "sh", append([]string{"-c", script, "sh"}, flags...)...)}
 	s.process.Env, s.process.Stderr = append(os.Environ(), "BELIEFGYM_TOKEN="), &s.log
 	stdout, err := s.process.StdoutPipe()
 	if err == nil {
@@ -107,7 +123,6 @@ func TestHugeDeclarationsAreRefusedBeforeTheyAreAllocated(t *testing.T) {
 		}
 	}
 	s.terminate()
-	const mostKB = 500_000
 	if peak := s.process.ProcessState.SysUsage().(*syscall.Rusage).Maxrss; runtime.GOOS == "linux" && peak > mostKB {
 		t.Errorf("the server reached %d KB", peak)
 	}

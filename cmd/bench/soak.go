@@ -68,8 +68,8 @@ func (s *soak) run(ctx context.Context, length time.Duration) error {
 			}
 		})
 	}
-	for i := range time.Duration(soakSamples) {
-		time.Sleep(time.Until(start.Add(length * (i + 1) / soakSamples)))
+	for i := range soakSamples {
+		time.Sleep(time.Until(start.Add(length * time.Duration(i+1) / soakSamples)))
 		if _, err := s.sample(ctx, time.Since(start).Round(time.Second).String()); err != nil {
 			return err
 		}
