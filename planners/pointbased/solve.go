@@ -12,6 +12,7 @@ import (
 
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/planners/mdp"
+	"github.com/beliefgym/beliefgym/planners/partition"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
@@ -110,8 +111,8 @@ func (p *planner) plan() (policy.StopReason, error) {
 // layOut returns nil if the context ends or the space would not fit in memory.
 func (p *planner) layOut() *space {
 	starts := p.model.Starts()
-	starting := startClasses(p.model, starts)
-	classes := partition(p.ctx, p.model, starting)
+	starting := partition.AtStart(p.model, starts)
+	classes := partition.AfterStart(p.model, starting, func(int) bool { return p.ctx.Err() == nil })
 	if classes == nil || float64(spaceBytes(p.model, len(classes)+len(starting))) > float64(p.options.Memory)/2 {
 		return nil
 	}

@@ -9,6 +9,9 @@ import (
 	"github.com/beliefgym/beliefgym/envs"
 )
 
+// unreached is the block of a state that no step leads to.
+const unreached = -1
+
 // space is a model's belief space, laid out for search. It never changes once built.
 type space struct {
 	model    *envs.Model

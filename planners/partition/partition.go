@@ -1,18 +1,53 @@
-package pointbased
+// Package partition finds the finest split of a POMDP's states that no belief
+// straddles: all that one action and one observation can lead to from a class must
+// lie in one class. Whatever the agent always knows, such as its position in
+// RockSample, then costs a planner nothing. Each class lists its states in rising order.
+package partition
 
 import (
-	"context"
 	"slices"
 
 	"github.com/beliefgym/beliefgym/envs"
 )
 
-const unreached = -1
+const (
+	unreached = -1
+	// visitsPerReport is the work between calls of a [Meter]: some tens of microseconds.
+	visitsPerReport = 4096
+)
 
-// partitioner finds the finest split of the states that no belief straddles after
-// the first step: all that one action and one observation can lead to from a class
-// must lie in one class. Whatever the agent always knows, such as its position in
-// RockSample, then costs the planner nothing.
+// Meter hears how many outcomes have been visited since its last call, and reports
+// whether to go on.
+type Meter func(visits int) bool
+
+// AtStart splits the start states so that no start belief straddles two classes.
+func AtStart(m *envs.Model, starts []envs.Branch) [][]int32 {
+	if len(starts) == 1 {
+		return [][]int32{starts[0].Belief.States}
+	}
+	p := newPartitioner(m, nil)
+	p.joinStarts(starts)
+	return p.classes()
+}
+
+// AfterStart splits the states that steps from the classes of [AtStart] can reach.
+// It returns nil if the meter stops it.
+func AfterStart(m *envs.Model, starting [][]int32, meter Meter) [][]int32 {
+	p := newPartitioner(m, meter)
+	for _, class := range starting {
+		p.follow(class)
+	}
+	return p.settle(m.States.Len())
+}
+
+// Throughout splits the reachable states so that the start beliefs respect the classes
+// too. It returns nil if the meter stops it, or once a class has more states than widest.
+func Throughout(m *envs.Model, starts []envs.Branch, widest int, meter Meter) [][]int32 {
+	p := newPartitioner(m, meter)
+	p.joinStarts(starts)
+	return p.settle(widest)
+}
+
 type partitioner struct {
 	model   *envs.Model
 	parent  []int32 // union-find, by state
@@ -23,6 +58,10 @@ type partitioner struct {
 	// What the action in hand was first seen to reach, valid where the stamp is current.
 	stamp                   int
 	bySensor, byObservation []sighting
+
+	meter   Meter
+	visits  int // that the meter has not heard of
+	stopped bool
 }
 
 type sighting struct {
@@ -30,20 +69,20 @@ type sighting struct {
 	state int32
 }
 
-func newPartitioner(m *envs.Model) *partitioner {
+func newPartitioner(m *envs.Model, meter Meter) *partitioner {
 	states := m.States.Len()
 	return &partitioner{
-		model: m, parent: slices.Repeat([]int32{unreached}, states), ring: make([]int32, states), queued: make([]bool, states),
-		bySensor: make([]sighting, m.Sensors()), byObservation: make([]sighting, m.Observations.Len()),
+		model:         m,
+		parent:        slices.Repeat([]int32{unreached}, states),
+		ring:          make([]int32, states),
+		queued:        make([]bool, states),
+		bySensor:      make([]sighting, m.Sensors()),
+		byObservation: make([]sighting, m.Observations.Len()),
+		meter:         meter,
 	}
 }
 
-// startClasses is the finest split of the start states that no start belief straddles.
-func startClasses(m *envs.Model, starts []envs.Branch) [][]int32 {
-	if len(starts) == 1 {
-		return [][]int32{starts[0].Belief.States}
-	}
-	p := newPartitioner(m)
+func (p *partitioner) joinStarts(starts []envs.Branch) {
 	for _, start := range starts {
 		var first sighting
 		p.stamp++
@@ -51,18 +90,12 @@ func startClasses(m *envs.Model, starts []envs.Branch) [][]int32 {
 			p.sight(&first, state)
 		}
 	}
-	return p.classes()
 }
 
-// partition returns the classes of the states that steps from the start classes can
-// reach, each in rising order, or nil if the context ends first.
-func partition(ctx context.Context, m *envs.Model, starting [][]int32) [][]int32 {
-	p := newPartitioner(m)
-	for _, class := range starting {
-		p.follow(ctx, class)
-	}
+// settle follows each class that has changed, until none does.
+func (p *partitioner) settle(widest int) [][]int32 {
 	var members []int32
-	for i := 0; i < len(p.pending); i++ {
+	for i := 0; i < len(p.pending) && !p.stopped; i++ {
 		class := p.find(p.pending[i])
 		if !p.queued[class] {
 			continue
@@ -72,19 +105,25 @@ func partition(ctx context.Context, m *envs.Model, starting [][]int32) [][]int32
 		for state := p.ring[class]; state != class; state = p.ring[state] {
 			members = append(members, state)
 		}
-		p.follow(ctx, members)
+		if len(members) > widest {
+			return nil
+		}
+		p.follow(members)
 	}
-	if ctx.Err() != nil {
+	if p.stopped {
 		return nil
 	}
 	return p.classes()
 }
 
 // follow joins the states that look alike one step after the given ones.
-func (p *partitioner) follow(ctx context.Context, states []int32) {
-	for action := 0; action < p.model.Actions.Len() && ctx.Err() == nil; action++ {
+func (p *partitioner) follow(states []int32) {
+	for action := range p.model.Actions.Len() {
 		p.stamp++
 		for _, state := range states {
+			if !p.goesOn() {
+				return
+			}
 			for _, t := range p.model.Transitions(int(state), action) {
 				if t.Terminated() || !p.sight(&p.bySensor[t.Sensor()], t.Next) {
 					continue
@@ -97,9 +136,18 @@ func (p *partitioner) follow(ctx context.Context, states []int32) {
 	}
 }
 
+func (p *partitioner) goesOn() bool {
+	if p.visits >= visitsPerReport && !p.stopped {
+		p.stopped = !p.meter(p.visits)
+		p.visits = 0
+	}
+	return !p.stopped
+}
+
 // sight joins a state with the first that was seen in the same way, or reports
 // that it is the first.
 func (p *partitioner) sight(first *sighting, state int32) bool {
+	p.visits++
 	if p.parent[state] == unreached {
 		p.parent[state], p.ring[state] = state, state
 		p.enqueue(state)
