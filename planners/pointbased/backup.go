@@ -41,7 +41,7 @@ func (lb *lowerBound) backUp(b belief, remaining int) {
 			lb.tried, lb.found = lb.found, lb.tried
 		}
 	}
-	if best < 0 {
+	if lb.coarseness.note(best >= 0); best < 0 {
 		return
 	}
 	p := &plan{
@@ -50,6 +50,31 @@ func (lb *lowerBound) backUp(b belief, remaining int) {
 	}
 	lb.assemble(p.values, p)
 	lb.adopt(p)
+}
+
+// coarseness is the share of the gap that choices of plan may give away. The gap can be
+// wide while the policy is nearly optimal, so the share falls when backups stop gaining.
+type coarseness struct {
+	share          float64
+	backups, gains int
+}
+
+const coarsest, finest = 0.25, 1e-5
+
+func (c *coarseness) note(gained bool) {
+	const sample = 256
+	if c.backups++; gained {
+		c.gains++
+	}
+	if c.backups < sample {
+		return
+	}
+	if c.gains < sample/16 {
+		c.share = max(c.share/2, finest)
+	} else if c.gains > sample/4 {
+		c.share = min(c.share*2, coarsest)
+	}
+	c.backups, c.gains = 0, 0
 }
 
 // lookAhead values an action at a belief, and leaves the plans to go on with in lb.tried.

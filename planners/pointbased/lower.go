@@ -13,14 +13,15 @@ type lowerBound struct {
 	best  []*plan // by root; these earn value
 	full  bool    // the plans that earn value no longer fit in memory
 
-	floors  []*plan
-	sets    cells[planSet]
-	qmdp    *qmdpBound
-	random  *rand.Rand
-	guides  []guide
-	chores  housekeeping
-	changed []*planSet
-	paths   []path // the latest that the upper bound has walked
+	floors     []*plan
+	sets       cells[planSet]
+	qmdp       *qmdpBound
+	random     *rand.Rand
+	guides     []guide
+	coarseness coarseness
+	chores     housekeeping
+	changed    []*planSet
+	paths      []path // the latest that the upper bound has walked
 
 	inUse, afterPruning int // plans
 	held                int // bytes, counting all that was made since the last census
@@ -34,6 +35,7 @@ func newLowerBound(t *task, l *lane) *lowerBound {
 		lane: l, task: t, sets: newCells[planSet](t.space), qmdp: newQMDPBound(t), random: rand.New(rand.NewPCG(1, 2)),
 	}
 	lb.value = lb.floor().over(t.model, t.horizon)
+	lb.coarseness.share = coarsest
 	lb.guides, lb.chores = lb.newGuides(), housekeeping{patience: 2, value: lb.value}
 	return lb
 }
@@ -124,7 +126,7 @@ func (lb *lowerBound) use(set *planSet, p *plan) {
 
 // slack is how far from the best a choice of plan may be. Summed over the steps that
 // count it stays below the gap, so the search cannot stall on it.
-func (lb *lowerBound) slack() float64 { return lb.gap() / 4 / lb.steps() }
+func (lb *lowerBound) slack() float64 { return lb.coarseness.share * lb.gap() / lb.steps() }
 
 func (lb *lowerBound) bestAt(b belief, remaining int, slack float64) (*plan, float64) {
 	best, value := lb.setOf(remaining, b.block).best(b, slack, &lb.scratch)
