@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -40,7 +41,7 @@ type acceptedExperiment struct {
 // keepQueue connects the server to the job queue, and lets it work on jobs while it serves.
 func (s *Server) keepQueue() (err error) {
 	config := s.config.Jobs
-	config.Models, config.Solver, config.Log, config.Busy = s.models, s.solves, s.log, s.threads.busy
+	config.Models, config.Solver, config.Log, config.Busy = s.models, s.solves, s.log, s.makeRoomForSteps
 	if s.queue, err = jobs.New(s.config.Store, config); err != nil {
 		return err
 	}
@@ -58,6 +59,25 @@ func (s *Server) keepQueue() (err error) {
 		},
 	})
 	return nil
+}
+
+// makeRoomForSteps counts a job as long work, but only once there is an instance to step:
+// the spare threads that keep steps prompt also slow the job.
+func (s *Server) makeRoomForSteps() (done func()) {
+	const recheck = 20 * time.Millisecond
+	ended := make(chan struct{})
+	go func() {
+		for s.instances.Stats().Live == 0 {
+			select {
+			case <-ended:
+				return
+			case <-time.After(recheck):
+			}
+		}
+		defer s.threads.busy()()
+		<-ended
+	}()
+	return func() { close(ended) }
 }
 
 func experimentOperation(method, path, id, summary string) huma.Operation {
