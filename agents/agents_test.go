@@ -15,13 +15,6 @@ import (
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // everyKind has one spec of each kind that can act.
 func everyKind(t *testing.T, plans *agents.Plans) []agents.Spec {
 	var specs []agents.Spec
@@ -29,7 +22,7 @@ func everyKind(t *testing.T, plans *agents.Plans) []agents.Spec {
 		switch name {
 		case agents.KindRun:
 		case agents.KindPolicy:
-			file := must(policy.Marshal(must(plans.Optimum(t.Context())).Policy, plans.Model))
+			file := envtest.Must(policy.Marshal(envtest.Must(plans.Optimum(t.Context())).Policy, plans.Model))
 			specs = append(specs, agents.Spec{Name: name, Policy: agents.NewPolicyText(file)})
 		case "pomcp":
 			specs = append(specs, agents.Spec{Name: name, Simulations: 30})
@@ -53,14 +46,14 @@ func actions(m *envs.Model, agent *agents.Agent, act agents.Actor, k int) (taken
 			view.Belief = envs.Certain(episode.State())
 		case agents.Observations:
 		}
-		action := must(act(context.Background(), &view))
+		action := envtest.Must(act(context.Background(), &view))
 		if agent.Input == agents.Beliefs && !slices.Equal(view.Belief.Probs, belief.Probs) {
 			return nil, errors.New("it changed the belief")
 		}
-		if agent.Repeatable && must(act(context.Background(), &agents.View{Belief: view.Belief, Steps: view.Steps})) != action {
+		if agent.Repeatable && envtest.Must(act(context.Background(), &agents.View{Belief: view.Belief, Steps: view.Steps})) != action {
 			return nil, errors.New("it is not repeatable")
 		}
-		if agent.Stationary && must(act(context.Background(), &agents.View{Belief: view.Belief})) != action {
+		if agent.Stationary && envtest.Must(act(context.Background(), &agents.View{Belief: view.Belief})) != action {
 			return nil, errors.New("it is not stationary")
 		}
 		step, refused := episode.Step(action)
@@ -95,7 +88,7 @@ func TestEveryAgentConforms(t *testing.T) {
 		for _, m := range []*envs.Model{envtest.RandomMDP(seed, shape), envtest.RandomPOMDP(seed, shape)} {
 			plans := &agents.Plans{Model: m}
 			for _, spec := range everyKind(t, plans) {
-				agent := must(agents.New(t.Context(), spec, plans))
+				agent := envtest.Must(agents.New(t.Context(), spec, plans))
 				if err := conform(m, agent); err != nil {
 					t.Errorf("%s on %s %d: %v", spec, m.Kind(), seed, err)
 				}
@@ -145,7 +138,7 @@ func investment(observations int) *envs.Model {
 			b.Add(state, action, envs.Outcome{Next: action % 2, Prob: 1, Reward: float64(5*state + 1 - action%2), Sensor: blind})
 		}
 	}
-	return must(b.Build())
+	return envtest.Must(b.Build())
 }
 
 func TestAgentsCountTheStepsThatRemainAndBreakTiesLow(t *testing.T) {
@@ -155,8 +148,8 @@ func TestAgentsCountTheStepsThatRemainAndBreakTiesLow(t *testing.T) {
 			if spec.Name == "random" {
 				continue
 			}
-			agent := must(agents.New(t.Context(), spec, plans))
-			taken := must(actions(m, agent, agent.NewActor(), 0))
+			agent := envtest.Must(agents.New(t.Context(), spec, plans))
+			taken := envtest.Must(actions(m, agent, agent.NewActor(), 0))
 			if spec.Name == "pomcp" { // its estimates of equal actions differ by chance
 				taken[0] %= 2
 			}
@@ -176,10 +169,10 @@ func TestVotingCanOutvoteTheLikeliestState(t *testing.T) {
 			b.Add(state, action, envs.Outcome{Next: state, Prob: 1, Reward: reward, Terminated: true, Sensor: blind})
 		}
 	}
-	plans := &agents.Plans{Model: must(b.Build())}
+	plans := &agents.Plans{Model: envtest.Must(b.Build())}
 	for name, want := range map[string]int{"mls": 0, "voting": 1, "qmdp": 2, "fib": 2} {
-		agent := must(agents.New(t.Context(), agents.Spec{Name: name}, plans))
-		if got := must(actions(plans.Model, agent, agent.NewActor(), 0))[0]; got != want {
+		agent := envtest.Must(agents.New(t.Context(), agents.Spec{Name: name}, plans))
+		if got := envtest.Must(actions(plans.Model, agent, agent.NewActor(), 0))[0]; got != want {
 			t.Errorf("%s took action %d, want %d", name, got, want)
 		}
 	}
@@ -191,9 +184,9 @@ func TestPOMCPFindsTheBestFirstAction(t *testing.T) {
 		shape.Horizon, shape.FirstObservations = 3, false
 		plans := &agents.Plans{Model: envtest.RandomPOMDP(seed, shape), Settings: planners.Settings{Planner: planners.IncrementalPruning}}
 		m := plans.Model
-		values := agents.NewLookahead(m, agents.SolvedValue(m, must(plans.Optimum(t.Context())))).ActionValues(m.Start(), 3)
-		agent := must(agents.New(t.Context(), agents.Spec{Name: "pomcp", Simulations: 30_000}, plans))
-		action := must(agent.NewActor()(t.Context(), &agents.View{Belief: m.Start(), Random: new(envs.NewRandom(seed))}))
+		values := agents.NewLookahead(m, agents.SolvedValue(m, envtest.Must(plans.Optimum(t.Context())))).ActionValues(m.Start(), 3)
+		agent := envtest.Must(agents.New(t.Context(), agents.Spec{Name: "pomcp", Simulations: 30_000}, plans))
+		action := envtest.Must(agent.NewActor()(t.Context(), &agents.View{Belief: m.Start(), Random: new(envs.NewRandom(seed))}))
 		if loss := envtest.ExhaustiveValue(m, 3) - values[action]; math.Abs(loss) > 0.05 {
 			t.Errorf("model %d: action %d loses %v", seed, action, loss)
 		}
@@ -202,7 +195,7 @@ func TestPOMCPFindsTheBestFirstAction(t *testing.T) {
 
 func TestPOMCPStopsWithItsContext(t *testing.T) {
 	m := envtest.BuiltIn(t, "tiger", nil)
-	agent := must(agents.New(t.Context(), agents.Spec{Name: "pomcp", Simulations: 10_000_000, Depth: 10_000}, &agents.Plans{Model: m}))
+	agent := envtest.Must(agents.New(t.Context(), agents.Spec{Name: "pomcp", Simulations: 10_000_000, Depth: 10_000}, &agents.Plans{Model: m}))
 	ctx, cancel := context.WithCancel(t.Context())
 	go cancel()
 	if _, err := agent.NewActor()(ctx, &agents.View{Belief: m.Start(), Random: new(envs.NewRandom(0))}); !errors.Is(err, context.Canceled) {
@@ -212,9 +205,9 @@ func TestPOMCPStopsWithItsContext(t *testing.T) {
 
 func BenchmarkPOMCPOnTiger(b *testing.B) {
 	m := envtest.BuiltIn(b, "tiger", nil)
-	act := must(agents.New(b.Context(), agents.Spec{Name: "pomcp", Depth: 20}, &agents.Plans{Model: m})).NewActor()
+	act := envtest.Must(agents.New(b.Context(), agents.Spec{Name: "pomcp", Depth: 20}, &agents.Plans{Model: m})).NewActor()
 	view := agents.View{Belief: m.Start(), Random: new(envs.NewRandom(0))}
 	for b.Loop() {
-		must(act(b.Context(), &view))
+		envtest.Must(act(b.Context(), &view))
 	}
 }

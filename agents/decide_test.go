@@ -51,12 +51,12 @@ func ExampleDecide() {
 }
 
 func TestDecideValuesTheActionsOfAnMDP(t *testing.T) {
-	response := must(decide(`{"env":"four-state","state":"s2"}`))
+	response := envtest.Must(decide(`{"env":"four-state","state":"s2"}`))
 	want := map[string]float64{"right": 0.5, "left": 0.3310}
 	for _, action := range response.Actions {
 		value, offered := want[action.Action]
 		if offered != (action.Value != nil) || offered && math.Abs(*action.Value-value) > 1e-4 || action.Best != (action.Action == "right") {
-			t.Errorf("got %s", must(json.Marshal(action)))
+			t.Errorf("got %s", envtest.Must(json.Marshal(action)))
 		}
 	}
 }
@@ -67,10 +67,10 @@ func TestDecideIsRightAtBeliefsThatTheStartNeverLeadsTo(t *testing.T) {
 		m = envtest.With(t, m, envs.Changes{Start: []float64{1, 0, 0, 0}})
 		request := agents.DecideRequest{Belief: []float64{0.1, 0.2, 0.3, 0.4}, Steps: int(seed % 5), Settings: planners.Settings{Planner: planners.PointBased}}
 		load := func(context.Context, problem.Problem) (*envs.Model, error) { return m, nil }
-		response := must(agents.Decide(t.Context(), load, quickly, request))
+		response := envtest.Must(agents.Decide(t.Context(), load, quickly, request))
 		want := envtest.ExhaustiveValue(envtest.With(t, m, envs.Changes{Start: request.Belief}), 5-request.Steps)
 		if math.Abs(response.Value-want) > 1e-5 || *response.Agents[0].Loss > 1e-5 {
-			t.Errorf("model %d: got %s, want the value %v", seed, must(json.Marshal(response)), want)
+			t.Errorf("model %d: got %s, want the value %v", seed, envtest.Must(json.Marshal(response)), want)
 		}
 	}
 }
@@ -81,7 +81,7 @@ func TestDecideSolvesAProblemOnce(t *testing.T) {
 	var taken []string
 	for _, left := range []float64{0.5, 0.85, 0.97, 0.03} {
 		request.Belief = []float64{left, 1 - left}
-		taken = append(taken, must(agents.Decide(t.Context(), problem.NewLoader(envs.Limits{}, nil), cache.Solve, request)).Agents[0].Action)
+		taken = append(taken, envtest.Must(agents.Decide(t.Context(), problem.NewLoader(envs.Limits{}, nil), cache.Solve, request)).Agents[0].Action)
 	}
 	if want := []string{"listen", "listen", "open-right", "open-left"}; !slices.Equal(taken, want) {
 		t.Errorf("took %v, want %v", taken, want)

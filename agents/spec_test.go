@@ -25,10 +25,10 @@ func TestSpecsSurviveJSON(t *testing.T) {
 		if err := json.Unmarshal([]byte(text), &spec); err != nil || spec.String() != label {
 			t.Errorf("%s gave %q, %v", text, spec, err)
 		}
-		if err := json.Unmarshal(must(json.Marshal(spec)), &again); err != nil || again != spec {
+		if err := json.Unmarshal(envtest.Must(json.Marshal(spec)), &again); err != nil || again != spec {
 			t.Errorf("%s came back as %#v, %v", text, again, err)
 		}
-		if err := json.Unmarshal(must(json.Marshal(spec.WithoutFile())), &again); err != nil || again.String() != label {
+		if err := json.Unmarshal(envtest.Must(json.Marshal(spec.WithoutFile())), &again); err != nil || again.String() != label {
 			t.Errorf("%s came back without its file as %#v, %v", text, again, err)
 		}
 	}

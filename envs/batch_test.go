@@ -159,7 +159,7 @@ func TestResamplingDrawsFromTheBeliefAndForgetsTheState(t *testing.T) {
 			}
 		}
 	}
-	wantNear(t, "the share of misled slots whose new state is what they heard", followsHearing/misheard, 0.85, 0.02)
+	envtest.Near(t, "the share of misled slots whose new state is what they heard", followsHearing/misheard, 0.85, 0.02)
 }
 
 func TestARestoredBatchReplaysWithItsBeliefsAndAccounts(t *testing.T) {

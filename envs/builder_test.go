@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/envtest"
 )
 
 func twoByTwo(observations int) envs.Spec {
@@ -64,8 +65,8 @@ func TestRoundedRowsAreNormalised(t *testing.T) {
 	third := envs.Outcome{Next: 1, Prob: 0.333, Reward: 3}
 	m, err := buildRows(twoByTwo(0), []envs.Outcome{third, third, third}, []envs.Outcome{{Prob: 1}})
 	must(t, err)
-	wantNear(t, "the probability", m.Transitions(0, 0)[2].Prob, 1.0/3, 1e-15)
-	wantNear(t, "the reward", m.Reward(0, 0), 3, 1e-15)
+	envtest.Near(t, "the probability", m.Transitions(0, 0)[2].Prob, 1.0/3, 1e-15)
+	envtest.Near(t, "the reward", m.Reward(0, 0), 3, 1e-15)
 	if !m.Masked() || m.Offers(0, 1) || m.InMask(0, 1) {
 		t.Error("an action with no outcomes is offered")
 	}

@@ -12,9 +12,9 @@ func TestStateRewardsKeepTheirMeaningUnderAnyDiscount(t *testing.T) {
 	m := envtest.BuiltIn(t, "four-state", nil)
 	for _, discount := range []float64{0, 0.3, 1, 0.9} {
 		m = envtest.With(t, m, envs.Changes{Discount: &discount, Start: []float64{0, 1, 0, 0}})
-		wantNear(t, "U(s2)", envtest.ExhaustiveValue(m, 50), -0.04+discount*0.6, 1e-12)
+		envtest.Near(t, "U(s2)", envtest.ExhaustiveValue(m, 50), -0.04+discount*0.6, 1e-12)
 		atGoal := envtest.With(t, m, envs.Changes{Start: []float64{0, 0, 1, 0}})
-		wantNear(t, "U(goal)", envtest.ExhaustiveValue(atGoal, 50), 1, 0)
+		envtest.Near(t, "U(goal)", envtest.ExhaustiveValue(atGoal, 50), 1, 0)
 	}
 }
 
@@ -30,10 +30,10 @@ func TestChangesLeaveTheOriginalAlone(t *testing.T) {
 
 func TestEndings(t *testing.T) {
 	trip := envtest.With(t, envtest.BuiltIn(t, "four-state", nil), envs.Changes{EndAt: []int{1}, Discount: new(1.0)})
-	wantNear(t, "the trip to s2", envtest.ExhaustiveValue(trip, 100), -0.04/0.8, 1e-12)
+	envtest.Near(t, "the trip to s2", envtest.ExhaustiveValue(trip, 100), -0.04/0.8, 1e-12)
 
 	once := envtest.With(t, envtest.BuiltIn(t, "tiger", nil), envs.Changes{EndOnReset: true, Start: []float64{1, 0}})
-	wantNear(t, "one door", envtest.ExhaustiveValue(once, 4), 10, 1e-12)
+	envtest.Near(t, "one door", envtest.ExhaustiveValue(once, 4), 10, 1e-12)
 }
 
 func TestBadChanges(t *testing.T) {
@@ -62,7 +62,7 @@ func TestSeeingRewardsRevealsTheStateThatPaid(t *testing.T) {
 	var belief envs.Belief
 	belief.Set(m.Start())
 	must(t, envs.NewFilter(m).Update(&belief, 0, paid))
-	wantNear(t, "b(1)", belief.Probs[1], 0.9*0.6/(0.9*0.6+0.1*0.4), 1e-12)
+	envtest.Near(t, "b(1)", belief.Probs[1], 0.9*0.6/(0.9*0.6+0.1*0.4), 1e-12)
 }
 
 func TestMoreInformationNeverHurts(t *testing.T) {
@@ -73,7 +73,7 @@ func TestMoreInformationNeverHurts(t *testing.T) {
 		if blind > paid+1e-12 || paid > full+1e-12 {
 			t.Errorf("seed %d: %v on observations, %v with rewards, %v with states", seed, blind, paid, full)
 		}
-		wantNear(t, "the first step", envtest.ExhaustiveValue(seeing, 1), envtest.ExhaustiveValue(m, 1), 1e-12)
+		envtest.Near(t, "the first step", envtest.ExhaustiveValue(seeing, 1), envtest.ExhaustiveValue(m, 1), 1e-12)
 		if again := envtest.With(t, seeing, envs.Changes{}); again.Hash() != seeing.Hash() || again.HidingRewards().Hash() != m.Hash() {
 			t.Errorf("seed %d: a second change altered what is observed", seed)
 		}
@@ -89,8 +89,8 @@ func TestObjective(t *testing.T) {
 			t.Errorf("max steps is %d, want %d", got, want)
 		}
 	}
-	wantNear(t, "the weight of 3 steps", tiger.Weight(3), 1+0.95+0.95*0.95, 1e-12)
-	wantNear(t, "the weight of all steps", tiger.Weight(0), 20, 1e-12)
-	wantNear(t, "the weight at discount 0", envtest.With(t, tiger, envs.Changes{Discount: new(0.0)}).Weight(3), 1, 0)
+	envtest.Near(t, "the weight of 3 steps", tiger.Weight(3), 1+0.95+0.95*0.95, 1e-12)
+	envtest.Near(t, "the weight of all steps", tiger.Weight(0), 20, 1e-12)
+	envtest.Near(t, "the weight at discount 0", envtest.With(t, tiger, envs.Changes{Discount: new(0.0)}).Weight(3), 1, 0)
 	wantError(t, envtest.With(t, tiger, envs.Changes{Discount: new(1.0)}).CheckObjective(), envs.Unsolvable, "--horizon")
 }

@@ -85,12 +85,12 @@ func TestDrawsFollowTheModel(t *testing.T) {
 				seen[step.Observation] += 1.0 / draws
 			}
 		}
-		wantNear(t, "the mean reward", reward, m.ExpectedReward(m.Start(), 0), tolerance)
+		envtest.Near(t, "the mean reward", reward, m.ExpectedReward(m.Start(), 0), tolerance)
 		for _, branch := range m.Starts() {
-			wantNear(t, "a first observation's share", firsts[branch.Observation], branch.Prob, tolerance/2)
+			envtest.Near(t, "a first observation's share", firsts[branch.Observation], branch.Prob, tolerance/2)
 		}
 		for _, branch := range m.Branches(m.Start(), 0) {
-			wantNear(t, "an observation's share", seen[branch.Observation], branch.Prob, tolerance/2)
+			envtest.Near(t, "an observation's share", seen[branch.Observation], branch.Prob, tolerance/2)
 		}
 	}
 }

@@ -33,28 +33,28 @@ func (f *follower) see(times, action, observation int) float64 {
 func TestTwoStateBeliefs(t *testing.T) {
 	const stay, change = 0, 1
 	m := envtest.BuiltIn(t, "two-state", nil)
-	wantNear(t, "b(1) after switch", follow(t, m).see(1, change, 1), 0.6, 1e-15)
+	envtest.Near(t, "b(1) after switch", follow(t, m).see(1, change, 1), 0.6, 1e-15)
 
 	f := follow(t, m)
 	for _, want := range []float64{0.6, 0.674419, 0.726872, 0.762445, 0.785942, 0.801194, 0.810982, 0.817218} {
-		wantNear(t, "b(1)", f.see(1, stay, 1), want, 5e-7)
+		envtest.Near(t, "b(1)", f.see(1, stay, 1), want, 5e-7)
 	}
-	wantNear(t, "the ceiling", f.see(200, stay, 1), (3+math.Sqrt(105))/16, 1e-14)
+	envtest.Near(t, "the ceiling", f.see(200, stay, 1), (3+math.Sqrt(105))/16, 1e-14)
 
 	sure := envtest.With(t, m, envs.Changes{Start: []float64{0.01, 0.99}})
-	wantNear(t, "the prediction", envs.NewFilter(sure).Predict(sure.Start(), stay)[1], 0.892, 1e-15)
-	wantNear(t, "b(1) after 0", follow(t, sure).see(1, stay, 0), 0.846300, 5e-7)
-	wantNear(t, "b(1) after 1", follow(t, sure).see(1, stay, 1), 0.925311, 5e-7)
+	envtest.Near(t, "the prediction", envs.NewFilter(sure).Predict(sure.Start(), stay)[1], 0.892, 1e-15)
+	envtest.Near(t, "b(1) after 0", follow(t, sure).see(1, stay, 0), 0.846300, 5e-7)
+	envtest.Near(t, "b(1) after 1", follow(t, sure).see(1, stay, 1), 0.925311, 5e-7)
 }
 
 func TestEvidenceRevivesAStatePastUnderflow(t *testing.T) {
 	const listen, open, hearLeft, hearRight = 0, 1, 0, 1
 	f := follow(t, envtest.BuiltIn(t, "tiger", nil))
-	wantNear(t, "after 2,000 left", f.see(2000, listen, hearLeft), 0, 0)
-	wantNear(t, "after 2,000 right", f.see(2000, listen, hearRight), 0.5, 1e-9)
-	wantNear(t, "after one more", f.see(1, listen, hearRight), 0.85, 1e-9)
+	envtest.Near(t, "after 2,000 left", f.see(2000, listen, hearLeft), 0, 0)
+	envtest.Near(t, "after 2,000 right", f.see(2000, listen, hearRight), 0.5, 1e-9)
+	envtest.Near(t, "after one more", f.see(1, listen, hearRight), 0.85, 1e-9)
 	f.see(5000, listen, hearRight)
-	wantNear(t, "after a door", f.see(1, open, hearLeft), 0.5, 1e-12)
+	envtest.Near(t, "after a door", f.see(1, open, hearLeft), 0.5, 1e-12)
 }
 
 func TestAnImpossibleObservationLeavesTheBelief(t *testing.T) {
@@ -64,7 +64,7 @@ func TestAnImpossibleObservationLeavesTheBelief(t *testing.T) {
 	wantError(t, f.filter.Update(&f.belief, look, seeRight), envs.ImpossibleObservation, `"see-right" is impossible after action "look"`)
 	wantError(t, f.filter.Update(&f.belief, leap, nothing), envs.ImpossibleObservation, "that the episode goes on")
 	wantError(t, f.filter.First(&f.belief, seeLeft), envs.ImpossibleObservation, "reset cannot show")
-	wantNear(t, "b(1)", f.see(1, look, seeLeft), 0, 0)
+	envtest.Near(t, "b(1)", f.see(1, look, seeLeft), 0, 0)
 }
 
 // bayes is the update in its plainest form. It returns the posterior and the evidence.

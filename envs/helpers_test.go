@@ -1,7 +1,6 @@
 package envs_test
 
 import (
-	"math"
 	"strings"
 	"testing"
 
@@ -12,13 +11,6 @@ func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
-	}
-}
-
-func wantNear(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s is %.12g, want %.12g", what, got, want)
 	}
 }
 

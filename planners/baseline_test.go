@@ -9,7 +9,6 @@ import (
 
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/envtest"
-	"github.com/beliefgym/beliefgym/envs/modelfile"
 	"github.com/beliefgym/beliefgym/planners"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
@@ -43,10 +42,7 @@ func TestBaselineFigures(t *testing.T) {
 }
 
 func TestRewardsCanGiveTheStateAway(t *testing.T) {
-	m, err := modelfile.Read(envtest.ModelFile(t, "network.pomdp"), envs.Limits{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	m := envtest.Model(t, "network.pomdp")
 	coarse := func(ctx context.Context, m *envs.Model, s planners.Settings) (*policy.Solution, error) {
 		s.Precision = 0.01
 		return planners.Solve(ctx, m, s)

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/beliefgym/beliefgym/envs/envtest"
 	"github.com/beliefgym/beliefgym/planners"
 )
 
@@ -17,9 +18,9 @@ func BenchmarkSimulate(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			engine, c := localEngine(), c()
 			engine.Workers, c.Settings.Timeout = 1, planners.Duration(200*time.Millisecond)
-			p, steps := sure(engine.Prepare(b.Context(), c)), int64(0)
+			p, steps := envtest.Must(engine.Prepare(b.Context(), c)), int64(0)
 			for b.Loop() {
-				for _, agent := range sure(engine.Simulate(b.Context(), p, 0, p.Episodes, Watch{})).Agents {
+				for _, agent := range envtest.Must(engine.Simulate(b.Context(), p, 0, p.Episodes, Watch{})).Agents {
 					steps += agent.Steps
 				}
 			}

@@ -27,22 +27,22 @@ func busyCase() (Engine, Case) {
 func TestResultsDependNeitherOnWorkersNorOnRanges(t *testing.T) {
 	engine, c := busyCase()
 	engine.Workers = 1
-	want := string(sure(json.Marshal(sure(engine.Run(t.Context(), c, Watch{})))))
+	want := string(envtest.Must(json.Marshal(envtest.Must(engine.Run(t.Context(), c, Watch{})))))
 
 	engine.Workers = 4
-	data := sure(sure(engine.Prepare(t.Context(), c)).MarshalBinary())
+	data := envtest.Must(envtest.Must(engine.Prepare(t.Context(), c)).MarshalBinary())
 	engine.Solve = func(context.Context, *envs.Model, planners.Settings) (*policy.Solution, error) {
 		return nil, errors.New("a worker must not solve")
 	}
 	var total Tally
 	for _, episodes := range [][2]int{{177, 300}, {0, 1}, {1, 1}, {1, 177}} {
 		var part Tally
-		tally := sure(engine.Simulate(t.Context(), sure(engine.Restore(t.Context(), data)), episodes[0], episodes[1], Watch{}))
-		if err := errors.Join(json.Unmarshal(sure(json.Marshal(*tally)), &part), total.Merge(&part)); err != nil {
+		tally := envtest.Must(engine.Simulate(t.Context(), envtest.Must(engine.Restore(t.Context(), data)), episodes[0], episodes[1], Watch{}))
+		if err := errors.Join(json.Unmarshal(envtest.Must(json.Marshal(*tally)), &part), total.Merge(&part)); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if got := string(sure(json.Marshal(sure(engine.Summarise(t.Context(), sure(engine.Restore(t.Context(), data)), &total))))); got != want {
+	if got := string(envtest.Must(json.Marshal(envtest.Must(engine.Summarise(t.Context(), envtest.Must(engine.Restore(t.Context(), data)), &total))))); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 	if _, err := engineOf(envtest.RandomPOMDP(6, envtest.Shape{})).Restore(t.Context(), data); err == nil {
@@ -52,10 +52,10 @@ func TestResultsDependNeitherOnWorkersNorOnRanges(t *testing.T) {
 
 func TestASavedPolicyRepeatsAResult(t *testing.T) {
 	engine, c := busyCase()
-	first := sure(engine.Run(t.Context(), c, Watch{}))
-	c.Policy = agents.NewPolicyText(sure(policy.Marshal(first.Policy, sure(engine.Load(t.Context(), c.Problem)))))
+	first := envtest.Must(engine.Run(t.Context(), c, Watch{}))
+	c.Policy = agents.NewPolicyText(envtest.Must(policy.Marshal(first.Policy, envtest.Must(engine.Load(t.Context(), c.Problem)))))
 	c.Settings.Precision = 10
-	again := sure(engine.Run(t.Context(), c, Watch{}))
+	again := envtest.Must(engine.Run(t.Context(), c, Watch{}))
 	if again.Policies[0].Hash != first.Policies[0].Hash || again.Policies[0].Source != "file" || again.Case.Policy != "" {
 		t.Errorf("policies %+v and then %+v", first.Policies, again.Policies)
 	}
@@ -70,7 +70,7 @@ func TestEpisodesAreReportedInOrder(t *testing.T) {
 	engine, c := busyCase()
 	engine.Workers = 4
 	seen, done, sum := 0, 0, 0.0
-	result := sure(engine.Run(t.Context(), c, Watch{
+	result := envtest.Must(engine.Run(t.Context(), c, Watch{
 		Progress: func(now, _ int) { done = now },
 		Episode: func(k int, agent string, outcome Outcome) error {
 			if k != seen/len(c.Agents) || agent != c.Agents[seen%len(c.Agents)].String() {
@@ -85,7 +85,7 @@ func TestEpisodesAreReportedInOrder(t *testing.T) {
 	if seen != 300*len(c.Agents) || done != 300 {
 		t.Errorf("%d outcomes, and progress up to %d", seen, done)
 	}
-	wantNear(t, "the mean of the outcomes", sum/300, result.Agents[2].PlainMean, 1e-12)
+	envtest.Near(t, "the mean of the outcomes", sum/300, result.Agents[2].PlainMean, 1e-12)
 
 	full := errors.New("the disk is full")
 	if _, err := engine.Run(t.Context(), c, Watch{Episode: func(int, string, Outcome) error { return full }}); !errors.Is(err, full) {
@@ -112,13 +112,13 @@ func TestARecordedRunIsPairedEpisodeByEpisode(t *testing.T) {
 		for k := from; k < min(to, 400); k++ {
 			episode := envs.NewEpisode(m, envs.EpisodeRandom(seed, k))
 			episode.Reset()
-			step := sure(episode.Step(leap))
+			step := envtest.Must(episode.Step(leap))
 			outcomes = append(outcomes, Outcome{Return: step.Reward, Discounted: step.Reward, Steps: 1, Terminated: true})
 		}
 		return outcomes, nil
 	}
 	c := caseOn("look-before-you-leap", "mls,run:mine", 0)
-	result := sure(engine.Run(t.Context(), c, Watch{}))
+	result := envtest.Must(engine.Run(t.Context(), c, Watch{}))
 	if pair := result.Pairs[0]; result.Episodes != 400 || pair.Difference != 0 || pair.CI95.Width() == 0 || pair.CI95.Width() > result.Agents[1].CI95.Width()/4 {
 		t.Errorf("%d episodes gave %+v", result.Episodes, pair)
 	}
@@ -131,18 +131,18 @@ func TestARecordedRunIsPairedEpisodeByEpisode(t *testing.T) {
 func TestAnAgentThatIsCutOffAtDiscountOneHasNoRegret(t *testing.T) {
 	c := caseOn("cliff-walking", "belief", 2)
 	c.Agents = append(c.Agents, agents.Spec{Name: "policy", Policy: `{"states":{"*":0}}`})
-	result := sure(localEngine().Run(t.Context(), c, Watch{}))
+	result := envtest.Must(localEngine().Run(t.Context(), c, Watch{}))
 	best, stuck := result.Agents[0], result.Agents[1]
 	if best.CutOff != 0 || best.Regret == nil || stuck.CutOff != 1 || stuck.Regret != nil || stuck.MeanSteps != 100_000 {
-		t.Errorf("got %s", sure(json.Marshal(result.Agents)))
+		t.Errorf("got %s", envtest.Must(json.Marshal(result.Agents)))
 	}
-	wantNear(t, "belief", best.Mean, -13, 1e-6)
+	envtest.Near(t, "belief", best.Mean, -13, 1e-6)
 }
 
 func TestEvaluate(t *testing.T) {
 	engine, tiger := localEngine(), problem.Problem{Env: "tiger"}
-	m := sure(engine.Load(t.Context(), tiger))
-	vectors := sure(policy.Marshal(sure(planners.Solve(t.Context(), m, planners.Settings{})).Policy, m))
+	m := envtest.Must(engine.Load(t.Context(), tiger))
+	vectors := envtest.Must(policy.Marshal(envtest.Must(planners.Solve(t.Context(), m, planners.Settings{})).Policy, m))
 	left, right := m.Observations.Name(0), m.Observations.Name(1)
 	listenOnce := `{"nodes":{"ear":{"action":"listen","next":{"` + left + `":"r","` + right + `":"l"}},
 		"l":{"action":"open-left","next":{"*":"ear"}},"r":{"action":"open-right","next":{"*":"ear"}}},"start":"ear"}`
@@ -158,14 +158,14 @@ func TestEvaluate(t *testing.T) {
 		{string(vectors), 19.371368, 1000},
 	} {
 		request := EvaluateRequest{Problem: tiger, Policy: []byte(p.text)}
-		computed := sure(engine.Evaluate(t.Context(), request, Watch{}))
-		wantNear(t, computed.PolicyKind, computed.Mean, p.want, 1e-5)
+		computed := envtest.Must(engine.Evaluate(t.Context(), request, Watch{}))
+		envtest.Near(t, computed.PolicyKind, computed.Mean, p.want, 1e-5)
 		if computed.Episodes != p.episodes || computed.Method != Exact {
 			t.Errorf("got %+v", computed)
 		}
 		request.Simulate = true
-		played := sure(engine.Evaluate(t.Context(), request, Watch{}))
-		wantNear(t, "a simulated "+computed.PolicyKind, played.PlainMean, p.want, played.PlainCI95.Width())
+		played := envtest.Must(engine.Evaluate(t.Context(), request, Watch{}))
+		envtest.Near(t, "a simulated "+computed.PolicyKind, played.PlainMean, p.want, played.PlainCI95.Width())
 	}
 	for _, text := range []string{"", "{", `{"states":["listen"]}`} {
 		if _, err := engine.Evaluate(t.Context(), EvaluateRequest{Problem: tiger, Policy: []byte(text)}, Watch{}); envs.CodeOf(err) == "" {
@@ -187,7 +187,7 @@ func TestShortcutsOfTheLoopChangeNoOutcome(t *testing.T) {
 		if c.Settings.Precision = 0.1; m == calm {
 			c.Agents = []agents.Spec{{Name: "policy", Policy: `{"states":{"0":2,"*":3}}`}} // comes to rest against a wall
 		}
-		p := sure(engineOf(m).Prepare(t.Context(), c))
+		p := envtest.Must(engineOf(m).Prepare(t.Context(), c))
 		for _, e := range p.entrants {
 			weights := luck{rewardLuck: 1, stateLuck: float64(i % 2)}
 			quick := newPlayer(m, e.agent, newLuckMeter(m, p.guides, weights), true)
@@ -209,7 +209,7 @@ func TestADeadEndLeavesNothingInfiniteInAResult(t *testing.T) {
 	b.Add(0, 0, envs.Outcome{Prob: 1, Reward: 1, Terminated: true})
 	b.Add(0, 1, envs.Outcome{Next: 1, Prob: 1})
 	b.Add(1, 0, envs.Outcome{Next: 1, Prob: 1, Reward: -1})
-	result := sure(engineOf(sure(b.Build())).Run(t.Context(), caseOn("pit", "belief,random", 6), Watch{}))
+	result := envtest.Must(engineOf(envtest.Must(b.Build())).Run(t.Context(), caseOn("pit", "belief,random", 6), Watch{}))
 	if _, err := json.Marshal(result); err != nil || result.Agents[1].CutOff == 0 || result.Agents[1].Regret != nil {
 		t.Errorf("got %+v, %v", result.Agents[1], err)
 	}
@@ -224,9 +224,9 @@ func TestABaselineThatWasCutShortIsNarrowedByWhatIsKnown(t *testing.T) {
 		}
 		return solution, err
 	}
-	result := sure(engine.Run(t.Context(), caseOn("look-before-you-leap", "mls,oracle", 10), Watch{}))
-	wantNear(t, "the lower end", result.Baseline.Lower, -39.5, 1e-6)
-	wantNear(t, "the upper end", result.Baseline.Upper, 10, 1e-6)
+	result := envtest.Must(engine.Run(t.Context(), caseOn("look-before-you-leap", "mls,oracle", 10), Watch{}))
+	envtest.Near(t, "the lower end", result.Baseline.Lower, -39.5, 1e-6)
+	envtest.Near(t, "the upper end", result.Baseline.Upper, 10, 1e-6)
 	if result.Repeatable || !result.Policies[0].CutShort {
 		t.Errorf("a cut solve gave %+v", result)
 	}

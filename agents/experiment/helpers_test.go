@@ -2,22 +2,15 @@ package experiment
 
 import (
 	"context"
-	"math"
 	"strings"
 	"testing"
 
 	"github.com/beliefgym/beliefgym/agents"
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/envtest"
 	"github.com/beliefgym/beliefgym/envs/problem"
 	"github.com/beliefgym/beliefgym/planners"
 )
-
-func sure[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // localEngine finds built-in environments and files, and solves each problem once.
 func localEngine() Engine {
@@ -33,7 +26,7 @@ func engineOf(m *envs.Model) Engine {
 
 func specsOf(names string) (specs []agents.Spec) {
 	for name := range strings.SplitSeq(names, ",") {
-		specs = append(specs, sure(agents.ParseSpec(name)))
+		specs = append(specs, envtest.Must(agents.ParseSpec(name)))
 	}
 	return specs
 }
@@ -44,16 +37,9 @@ func caseOn(env, names string, episodes int) Case {
 
 func (i Interval) holds(x float64) bool { return i[0] <= x && x <= i[1] }
 
-func wantNear(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s is %v, want %v ± %v", what, got, want, tolerance)
-	}
-}
-
 // sampling prepares a case as if no agent's value could be computed.
 func sampling(t *testing.T, engine Engine, c Case) *Prepared {
-	p := sure(engine.Prepare(t.Context(), c))
+	p := envtest.Must(engine.Prepare(t.Context(), c))
 	for _, e := range p.entrants {
 		e.findings = findings{}
 		if err := p.rehearse(t.Context(), e); err != nil {
@@ -67,5 +53,5 @@ func sampling(t *testing.T, engine Engine, c Case) *Prepared {
 func resultFor(t *testing.T, engine Engine, p *Prepared, seed uint64) Result {
 	reseeded := *p
 	reseeded.Case.Seed = seed
-	return sure(engine.Summarise(t.Context(), &reseeded, sure(engine.Simulate(t.Context(), &reseeded, 0, p.Episodes, Watch{}))))
+	return envtest.Must(engine.Summarise(t.Context(), &reseeded, envtest.Must(engine.Simulate(t.Context(), &reseeded, 0, p.Episodes, Watch{}))))
 }

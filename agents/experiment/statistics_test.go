@@ -24,7 +24,7 @@ func TestSumsAreExact(t *testing.T) {
 			}
 		}
 		var total exactSum
-		if err := json.Unmarshal(sure(json.Marshal(&halves[0])), &total); err != nil {
+		if err := json.Unmarshal(envtest.Must(json.Marshal(&halves[0])), &total); err != nil {
 			t.Fatal(err)
 		}
 		if total.merge(&halves[1]); total.value().Cmp(want) != 0 {
@@ -38,7 +38,7 @@ func TestVarianceSurvivesALargeMean(t *testing.T) {
 	for _, x := range []float64{1, 2, 3} {
 		s.Add(1e12 + x)
 	}
-	wantNear(t, "the variance", s.moments().variance(), 1, 0)
+	envtest.Near(t, "the variance", s.moments().variance(), 1, 0)
 }
 
 // coverage counts how often intervals hold the truth.
@@ -93,7 +93,7 @@ func TestIntervalsCoverAwkwardDistributions(t *testing.T) {
 func TestIntervalsCoverARareReward(t *testing.T) {
 	const truth = 0.0139398
 	engine := localEngine()
-	wantNear(t, "the exact value", sure(engine.Run(t.Context(), caseOn("frozen-lake", "random", 1), Watch{})).Agents[0].Mean, truth, 1e-6)
+	envtest.Near(t, "the exact value", envtest.Must(engine.Run(t.Context(), caseOn("frozen-lake", "random", 1), Watch{})).Agents[0].Mean, truth, 1e-6)
 	for episodes, atMost := range map[int]float64{50: 1, 1000: 0.97} {
 		p := sampling(t, engine, caseOn("frozen-lake", "random", episodes))
 		var plain, best coverage
@@ -114,7 +114,7 @@ func TestIntervalsCoverALongRunOfQMDPOnHallway(t *testing.T) {
 	engine := localEngine()
 	c := oneTrip(t, "hallway.pomdp", 56, "qmdp,mls", 200)
 	c.Problem.Horizon = 12
-	p := sure(engine.Prepare(t.Context(), c))
+	p := envtest.Must(engine.Prepare(t.Context(), c))
 	for _, e := range p.entrants {
 		e.Weights = luck{rewardLuck: 1, stateLuck: 0.5} // the fitted ones depend on how far a timed solve got
 	}
@@ -142,15 +142,15 @@ func TestSamplingAgreesWithExactValuesOnRandomModels(t *testing.T) {
 		for _, m := range []*envs.Model{envtest.RandomMDP(seed, shape), envtest.RandomPOMDP(seed, shape)} {
 			engine, c := engineOf(m), caseOn("random", "belief,qmdp,mls,fib,voting,oracle,random", 1500)
 			c.Seed = seed
-			exact := sure(engine.Run(t.Context(), c, Watch{}))
-			wantNear(t, "belief", exact.Agents[0].Mean, envtest.ExhaustiveValue(m, m.Horizon), 1e-5)
-			wantNear(t, "oracle", exact.Agents[5].Mean, envtest.FullyObservedValue(m, m.Horizon), 1e-5)
+			exact := envtest.Must(engine.Run(t.Context(), c, Watch{}))
+			envtest.Near(t, "belief", exact.Agents[0].Mean, envtest.ExhaustiveValue(m, m.Horizon), 1e-5)
+			envtest.Near(t, "oracle", exact.Agents[5].Mean, envtest.FullyObservedValue(m, m.Horizon), 1e-5)
 			for i, agent := range resultFor(t, engine, sampling(t, engine, c), seed).Agents {
 				want := exact.Agents[i]
 				if want.Method != Exact || agent.CI95.Width() > 1.1*agent.PlainCI95.Width() {
 					t.Errorf("%s on %s %d: %+v and %+v", agent.Agent, m.Kind(), seed, want.Estimate, agent.Estimate)
 				}
-				wantNear(t, agent.Agent, agent.Mean, want.Mean, 1.5*agent.CI95.Width()+1e-6)
+				envtest.Near(t, agent.Agent, agent.Mean, want.Mean, 1.5*agent.CI95.Width()+1e-6)
 				plain.try(agent.PlainCI95, want.Mean)
 				reduced.try(agent.CI95, want.Mean)
 			}
@@ -166,7 +166,7 @@ func TestATargetWidthIsMet(t *testing.T) {
 	for _, width := range []float64{0.1, 0.02} {
 		c := caseOn("two-state", "pomcp:simulations=2:depth=1,random", 0)
 		c.Problem.Horizon, c.Width, c.Settings = 20, width, planners.Settings{Precision: 0.01}
-		result := sure(engine.Run(t.Context(), c, Watch{}))
+		result := envtest.Must(engine.Run(t.Context(), c, Watch{}))
 		if got := result.Agents[0].CI95.Width(); got > width || got < width/2 {
 			t.Errorf("asked for %v and got %v, in %d episodes", width, got, result.Episodes)
 		}
@@ -178,7 +178,7 @@ func TestATargetWidthIsMet(t *testing.T) {
 }
 
 func TestTheTailWidensAnEndlessInterval(t *testing.T) {
-	oracle := sure(localEngine().Run(t.Context(), caseOn("tiger", "oracle", 10), Watch{})).Agents[0]
+	oracle := envtest.Must(localEngine().Run(t.Context(), caseOn("tiger", "oracle", 10), Watch{})).Agents[0]
 	if oracle.PlainMean >= 200 || oracle.PlainCI95[1] < 200 || oracle.CutOff != 1 || oracle.Regret == nil {
 		t.Errorf("got %+v", oracle)
 	}

@@ -39,38 +39,38 @@ func ExampleEngine_Run() {
 }
 
 func TestQMDPNeverMakesTheDetour(t *testing.T) {
-	result := sure(localEngine().Run(t.Context(), caseOn("heaven-hell", "belief,qmdp", 100), Watch{}))
+	result := envtest.Must(localEngine().Run(t.Context(), caseOn("heaven-hell", "belief,qmdp", 100), Watch{}))
 	belief, qmdp := result.Agents[0], result.Agents[1]
-	wantNear(t, "the trip", belief.MeanSteps, 10, 2)
-	wantNear(t, "belief", belief.Mean, math.Pow(0.95, belief.MeanSteps-1), 1e-6)
-	wantNear(t, "qmdp", qmdp.Mean, 0, 1e-9)
-	wantNear(t, "qmdp's regret", qmdp.Regret.Lower, belief.Mean, 1e-5)
-	wantNear(t, "the difference", result.Pairs[0].Difference, belief.Mean, 1e-6)
+	envtest.Near(t, "the trip", belief.MeanSteps, 10, 2)
+	envtest.Near(t, "belief", belief.Mean, math.Pow(0.95, belief.MeanSteps-1), 1e-6)
+	envtest.Near(t, "qmdp", qmdp.Mean, 0, 1e-9)
+	envtest.Near(t, "qmdp's regret", qmdp.Regret.Lower, belief.Mean, 1e-5)
+	envtest.Near(t, "the difference", result.Pairs[0].Difference, belief.Mean, 1e-6)
 	if len(qmdp.CostlyDecisions) == 0 || qmdp.Method != Exact {
 		t.Errorf("qmdp: %+v", qmdp)
 	}
 }
 
 func TestTigerNeedsNoSampling(t *testing.T) {
-	result := sure(localEngine().Run(t.Context(), caseOn("tiger", "belief,qmdp,mls,oracle,random", 1000), Watch{}))
+	result := envtest.Must(localEngine().Run(t.Context(), caseOn("tiger", "belief,qmdp,mls,oracle,random", 1000), Watch{}))
 	for i, want := range []float64{19.371368, 19.371368, -45 / 0.05, 10 / 0.05, -91.0 / 3 / 0.05} {
 		agent := result.Agents[i]
-		wantNear(t, agent.Agent, agent.Mean, want, 1e-5)
-		wantNear(t, agent.Agent+"'s plain mean", agent.PlainMean, want, agent.PlainCI95.Width())
+		envtest.Near(t, agent.Agent, agent.Mean, want, 1e-5)
+		envtest.Near(t, agent.Agent+"'s plain mean", agent.PlainMean, want, agent.PlainCI95.Width())
 		if agent.Method != Exact || agent.CI95.Width() > 1e-5 {
 			t.Errorf("%s: %+v", agent.Agent, agent.Estimate)
 		}
 	}
-	wantNear(t, "the plain interval's width", result.Agents[0].PlainCI95.Width(), 3.7, 0.5)
-	wantNear(t, "the oracle's regret", result.Agents[3].Regret.Upper, 19.371368-200, 1e-4)
+	envtest.Near(t, "the plain interval's width", result.Agents[0].PlainCI95.Width(), 3.7, 0.5)
+	envtest.Near(t, "the oracle's regret", result.Agents[3].Regret.Upper, 19.371368-200, 1e-4)
 }
 
 func TestControlVariatesAloneNarrowTigerTenfold(t *testing.T) {
 	engine := localEngine()
 	p := sampling(t, engine, caseOn("tiger", "belief", 1000))
-	tally := sure(engine.Simulate(t.Context(), p, 0, 1000, Watch{}))
+	tally := envtest.Must(engine.Simulate(t.Context(), p, 0, 1000, Watch{}))
 	plain, reduced := tally.Agents[0].Plain.moments(), tally.Agents[0].Reduced.moments()
-	wantNear(t, "the mean", reduced.mean, 19.371368, 0.1)
+	envtest.Near(t, "the mean", reduced.mean, 19.371368, 0.1)
 	if ratio := math.Sqrt(plain.variance() / reduced.variance()); ratio < 10 {
 		t.Errorf("the deviation fell only %v times", ratio)
 	}
@@ -96,18 +96,18 @@ func TestShortcutsOnTheClassicMazes(t *testing.T) {
 		{"hallway.pomdp", 56, 0.488, 0.258, 0.462},
 		{"hallway2.pomdp", 68, 0.262, 0.091, 0.160},
 	} {
-		result := sure(localEngine().Run(t.Context(), oneTrip(t, maze.file, maze.goal, "qmdp,mls", 2000), Watch{}))
+		result := envtest.Must(localEngine().Run(t.Context(), oneTrip(t, maze.file, maze.goal, "qmdp,mls", 2000), Watch{}))
 		qmdp, mls := result.Agents[0], result.Agents[1]
-		wantNear(t, maze.file+": qmdp's goal rate", qmdp.Terminated, maze.qmdpReaches, 0.03)
-		wantNear(t, maze.file+": mls's goal rate", mls.Terminated, 1, 0.005)
-		wantNear(t, maze.file+": qmdp", qmdp.Mean, maze.qmdp, 0.02)
-		wantNear(t, maze.file+": mls", mls.Mean, maze.mls, 0.01)
+		envtest.Near(t, maze.file+": qmdp's goal rate", qmdp.Terminated, maze.qmdpReaches, 0.03)
+		envtest.Near(t, maze.file+": mls's goal rate", mls.Terminated, 1, 0.005)
+		envtest.Near(t, maze.file+": qmdp", qmdp.Mean, maze.qmdp, 0.02)
+		envtest.Near(t, maze.file+": mls", mls.Mean, maze.mls, 0.01)
 	}
 }
 
 func TestPOMCPIsNearlyOptimalOnTiger(t *testing.T) {
 	c := caseOn("tiger", "pomcp:simulations=500", 100)
 	c.Problem.Horizon = 6
-	result := sure(localEngine().Run(t.Context(), c, Watch{}))
-	wantNear(t, "pomcp", result.Agents[0].Mean, result.Baseline.Lower, 1.5)
+	result := envtest.Must(localEngine().Run(t.Context(), c, Watch{}))
+	envtest.Near(t, "pomcp", result.Agents[0].Mean, result.Baseline.Lower, 1.5)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/beliefgym/beliefgym/api/models"
 	"github.com/beliefgym/beliefgym/api/store"
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/envtest"
 )
 
 // newRegistry needs no database, since it plays only built-in environments.
@@ -20,27 +21,20 @@ func newRegistry() *instances.Registry {
 	})
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func started(tb testing.TB, r *instances.Registry, options string) *instances.Instance {
 	var request instances.CreateRequest
 	if err := json.Unmarshal([]byte(options), &request); err != nil {
 		tb.Fatal(err)
 	}
-	in := must(r.Create(tb.Context(), request))
-	must(r.Reset(in, instances.ResetRequest{}, instances.JSON, nil))
+	in := envtest.Must(r.Create(tb.Context(), request))
+	envtest.Must(r.Reset(in, instances.ResetRequest{}, instances.JSON, nil))
 	return in
 }
 
 func step(r *instances.Registry, in *instances.Instance, body string) string {
 	var request instances.StepRequest
-	must(0, request.ReadJSON([]byte(body), in))
-	return string(must(r.Step(in, &request, instances.JSON, nil)))
+	envtest.Must(0, request.ReadJSON([]byte(body), in))
+	return string(envtest.Must(r.Step(in, &request, instances.JSON, nil)))
 }
 
 // FuzzRequests reads any bytes as each kind of request. A refusal must have a code and
@@ -56,7 +50,7 @@ func FuzzRequests(f *testing.F) {
 		r := newRegistry()
 		for _, options := range []string{`"env": "four-state"`, `"env": "tiger", "observe": "belief", "autoreset": "same_step", "horizon": 1`} {
 			in := started(t, r, `{"num_envs": 2, "seed": 0, `+options+`}`)
-			last := must(r.Describe(in)).Packed
+			last := envtest.Must(r.Describe(in)).Packed
 			size := last[len(last)-1].Offset + last[len(last)-1].Bytes
 			var request instances.StepRequest
 			check := func(readError error, call func() ([]byte, error), wellFormed func([]byte) bool) {
@@ -83,9 +77,9 @@ func TestAPackedStepAllocatesNothing(t *testing.T) {
 	var request instances.StepRequest
 	var reply []byte
 	if allocations := testing.AllocsPerRun(300, func() {
-		must(0, request.ReadPacked(body, in))
+		envtest.Must(0, request.ReadPacked(body, in))
 		request.Seq = instances.Sequence{Number: uint64(r.Stats().Steps), Given: true}
-		reply = must(r.Step(in, &request, instances.Packed, reply[:0]))
+		reply = envtest.Must(r.Step(in, &request, instances.Packed, reply[:0]))
 	}); allocations != 0 {
 		t.Errorf("a step allocates %v times", allocations)
 	}
@@ -103,17 +97,17 @@ var fixtureSteps = []string{`{"action": [0, 1], "seq": 5}`, `{"action": [0, 0]}`
 
 func TestInstancesSavedByVersion1CarryOn(t *testing.T) {
 	if *writeFixture != "" {
-		must(0, os.WriteFile(*writeFixture, must(json.MarshalIndent(newFixture(t), "", " ")), 0o600))
+		envtest.Must(0, os.WriteFile(*writeFixture, envtest.Must(json.MarshalIndent(newFixture(t), "", " ")), 0o600))
 	}
 	var saved fixture
-	must(0, json.Unmarshal(must(os.ReadFile("testdata/saved-1.json")), &saved))
+	envtest.Must(0, json.Unmarshal(envtest.Must(os.ReadFile("testdata/saved-1.json")), &saved))
 	r := newRegistry()
-	if left := must(r.Restore(t.Context(), saved.Rows)); len(left) > 0 || len(saved.Replies) == 0 {
+	if left := envtest.Must(r.Restore(t.Context(), saved.Rows)); len(left) > 0 || len(saved.Replies) == 0 {
 		t.Fatalf("%d rows were not restored", len(left))
 	}
 	for id, replies := range saved.Replies {
 		for i, want := range replies {
-			if got := step(r, must(r.Get(id)), fixtureSteps[i]); got != want {
+			if got := step(r, envtest.Must(r.Get(id)), fixtureSteps[i]); got != want {
 				t.Errorf("step %d gave %s, want %s", i, got, want)
 			}
 		}
@@ -133,15 +127,15 @@ func newFixture(t *testing.T) fixture {
 	} {
 		in := started(t, r, `{"num_envs": 2, `+options+`}`)
 		step(r, in, fixtureSteps[1])
-		must(r.Belief(in, 0))
+		envtest.Must(r.Belief(in, 0))
 		step(r, in, fixtureSteps[0])
 		all = append(all, in)
 	}
-	saved, again := fixture{must(r.Save()), map[string][]string{}}, newRegistry()
-	must(again.Restore(t.Context(), saved.Rows))
+	saved, again := fixture{envtest.Must(r.Save()), map[string][]string{}}, newRegistry()
+	envtest.Must(again.Restore(t.Context(), saved.Rows))
 	for _, in := range all {
 		for _, body := range fixtureSteps {
-			saved.Replies[in.ID()] = append(saved.Replies[in.ID()], step(again, must(again.Get(in.ID())), body))
+			saved.Replies[in.ID()] = append(saved.Replies[in.ID()], step(again, envtest.Must(again.Get(in.ID())), body))
 		}
 	}
 	return saved

@@ -19,6 +19,7 @@ import (
 	"github.com/beliefgym/beliefgym/api/store"
 	"github.com/beliefgym/beliefgym/api/store/storetest"
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/envtest"
 	"github.com/beliefgym/beliefgym/planners"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
@@ -37,39 +38,32 @@ func coin(prize string) []byte {
 	return []byte("discount: 0.5\nvalues: reward\nstates: 1\nactions: 1\nT: * identity\nR: * : * : * " + prize + "\n")
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func newQueue(t *testing.T, location string, config Config) *Queue {
 	s := storetest.Open(t, location)
 	config.Models = models.New(s, envs.Limits{}, 1<<26)
 	if config.Solver == nil {
 		config.Solver = planners.NewCache(planners.CacheOptions{})
 	}
-	return must(New(s, config))
+	return envtest.Must(New(s, config))
 }
 
 // work runs a queue until the returned function is called, or the test ends.
 func work(t *testing.T, q *Queue) (stop func()) {
 	ctx, cancel := context.WithCancel(t.Context())
-	wait := must(q.Start(ctx))
+	wait := envtest.Must(q.Start(ctx))
 	stop = func() { cancel(); wait() }
 	t.Cleanup(stop)
 	return stop
 }
 
 func request(text string) (r experiment.Request) {
-	must(0, json.Unmarshal([]byte(text), &r))
+	envtest.Must(0, json.Unmarshal([]byte(text), &r))
 	return r
 }
 
 func submit(t *testing.T, q *Queue, text string) string {
 	t.Helper()
-	return must(q.Submit(t.Context(), request(text))).ID
+	return envtest.Must(q.Submit(t.Context(), request(text))).ID
 }
 
 // await waits for an experiment to end.
@@ -78,20 +72,11 @@ func await(t *testing.T, q *Queue, id string, want store.Status) Experiment {
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 	err := q.Follow(ctx, id, func(store.Experiment) error { return nil })
-	e := must(q.Get(t.Context(), id))
+	e := envtest.Must(q.Get(t.Context(), id))
 	if err != nil || e.Status != want {
 		t.Fatalf("want %s, got %+v (%v)", want, e.Experiment, err)
 	}
 	return e
-}
-
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("still waiting until", what)
-		}
-	}
 }
 
 func query(t *testing.T, q *Queue, statement string, into any) {
@@ -115,11 +100,11 @@ func wantLocalFigures(t *testing.T, q *Queue, text string, got Experiment) {
 	t.Helper()
 	var want []experiment.Result
 	episodes := 0
-	for _, c := range must(request(text).Check(t.Context(), q.config.Models.Model)) {
-		result := must(experiment.Engine{Load: q.config.Models.Model}.Run(t.Context(), c, experiment.Watch{}))
+	for _, c := range envtest.Must(request(text).Check(t.Context(), q.config.Models.Model)) {
+		result := envtest.Must(experiment.Engine{Load: q.config.Models.Model}.Run(t.Context(), c, experiment.Watch{}))
 		want, episodes = append(want, result), episodes+result.Episodes
 	}
-	if got, want := string(must(json.Marshal(got.Results))), string(must(json.Marshal(want))); got != want {
+	if got, want := string(envtest.Must(json.Marshal(got.Results))), string(envtest.Must(json.Marshal(want))); got != want {
 		t.Errorf("queued:\n%s\nlocal:\n%s", got, want)
 	}
 	if n := len(want); got.Progress != (store.Progress{Cases: n, CasesSolved: n, CasesDone: n, Episodes: episodes, EpisodesDone: episodes}) {
@@ -190,9 +175,9 @@ func testRepeatedJobs(t *testing.T, location string) {
 		both.Wait()
 	}
 	twice(func() error { return q.start(t.Context(), startTask{id}) })
-	for _, job := range must(q.river.JobList(t.Context(), river.NewJobListParams().Kinds(simulateQueue))).Jobs {
+	for _, job := range envtest.Must(q.river.JobList(t.Context(), river.NewJobListParams().Kinds(simulateQueue))).Jobs {
 		var task simulateTask
-		if must(0, json.Unmarshal(job.EncodedArgs, &task)); task.Position < 2 {
+		if envtest.Must(0, json.Unmarshal(job.EncodedArgs, &task)); task.Position < 2 {
 			twice(func() error { return q.simulate(t.Context(), task) })
 		}
 	}
@@ -209,14 +194,14 @@ func testPinnedModels(t *testing.T, location string) {
 		}
 		ids = append(ids, submit(t, q, `{"envs": [{"env": "coin", "horizon": 2}], "episodes": 5}`))
 	}
-	must(0, q.config.Models.Delete(ctx, "coin"))
+	envtest.Must(0, q.config.Models.Delete(ctx, "coin"))
 	work(t, newQueue(t, location, Config{Cores: 1}))
 	for i, want := range []float64{1.5, 3} {
 		if got := await(t, q, ids[i], store.Done).Results[0].Agents[0].PlainMean; got != want {
 			t.Errorf("mean = %v, want %v", got, want)
 		}
-		must(q.Policy(ctx, store.CaseID{Experiment: ids[i]}))
-		must(0, q.Delete(ctx, ids[i]))
+		envtest.Must(q.Policy(ctx, store.CaseID{Experiment: ids[i]}))
+		envtest.Must(0, q.Delete(ctx, ids[i]))
 	}
 	for _, table := range []string{"contents", "content_chunks", "experiment_cases", "experiment_models"} {
 		if n := rows(t, q, table); n != 0 {
@@ -231,12 +216,12 @@ func testFairness(t *testing.T, location string) {
 	work(t, q)
 	submit(t, q, `{"envs": [{"env": "tiger", "horizon": 9}]}`)
 	long := submit(t, q, endless)
-	eventually(t, "both long ones run", func() bool {
-		return solves.Load() > 0 && must(q.Get(t.Context(), long)).Progress.EpisodesDone > 0
+	envtest.WaitFor(t, "both long ones run", func() bool {
+		return solves.Load() > 0 && envtest.Must(q.Get(t.Context(), long)).Progress.EpisodesDone > 0
 	})
 	await(t, q, submit(t, q, short), store.Done)
 
-	e := must(q.Cancel(t.Context(), long))
+	e := envtest.Must(q.Cancel(t.Context(), long))
 	if queued := e.RangesQueued - e.RangesDone; e.Status != store.Cancelled || queued == 0 || queued > fullWindow {
 		t.Errorf("the long experiment is %s, with %d ranges queued", e.Status, queued)
 	}
@@ -251,10 +236,10 @@ func testLongSolve(t *testing.T, location string) {
 	q := newQueue(t, location, Config{Cores: 1, Solver: heldSolver(8, release, &solves)})
 	work(t, q)
 	id := submit(t, q, sweep)
-	eventually(t, "the solve starts", func() bool { return solves.Load() > 0 })
+	envtest.WaitFor(t, "the solve starts", func() bool { return solves.Load() > 0 })
 	// The wait also uses up the start job's budget, which leaves the other cases to solve jobs.
 	renewedBy := time.Now().Add(startBudget)
-	eventually(t, "the job is renewed", func() bool { return must(q.river.JobGet(t.Context(), 1)).AttemptedAt.After(renewedBy) })
+	envtest.WaitFor(t, "the job is renewed", func() bool { return envtest.Must(q.river.JobGet(t.Context(), 1)).AttemptedAt.After(renewedBy) })
 	close(release)
 	wantLocalFigures(t, q, sweep, await(t, q, id, store.Done))
 	if solves.Load() != 2 {
@@ -267,7 +252,7 @@ func testStop(t *testing.T, location string) {
 	first := newQueue(t, location, Config{Cores: 1, Solver: heldSolver(3, nil, &solves)})
 	stop := work(t, first)
 	id := submit(t, first, short)
-	eventually(t, "the solve starts", func() bool { return solves.Load() > 0 })
+	envtest.WaitFor(t, "the solve starts", func() bool { return solves.Load() > 0 })
 	stop()
 	work(t, newQueue(t, location, Config{Cores: 1, RescueAfter: time.Hour}))
 	wantLocalFigures(t, first, short, await(t, first, id, store.Done))
@@ -299,7 +284,7 @@ func testLimit(t *testing.T, location string) {
 	if all.Wait(); len(accepted) != 2 {
 		t.Fatalf("%d were accepted", len(accepted))
 	}
-	must(q.Cancel(t.Context(), <-accepted))
+	envtest.Must(q.Cancel(t.Context(), <-accepted))
 	submit(t, q, short)
 }
 
@@ -309,9 +294,9 @@ func testCancel(t *testing.T, location string) {
 	worker := newQueue(t, location, Config{Cores: 1, RescueAfter: time.Second, Solver: heldSolver(3, nil, &solves)})
 	work(t, worker)
 	id := submit(t, server, short)
-	eventually(t, "the solve starts", func() bool { return solves.Load() > 0 })
-	must(server.Cancel(t.Context(), id))
-	eventually(t, "the solve stops", func() bool { return worker.countRunning() == 0 })
+	envtest.WaitFor(t, "the solve starts", func() bool { return solves.Load() > 0 })
+	envtest.Must(server.Cancel(t.Context(), id))
+	envtest.WaitFor(t, "the solve stops", func() bool { return worker.countRunning() == 0 })
 	if _, err := server.Report(t.Context(), id); envs.CodeOf(err) != NotFinished {
 		t.Error(err)
 	}
@@ -338,16 +323,16 @@ func TestWorkOutlastsALostDatabase(t *testing.T) {
 	q := newQueue(t, postgres.NewDatabase(t), Config{Cores: 1, RescueAfter: time.Second, Solver: heldSolver(8, release, &solves)})
 	work(t, q)
 	id := submit(t, q, sweep)
-	eventually(t, "the solve starts", func() bool { return solves.Load() > 0 })
+	envtest.WaitFor(t, "the solve starts", func() bool { return solves.Load() > 0 })
 
 	postgres.Stop()
 	close(release)
-	eventually(t, "the job gives up", func() bool { return q.countRunning() == 0 })
+	envtest.WaitFor(t, "the job gives up", func() bool { return q.countRunning() == 0 })
 	if _, err := q.Submit(t.Context(), request(short)); envs.CodeOf(err) != store.Unavailable {
 		t.Error(err)
 	}
-	must(0, postgres.Start(t.Context()))
-	eventually(t, "the database answers", func() bool { return q.countUnfinished() >= 0 })
+	envtest.Must(0, postgres.Start(t.Context()))
+	envtest.WaitFor(t, "the database answers", func() bool { return q.countUnfinished() >= 0 })
 	wantLocalFigures(t, q, sweep, await(t, q, id, store.Done))
 }
 

@@ -25,16 +25,9 @@ import (
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func start(t testing.TB, s *store.Store) *runs.Service {
 	service := runs.New(s, runs.Config{Solve: planners.Solve, Log: zap.NewNop(), MaxRuns: 5})
-	must(0, service.Start(t.Context()))
+	envtest.Must(0, service.Start(t.Context()))
 	t.Cleanup(func() { _ = service.Stop(t.Context()) })
 	return service
 }
@@ -44,7 +37,7 @@ func startOnFile(t *testing.T) *runs.Service {
 }
 
 func sourceOf(t testing.TB, name string, p problem.Problem) runs.Source {
-	return runs.Source{Run: name, Problem: p, Model: must(problem.NewLoader(envs.Limits{}, nil)(t.Context(), p))}
+	return runs.Source{Run: name, Problem: p, Model: envtest.Must(problem.NewLoader(envs.Limits{}, nil)(t.Context(), p))}
 }
 
 // player is a recorded batch that has been reset.
@@ -65,7 +58,7 @@ func newPlayer(t testing.TB, service *runs.Service, source runs.Source, width in
 	return p
 }
 
-func (p *player) reset() { must(0, p.Reset(envs.Restart{})) }
+func (p *player) reset() { envtest.Must(0, p.Reset(envs.Restart{})) }
 
 func (p *player) play(steps int, act func(slot *envs.Slot) int) {
 	actions := make([]int32, len(p.Slots()))
@@ -73,7 +66,7 @@ func (p *player) play(steps int, act func(slot *envs.Slot) int) {
 		for i := range actions {
 			actions[i] = int32(act(&p.Slots()[i]))
 		}
-		must(0, p.Step(actions))
+		envtest.Must(0, p.Step(actions))
 	}
 }
 
@@ -93,16 +86,9 @@ func get(t *testing.T, service *runs.Service, name string) *runs.Run {
 	return run
 }
 
-func near(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s is %v, want %v", what, got, want)
-	}
-}
-
 func TestRegretIsZeroForTheOptimalAgentAndUnbiasedForAnother(t *testing.T) {
 	service, source := startOnFile(t), sourceOf(t, "optimal", problem.Problem{Env: "frozen-lake"})
-	table := must(planners.Solve(t.Context(), source.Model, planners.Settings{})).Policy.(*policy.Table)
+	table := envtest.Must(planners.Solve(t.Context(), source.Model, planners.Settings{})).Policy.(*policy.Table)
 	newPlayer(t, service, source, 8).play(1000, func(s *envs.Slot) int { return table.Action(s.State(), 100-s.Steps()) })
 	optimal := get(t, service, "optimal")
 	if mean := optimal.Totals.Return; mean < 0.6 || mean > 0.9 || *optimal.Totals.Upper != 0 {
@@ -111,14 +97,14 @@ func TestRegretIsZeroForTheOptimalAgentAndUnbiasedForAnother(t *testing.T) {
 
 	source.Run = "random"
 	newPlayer(t, service, source, 8).play(30_000, atRandom(4))
-	near(t, "the random agent's regret", *get(t, service, "random").Totals.Regret, 0.744190-0.0139398, 0.01)
+	envtest.Near(t, "the random agent's regret", *get(t, service, "random").Totals.Regret, 0.744190-0.0139398, 0.01)
 }
 
 // A table of losses also charges the slots that next-step autoreset skips, whose actions may be anything.
 func TestTabulatedLossesEqualComputedOnes(t *testing.T) {
 	service, source := startOnFile(t), sourceOf(t, "", problem.Problem{Env: "frozen-lake", Horizon: 12, Discount: new(0.9)})
 	for _, source.Run = range []string{"tabulated", "computed"} {
-		recorder := must(service.Record(t.Context(), source))
+		recorder := envtest.Must(service.Record(t.Context(), source))
 		if source.Run == "computed" {
 			recorder.Losses = nil
 		}
@@ -150,14 +136,14 @@ func TestRegretOfAFixedWalk(t *testing.T) {
 	if e.Return != -115 || e.Length != 16 || e.Ending != "terminated" {
 		t.Errorf("got %+v", e)
 	}
-	near(t, "the regret", *e.Regret, 102, 1e-8)
+	envtest.Near(t, "the regret", *e.Regret, 102, 1e-8)
 }
 
 func TestStandingStillForEverIsRegretted(t *testing.T) {
 	service := startOnFile(t)
 	lake := problem.Problem{Env: "frozen-lake", Horizon: problem.NoHorizon, Params: map[string]any{"is_slippery": false}}
 	newPlayer(t, service, sourceOf(t, "still", lake), 1).play(100_000, always(0))
-	near(t, "the regret", *get(t, service, "still").Episodes[0].Regret, 1, 1e-8)
+	envtest.Near(t, "the regret", *get(t, service, "still").Episodes[0].Regret, 1, 1e-8)
 }
 
 // However an episode goes on, its regret lies in the interval that quitting would have left.
@@ -190,17 +176,17 @@ func TestAPOMDPsRunDoesNotDependOnItsState(t *testing.T) {
 			t.Errorf("episode %d differs from %d, though both showed the same rewards", i, first.Episode)
 		}
 	}
-	near(t, "the regret", *run.Episodes[0].Regret, 2.72+3, 1e-6)
-	near(t, "the regret against seeing rewards", *run.Episodes[0].SeeingRewards, 2.72+3, 1e-6)
+	envtest.Near(t, "the regret", *run.Episodes[0].Regret, 2.72+3, 1e-6)
+	envtest.Near(t, "the regret against seeing rewards", *run.Episodes[0].SeeingRewards, 2.72+3, 1e-6)
 }
 
 func TestBothOptimaOfAPOMDPWhoseRewardsTell(t *testing.T) {
 	service, m := startOnFile(t), envtest.With(t, envtest.BuiltIn(t, "two-state", nil), envs.Changes{Horizon: new(3), Discount: new(1.0)})
 	newPlayer(t, service, runs.Source{Run: "stays", Model: m}, 1).play(3, always(0))
 	e := get(t, service, "stays").Episodes[0]
-	near(t, "the regret", *e.Regret, 1.58-e.Discounted, 1e-6)
+	envtest.Near(t, "the regret", *e.Regret, 1.58-e.Discounted, 1e-6)
 	seeing := envtest.ExhaustiveValue(envtest.With(t, m, envs.Changes{ObserveReward: true}), 3)
-	near(t, "the regret against seeing rewards", *e.SeeingRewards, seeing-e.Discounted, 1e-6)
+	envtest.Near(t, "the regret against seeing rewards", *e.SeeingRewards, seeing-e.Discounted, 1e-6)
 }
 
 func TestAProblemWithNoOptimumIsRecordedWithoutRegret(t *testing.T) {
@@ -212,7 +198,7 @@ func TestAProblemWithNoOptimumIsRecordedWithoutRegret(t *testing.T) {
 	if run.Episodes[0].Return != -5 || run.Episodes[0].Regret != nil || !strings.Contains(run.NoRegret, "horizon") {
 		t.Errorf("got %+v", run)
 	}
-	must(0, run.Figure().Write(&bytes.Buffer{}, chart.SVG))
+	envtest.Must(0, run.Figure().Write(&bytes.Buffer{}, chart.SVG))
 }
 
 func TestStorageStaysBoundedAndSurvivesARestart(t *testing.T) {
@@ -224,7 +210,7 @@ func TestStorageStaysBoundedAndSurvivesARestart(t *testing.T) {
 			p := newPlayer(t, service, source, 1000)
 			p.play(steps-1, always(0))
 			p.play(1, always(1))
-			must(0, service.Stop(t.Context()))
+			envtest.Must(0, service.Stop(t.Context()))
 		}
 		s := storetest.Open(t, location)
 		service := start(t, s)
@@ -238,17 +224,17 @@ func TestStorageStaysBoundedAndSurvivesARestart(t *testing.T) {
 			}
 		}
 		for _, points := range []int{0, 1, 50} {
-			curve, episodes, sum := must(service.Get(t.Context(), "many", runs.Query{Points: points})).Curve, int64(0), 0.0
+			curve, episodes, sum := envtest.Must(service.Get(t.Context(), "many", runs.Query{Points: points})).Curve, int64(0), 0.0
 			for _, s := range curve {
 				episodes, sum = episodes+s.Episodes, sum+s.Return*float64(s.Episodes)
 			}
 			if episodes != 140_000 || points > 0 && len(curve) != points {
 				t.Errorf("%d points of %d cover %d episodes", len(curve), points, episodes)
 			}
-			near(t, "the sum of returns", sum, -137_000-300_000, 1e-6)
+			envtest.Near(t, "the sum of returns", sum, -137_000-300_000, 1e-6)
 		}
-		must(0, s.Read(t.Context(), func(tx *store.Tx) error {
-			if first := must(tx.Blocks(must(tx.Run("many")).ID, "latest", 0, math.MaxInt64))[0]; first.Stop <= run.FirstKept {
+		envtest.Must(0, s.Read(t.Context(), func(tx *store.Tx) error {
+			if first := envtest.Must(tx.Blocks(envtest.Must(tx.Run("many")).ID, "latest", 0, math.MaxInt64))[0]; first.Stop <= run.FirstKept {
 				t.Errorf("episodes up to %d are still stored", first.Stop)
 			}
 			return nil
@@ -266,7 +252,7 @@ func TestServersThatShareARunCountEachEpisodeOnce(t *testing.T) {
 				p := newPlayer(t, servers[i%2], source, 10)
 				for range 10 {
 					p.play(2, always(0))
-					must(0, servers[i%2].Flush(t.Context()))
+					envtest.Must(0, servers[i%2].Flush(t.Context()))
 				}
 			})
 		}
@@ -288,7 +274,7 @@ func TestEpisodesOutlastALostDatabase(t *testing.T) {
 			t.Fatalf("a write gave %v", err)
 		}
 	}
-	must(0, postgres.Start(t.Context()))
+	envtest.Must(0, postgres.Start(t.Context()))
 	if got := get(t, service, "patient").Totals.Episodes; got != 30 {
 		t.Errorf("got %d episodes, want 30", got)
 	}
@@ -301,7 +287,7 @@ func TestANameBelongsToOneProblemUntilItIsDeleted(t *testing.T) {
 	if _, err := service.Record(t.Context(), other); envs.CodeOf(err) != runs.Conflict {
 		t.Errorf("another problem gave %v", err)
 	}
-	must(0, service.Delete(t.Context(), "mine"))
+	envtest.Must(0, service.Delete(t.Context(), "mine"))
 	newPlayer(t, service, other, 1).play(2, always(0))
 	old.play(5, always(0))
 	if run := get(t, service, "mine"); run.Totals.Episodes != 1 || run.Totals.Length != 2 {
@@ -324,7 +310,7 @@ func TestARunIsPairedWithBuiltInAgents(t *testing.T) {
 	s := storetest.Open(t, storetest.NewFile(t))
 	service, source := start(t, s), sourceOf(t, "mine", problem.Problem{Env: "frozen-lake"})
 	source.ExperimentSeed = new(uint64(math.MaxUint64))
-	table := must(planners.Solve(t.Context(), source.Model, planners.Settings{})).Policy.(*policy.Table)
+	table := envtest.Must(planners.Solve(t.Context(), source.Model, planners.Settings{})).Policy.(*policy.Table)
 	p := newPlayer(t, service, source, 64)
 	p.play(1000, func(s *envs.Slot) int { return table.Action(s.State(), 100-s.Steps()) })
 	p.Abandon()
@@ -335,7 +321,7 @@ func TestARunIsPairedWithBuiltInAgents(t *testing.T) {
 	engine := experiment.Engine{Load: problem.NewLoader(envs.Limits{}, nil), Recorded: runs.Recordings(s)}
 	c := experiment.Case{Problem: source.Problem, Agents: []agents.Spec{{Name: "belief"}, {Name: "run:mine"}}, Episodes: 1100, Seed: math.MaxUint64}
 	var last experiment.Outcome
-	must(engine.Run(t.Context(), c, experiment.Watch{Episode: func(k int, agent string, o experiment.Outcome) error {
+	envtest.Must(engine.Run(t.Context(), c, experiment.Watch{Episode: func(k int, agent string, o experiment.Outcome) error {
 		if agent != "belief" && o != last {
 			t.Errorf("episode %d: the run has %+v, and the same policy %+v", k, o, last)
 		}
@@ -364,12 +350,12 @@ func TestCSVHasTheColumnsOfTheJSON(t *testing.T) {
 		t.Error("a POMDP's run shows its seed")
 	}
 	var episodes, curve bytes.Buffer
-	must(0, run.WriteEpisodes(&episodes))
-	must(0, run.WriteCurve(&curve))
+	envtest.Must(0, run.WriteEpisodes(&episodes))
+	envtest.Must(0, run.WriteCurve(&curve))
 	for table, record := range map[*bytes.Buffer]any{&episodes: run.Episodes[0], &curve: run.Curve[0]} {
 		var want map[string]json.RawMessage
-		must(0, json.Unmarshal(must(json.Marshal(record)), &want))
-		rows := must(csv.NewReader(table).ReadAll())
+		envtest.Must(0, json.Unmarshal(envtest.Must(json.Marshal(record)), &want))
+		rows := envtest.Must(csv.NewReader(table).ReadAll())
 		for i, column := range rows[0] {
 			if rows[1][i] != strings.Trim(string(want[column]), `"`) || len(want) != len(rows[0]) {
 				t.Errorf("%s is %s in CSV and %s in JSON", column, rows[1][i], want[column])
@@ -387,21 +373,21 @@ func BenchmarkSteps(b *testing.B) {
 				actions[i] = int32(random.IntN(source.Model.Actions.Len()))
 			}
 			for b.Loop() {
-				must(0, batch.Step(actions[random.IntN(1<<15):][:4096]))
+				envtest.Must(0, batch.Step(actions[random.IntN(1<<15):][:4096]))
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/4096/float64(b.N), "ns/step")
 		}
 		b.Run(env+"/plain", func(b *testing.B) {
 			batch := envs.NewBatch(&envs.Rules{Model: source.Model, Autoreset: envs.NextStep}, 4096, 7)
-			must(0, batch.Reset(envs.Restart{}))
+			envtest.Must(0, batch.Reset(envs.Restart{}))
 			run(b, &batch)
 		})
 		b.Run(env+"/recorded", func(b *testing.B) {
-			s := must(store.Open(b.Context(), b.TempDir()+"/runs.db"))
+			s := envtest.Must(store.Open(b.Context(), b.TempDir()+"/runs.db"))
 			b.Cleanup(func() { _ = s.Close() })
 			batch := envs.NewBatch(&envs.Rules{Model: source.Model, Autoreset: envs.NextStep}, 4096, 7)
-			batch.RecordTo(must(start(b, s).Record(b.Context(), source)))
-			must(0, batch.Reset(envs.Restart{}))
+			batch.RecordTo(envtest.Must(start(b, s).Record(b.Context(), source)))
+			envtest.Must(0, batch.Reset(envs.Restart{}))
 			run(b, &batch)
 		})
 	}

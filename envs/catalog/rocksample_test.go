@@ -7,7 +7,6 @@ import (
 
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/envtest"
-	"github.com/beliefgym/beliefgym/envs/modelfile"
 )
 
 func TestRockSampleEqualsThePublishedFiles(t *testing.T) {
@@ -15,10 +14,7 @@ func TestRockSampleEqualsThePublishedFiles(t *testing.T) {
 		"appl-rocksample-7-8.pomdpx":   nil,
 		"appl-rocksample-11-11.pomdpx": {"size": 11, "rocks": 11},
 	} {
-		published, err := modelfile.Read(envtest.ModelFile(t, file), envs.Limits{})
-		if err != nil {
-			t.Fatal(err)
-		}
+		published := envtest.Model(t, file)
 		m := envtest.BuiltIn(t, "rock-sample", given)
 		if m.Entries() != published.Entries() || m.Discount != published.Discount || m.VisibleStates != published.VisibleStates ||
 			!slices.Equal(m.Start().States, published.Start().States) {

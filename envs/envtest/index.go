@@ -9,6 +9,9 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/modelfile"
 )
 
 // PublicModel is a row of index.tsv in the folder named by BELIEFGYM_MODELS. A
@@ -41,6 +44,16 @@ func ModelFile(tb testing.TB, file string) []byte {
 		tb.Fatal(err)
 	}
 	return data
+}
+
+// Model loads a public model file, or fails the test.
+func Model(tb testing.TB, file string) *envs.Model {
+	tb.Helper()
+	m, err := modelfile.Read(ModelFile(tb, file), envs.Limits{})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return m
 }
 
 // Index reads the table of public models.

@@ -38,7 +38,8 @@ func wantRefusal(t *testing.T, text string, code envs.Code, pattern string) {
 	}
 }
 
-func wantNear(t *testing.T, what string, got, want, tolerance float64) {
+// wantClose allows an error in proportion to a value above 1.
+func wantClose(t *testing.T, what string, got, want, tolerance float64) {
 	t.Helper()
 	if !(math.Abs(got-want) <= tolerance*max(1, math.Abs(want))) {
 		t.Errorf("%s is %.12g, want %.12g", what, got, want)

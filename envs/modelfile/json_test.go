@@ -43,7 +43,7 @@ func TestJSONTerminalStates(t *testing.T) {
 		if utility, terminal := m.Utility(1); utility != 8 || !terminal || m.Offers(0, 1) {
 			t.Errorf("%s: b has the utility %v, %v", rest, utility, terminal)
 		}
-		wantNear(t, "the value", envtest.ExhaustiveValue(m, 5), -1+0.5*8, 0)
+		wantClose(t, "the value", envtest.ExhaustiveValue(m, 5), -1+0.5*8, 0)
 	}
 	wantRefusal(t, head+`"rewards": [-1, 7], "terminal": {"b": 8}}`, envs.InvalidModel, `"b" has the utility 8, but the reward 7`)
 	wantRefusal(t, edited(t, head, `"*"`, `"a"`)+`"terminal": ["a"]}`, envs.InvalidModel, `"a" also has transitions`)

@@ -17,7 +17,7 @@ func TestPOMDPXProducts(t *testing.T) {
 		t.Errorf("got the actions %q and the observations %q", m.Actions.Names(), m.Observations.Names())
 	}
 	for state, want := range []float64{0.25 * 0.9, 0.25 * 0.1, 0.75 * 0.2, 0.75 * 0.8} {
-		wantNear(t, "a start probability", m.Start().Probs[state], want, 1e-15)
+		wantClose(t, "a start probability", m.Start().Probs[state], want, 1e-15)
 	}
 	// Roaming reaches heads in the first room, or either side in the second.
 	roam := m.Transitions(1, 1)
@@ -29,7 +29,7 @@ func TestPOMDPXProducts(t *testing.T) {
 		t.Errorf("tails shows %+v", got)
 	}
 	// The room is seen at reset: call heads and roam in the first, tails and stay in the second.
-	wantNear(t, "one step's value", envtest.ExhaustiveValue(m, 1), 0.25*(0.9+1.5)+0.75*(0.8+2), 1e-12)
+	wantClose(t, "one step's value", envtest.ExhaustiveValue(m, 1), 0.25*(0.9+1.5)+0.75*(0.8+2), 1e-12)
 }
 
 func TestPOMDPXWithNothingHiddenIsAnMDP(t *testing.T) {
@@ -37,7 +37,7 @@ func TestPOMDPXWithNothingHiddenIsAnMDP(t *testing.T) {
 	if !m.IsMDP() {
 		t.Fatal("got a POMDP")
 	}
-	wantNear(t, "one step's value", envtest.ExhaustiveValue(m, 1), 1+0.25*1.5+0.75*2, 1e-12)
+	wantClose(t, "one step's value", envtest.ExhaustiveValue(m, 1), 1+0.25*1.5+0.75*2, 1e-12)
 }
 
 func TestPOMDPXDescriptionIsFreeText(t *testing.T) {

@@ -45,14 +45,14 @@ func TestPublicModels(t *testing.T) {
 			if math.IsNaN(row.Horizon3) {
 				return
 			}
-			wantNear(t, "the fully observed value", envtest.FullyObservedValue(m, 50), row.FullyObserved50, 1e-9)
-			wantNear(t, "the value at horizon 3", envtest.ExhaustiveValue(m, 3), row.Horizon3, 1e-9)
+			wantClose(t, "the fully observed value", envtest.FullyObservedValue(m, 50), row.FullyObserved50, 1e-9)
+			wantClose(t, "the value at horizon 3", envtest.ExhaustiveValue(m, 3), row.Horizon3, 1e-9)
 			if read(t, written(t, m, modelfile.JSON)).Hash() != m.Hash() {
 				t.Error("JSON changed the model")
 			}
 			again := read(t, written(t, m, modelfile.POMDP))
-			wantNear(t, "the fully observed value through .pomdp", envtest.FullyObservedValue(again, 50), row.FullyObserved50, 1e-9)
-			wantNear(t, "the value through .pomdp", envtest.ExhaustiveValue(again, 2), envtest.ExhaustiveValue(m, 2), 1e-9)
+			wantClose(t, "the fully observed value through .pomdp", envtest.FullyObservedValue(again, 50), row.FullyObserved50, 1e-9)
+			wantClose(t, "the value through .pomdp", envtest.ExhaustiveValue(again, 2), envtest.ExhaustiveValue(m, 2), 1e-9)
 		})
 	}
 }

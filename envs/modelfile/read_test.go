@@ -20,7 +20,7 @@ var tigers = []string{"tiger.pomdp", "tiger.pomdpx", "tiger.json"}
 
 func TestFormatsAgree(t *testing.T) {
 	for _, name := range tigers {
-		wantNear(t, name, envtest.ExhaustiveValue(read(t, sample(t, name)), 3), tigerAtThree, 1e-12)
+		wantClose(t, name, envtest.ExhaustiveValue(read(t, sample(t, name)), 3), tigerAtThree, 1e-12)
 	}
 }
 
@@ -45,7 +45,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		} {
 			t.Run(name+"/"+variant, func(t *testing.T) {
 				m := read(t, text)
-				wantNear(t, "the value", envtest.ExhaustiveValue(m, 3), tigerAtThree, 1e-12)
+				wantClose(t, "the value", envtest.ExhaustiveValue(m, 3), tigerAtThree, 1e-12)
 				if m.States.Name(0) != "voilà" {
 					t.Errorf("the first state is %q", m.States.Name(0))
 				}
@@ -132,9 +132,9 @@ func TestTheManualsExamples(t *testing.T) {
 	const walkingToWork = -1 + 0.9*(-1+0.9*0.9*10-0.1*50)
 	const takingTheBus = (-3 + 0.6*0.9*10) / (1 - 0.4*0.9)
 	examples := regexp.MustCompile("(?s)```(?:json|pomdp)\n(.*?)```").FindAllStringSubmatch(string(manual), -1)
-	wantNear(t, "the commute", envtest.FullyObservedValue(read(t, examples[0][1]), 200), max(walkingToWork, takingTheBus), 1e-12)
+	wantClose(t, "the commute", envtest.FullyObservedValue(read(t, examples[0][1]), 200), max(walkingToWork, takingTheBus), 1e-12)
 	for _, tiger := range examples[1:] {
-		wantNear(t, "the tiger", envtest.ExhaustiveValue(read(t, tiger[1]), 3), tigerAtThree, 1e-12)
+		wantClose(t, "the tiger", envtest.ExhaustiveValue(read(t, tiger[1]), 3), tigerAtThree, 1e-12)
 	}
 }
 

@@ -72,10 +72,10 @@ func TestClassicFormatsKeepTheOptimum(t *testing.T) {
 			if again.Kind() != m.Kind() {
 				t.Errorf("seed %d: a %s came back from %s as a %s", seed, m.Kind(), format, again.Kind())
 			}
-			wantNear(t, "our own reading", envtest.ExhaustiveValue(again, steps), want, 1e-12)
+			wantClose(t, "our own reading", envtest.ExhaustiveValue(again, steps), want, 1e-12)
 			// Other tools skip the comments, and so see any added first step.
 			literal := read(t, strings.ReplaceAll(text, "beliefgym:", ""))
-			wantNear(t, "a literal reading", envtest.ExhaustiveValue(literal, steps+strings.Count(text, "stands for reset")), want, 1e-12)
+			wantClose(t, "a literal reading", envtest.ExhaustiveValue(literal, steps+strings.Count(text, "stands for reset")), want, 1e-12)
 			if t.Failed() {
 				t.Fatalf("seed %d:\n%s", seed, text)
 			}

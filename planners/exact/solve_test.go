@@ -11,7 +11,6 @@ import (
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/catalog"
 	"github.com/beliefgym/beliefgym/envs/envtest"
-	"github.com/beliefgym/beliefgym/envs/modelfile"
 	"github.com/beliefgym/beliefgym/planners/exact"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
@@ -42,10 +41,7 @@ func checkCloses(t *testing.T, s *policy.Solution, value, slack float64) {
 
 func publicModel(t *testing.T, file string, horizon int) *envs.Model {
 	t.Helper()
-	m, err := modelfile.Read(envtest.ModelFile(t, file), envs.Limits{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	m := envtest.Model(t, file)
 	return envtest.With(t, m, envs.Changes{Horizon: &horizon})
 }
 

@@ -34,13 +34,6 @@ func converge(t testing.TB, solve method, m *envs.Model, o policy.Options) *poli
 	return s
 }
 
-func near(t testing.TB, what string, got, want, tolerance float64) {
-	t.Helper()
-	if got != want && !(math.Abs(got-want) <= tolerance) {
-		t.Fatalf("%s is %.12g, want %.12g", what, got, want)
-	}
-}
-
 func holds(t testing.TB, what string, b policy.Bounds, value float64) {
 	t.Helper()
 	slack := 1e-10 * (1 + math.Abs(value)) // for the plain sums that tests compare with

@@ -29,7 +29,7 @@ func checkSound(t *testing.T, m *envs.Model, s *policy.Solution, best []float64)
 	holds(t, "the optimum", s.Bounds, atStart(m, best))
 	holds(t, "the policy's value", s.Bounds, atStart(m, plainValues(m, tableOf(s), stepsOf(m))))
 	for state, want := range best {
-		near(t, "a state's value", s.Values.V(state, m.Horizon), want, s.Values.Error+1e-10*(1+math.Abs(want)))
+		envtest.Near(t, "a state's value", s.Values.V(state, m.Horizon), want, s.Values.Error+1e-10*(1+math.Abs(want)))
 	}
 }
 
@@ -76,8 +76,8 @@ func TestEveryStageHasItsValues(t *testing.T) {
 	}
 	for _, remaining := range []int{1, 2, 50, s.Iterations, s.Iterations + 1, m.Horizon} {
 		for state, want := range plainValues(m, nil, remaining) {
-			near(t, "V", s.Values.V(state, remaining), want, 1e-8*(1+want))
-			near(t, "Q", s.Values.Q(state, tableOf(s).Action(state, remaining), remaining), want, 1e-8*(1+want))
+			envtest.Near(t, "V", s.Values.V(state, remaining), want, 1e-8*(1+want))
+			envtest.Near(t, "Q", s.Values.Q(state, tableOf(s).Action(state, remaining), remaining), want, 1e-8*(1+want))
 		}
 	}
 }
@@ -125,7 +125,7 @@ func TestSoundUnderAnyMemoryLimit(t *testing.T) {
 				t.Errorf("the policy takes %d bytes of %d", held, memory)
 			}
 			if m.Horizon > 0 {
-				near(t, "an earlier stage's value", s.Values.V(0, 101), halfway[0], s.Values.Error+1e-12)
+				envtest.Near(t, "an earlier stage's value", s.Values.V(0, 101), halfway[0], s.Values.Error+1e-12)
 			}
 		}
 	}
@@ -154,7 +154,7 @@ func TestLargerModels(t *testing.T) {
 			shuffled, to := renumbered(t, m, 1)
 			other := converge(t, mdp.PolicyIteration, shuffled, policy.Options{})
 			for state := range to {
-				near(t, "a state's value", s.Values.V(state, 0), other.Values.V(to[state], 0), s.Values.Error+other.Values.Error)
+				envtest.Near(t, "a state's value", s.Values.V(state, 0), other.Values.V(to[state], 0), s.Values.Error+other.Values.Error)
 			}
 		})
 	}
@@ -210,7 +210,7 @@ func TestEvaluate(t *testing.T) {
 func TestDiscountNearOne(t *testing.T) {
 	m := variant(t, envtest.BuiltIn(t, "garnet", nil), 0.99999, 0)
 	s := converge(t, mdp.Solve, m, policy.Options{Trace: true})
-	near(t, "the optimum", converge(t, mdp.PolicyIteration, m, policy.Options{}).Lower, s.Lower, 1e-6)
+	envtest.Near(t, "the optimum", converge(t, mdp.PolicyIteration, m, policy.Options{}).Lower, s.Lower, 1e-6)
 	if !s.Trace.Truncated || len(s.Trace.Steps) != 1000 {
 		t.Errorf("the trace has %d steps", len(s.Trace.Steps))
 	}

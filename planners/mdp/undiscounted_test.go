@@ -121,7 +121,7 @@ func TestAgreesWithEveryPolicyTried(t *testing.T) {
 				earned, _ := longRun(m, tableOf(s).Stages[0])
 				holds(t, what+": the optimum", s.Bounds, best)
 				holds(t, what+": the policy's total", s.Bounds, earned)
-				near(t, what+": the gap", s.Gap(), 0, 1e-6)
+				envtest.Near(t, what+": the gap", s.Gap(), 0, 1e-6)
 			case strings.Contains(text, "cancel"):
 				verdict = "cancelling"
 			case strings.Contains(text, "gaining") && (most > 1e-3 || least < -1e-3), strings.Contains(text, "below") && best < -1e3:
@@ -165,8 +165,8 @@ func TestRandomLakes(t *testing.T) {
 		lake := envtest.BuiltIn(t, "frozen-lake", map[string]any{"desc": randomMap(seed, 20+int(seed), 'F', 'H', 0.1)})
 		m := variant(t, lake, 1, 0)
 		s, howard := converge(t, mdp.Solve, m, policy.Options{}), converge(t, mdp.PolicyIteration, m, policy.Options{})
-		near(t, "the optimum", s.Lower, howard.Lower, 1e-6)
-		near(t, "the error of any value", s.Values.Error, 0, 1e-6)
+		envtest.Near(t, "the optimum", s.Lower, howard.Lower, 1e-6)
+		envtest.Near(t, "the error of any value", s.Values.Error, 0, 1e-6)
 		earned, err := mdp.Evaluate(t.Context(), m, s.Policy, policy.Options{})
 		if err != nil || earned.Upper < s.Lower {
 			t.Fatalf("seed %d: the policy earns %v of %v: %v", seed, earned, s.Bounds, err)
@@ -183,7 +183,7 @@ func TestLongMixedCycle(t *testing.T) {
 	}
 	m := written(t, steps...)
 	for _, solve := range methodsFor(m) {
-		near(t, "the value of the last lap", converge(t, solve, m, policy.Options{}).Values.V(1, 0), 1-cells, 1e-6)
+		envtest.Near(t, "the value of the last lap", converge(t, solve, m, policy.Options{}).Values.V(1, 0), 1-cells, 1e-6)
 	}
 	if _, err := mdp.Solve(cutAfter(0), m, policy.Options{}); !strings.Contains(fmt.Sprint(err), "--timeout") {
 		t.Errorf("with no time: %v", err)

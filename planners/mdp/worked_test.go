@@ -8,7 +8,6 @@ import (
 
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/envtest"
-	"github.com/beliefgym/beliefgym/envs/modelfile"
 	"github.com/beliefgym/beliefgym/planners/mdp"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
@@ -22,7 +21,7 @@ func TestFourState(t *testing.T) {
 		s := converge(t, solve, m, policy.Options{Trace: true})
 		holds(t, name, s.Bounds, 0.32/0.82)
 		for name, want := range map[string]float64{"s1": 0.32 / 0.82, "s2": 0.5, "goal": 1, "pit": -1} {
-			near(t, "U of "+name, s.Values.V(state(name), 0), want, 1e-11)
+			envtest.Near(t, "U of "+name, s.Values.V(state(name), 0), want, 1e-11)
 		}
 		for _, want := range []struct {
 			state        int
@@ -30,14 +29,14 @@ func TestFourState(t *testing.T) {
 			successor, q float64
 		}{{s1, "right", 0.478, 0.3902}, {s1, "stay", 0.390, 0.3112}, {s2, "right", 0.600, 0.5000}, {s2, "left", 0.412, 0.3310}} {
 			q := s.Values.Q(want.state, action(want.action), 0)
-			near(t, "Q", q, want.q, 1e-4)
-			near(t, "the successor's utility", (q+0.04)/0.9, want.successor, 5e-4)
+			envtest.Near(t, "Q", q, want.q, 1e-4)
+			envtest.Near(t, "the successor's utility", (q+0.04)/0.9, want.successor, 5e-4)
 		}
 		if q := s.Values.Q(s1, action("left"), 0); !math.IsInf(q, -1) {
 			t.Errorf("an action that is not offered has Q %v", q)
 		}
 		last := s.Trace.Steps[len(s.Trace.Steps)-1]
-		near(t, "the trace's last U", last.Values[s1], 0.32/0.82, 1e-6)
+		envtest.Near(t, "the trace's last U", last.Values[s1], 0.32/0.82, 1e-6)
 		for _, state := range []int{s1, s2} {
 			if tableOf(s).Action(state, 0) != right || int(last.Actions[state]) != right {
 				t.Errorf("%s does not go right in state %d", name, state)
@@ -47,8 +46,8 @@ func TestFourState(t *testing.T) {
 
 	sweeps := converge(t, mdp.Solve, m, policy.Options{Trace: true}).Trace.Steps
 	for k, want := range []float64{-0.04, 0.3128, 0.376304, 0.387735, 0.389792, 0.390163} {
-		near(t, "a sweep's U(s1)", sweeps[k].Values[s1], want, 5e-7)
-		near(t, "a sweep's U(s2)", sweeps[k].Values[s2], 0.5, 1e-15)
+		envtest.Near(t, "a sweep's U(s1)", sweeps[k].Values[s1], want, 5e-7)
+		envtest.Near(t, "a sweep's U(s2)", sweeps[k].Values[s2], 0.5, 1e-15)
 		holds(t, "a sweep", converge(t, mdp.Solve, variant(t, m, 0.9, k+1), policy.Options{}).Bounds, sweeps[k].Values[s1])
 	}
 }
@@ -57,9 +56,9 @@ func TestTextbookGrid(t *testing.T) {
 	m := envtest.BuiltIn(t, "grid", nil)
 	for name, solve := range methodsFor(m) {
 		s := converge(t, solve, m, policy.Options{})
-		near(t, name, s.Lower, 0.705, 5e-4)
+		envtest.Near(t, name, s.Lower, 0.705, 5e-4)
 		for state, want := range []float64{0.812, 0.868, 0.918, 1, 0.762, 0.660, -1, 0.705, 0.655, 0.611, 0.388} {
-			near(t, m.States.Name(state), s.Values.V(state, 0), want, 5e-4)
+			envtest.Near(t, m.States.Name(state), s.Values.V(state, 0), want, 5e-4)
 		}
 	}
 }
@@ -87,13 +86,13 @@ func TestGymnasiumOptima(t *testing.T) {
 		for name, solve := range methodsFor(m) {
 			t.Run(fmt.Sprint(c, name), func(t *testing.T) {
 				s := converge(t, solve, m, policy.Options{})
-				near(t, "lower", s.Lower, c.want, 6e-7)
-				near(t, "upper", s.Upper, c.want, 6e-7)
+				envtest.Near(t, "lower", s.Lower, c.want, 6e-7)
+				envtest.Near(t, "upper", s.Upper, c.want, 6e-7)
 				earned, err := mdp.Evaluate(t.Context(), m, s.Policy, policy.Options{})
 				if err != nil {
 					t.Fatal(err)
 				}
-				near(t, "the policy's value", earned.Lower, c.want, 1e-6)
+				envtest.Near(t, "the policy's value", earned.Lower, c.want, 1e-6)
 			})
 		}
 	}
@@ -122,16 +121,13 @@ func TestPublicModelsFullyObserved(t *testing.T) {
 			continue
 		}
 		t.Run(row.File, func(t *testing.T) {
-			m, err := modelfile.Read(envtest.ModelFile(t, row.File), envs.Limits{})
-			if err != nil {
-				t.Fatal(err)
-			}
+			m := envtest.Model(t, row.File)
 			discount := 1.0
 			if m.HasDiscount() {
 				discount = m.Discount
 			}
 			s := converge(t, mdp.Solve, variant(t, m, discount, 50), policy.Options{})
-			near(t, "the optimum", s.Lower, row.FullyObserved50, 1e-9*(1+math.Abs(row.FullyObserved50)))
+			envtest.Near(t, "the optimum", s.Lower, row.FullyObserved50, 1e-9*(1+math.Abs(row.FullyObserved50)))
 		})
 	}
 }
@@ -146,7 +142,7 @@ func TestPolicyIterationTraceImproves(t *testing.T) {
 		}
 		for k, round := range rounds {
 			for state, want := range plainValues(m, &policy.Table{Stages: [][]int32{round.Actions}}, 20_000) {
-				near(t, "a round's U", round.Values[state], want, 1e-9)
+				envtest.Near(t, "a round's U", round.Values[state], want, 1e-9)
 				if k > 0 && round.Values[state] < rounds[k-1].Values[state]-1e-9 {
 					t.Errorf("round %d is worse in state %d", k, state)
 				}

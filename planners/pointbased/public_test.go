@@ -6,9 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/envtest"
-	"github.com/beliefgym/beliefgym/envs/modelfile"
 	"github.com/beliefgym/beliefgym/planners/pointbased"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
@@ -21,10 +19,7 @@ func TestPublicModelsMeetTheirReferenceBounds(t *testing.T) {
 			continue
 		}
 		t.Run(row.File, func(t *testing.T) {
-			m, err := modelfile.Read(envtest.ModelFile(t, row.File), envs.Limits{})
-			if err != nil {
-				t.Fatal(err)
-			}
+			m := envtest.Model(t, row.File)
 			if m.IsMDP() {
 				t.Skip("every variable is observed")
 			}

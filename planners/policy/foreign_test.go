@@ -13,20 +13,10 @@ import (
 
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/envtest"
-	"github.com/beliefgym/beliefgym/envs/modelfile"
 	"github.com/beliefgym/beliefgym/planners"
 	"github.com/beliefgym/beliefgym/planners/exact"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
-
-func publicModel(t *testing.T, file string) *envs.Model {
-	t.Helper()
-	m, err := modelfile.Read(envtest.ModelFile(t, file), envs.Limits{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return m
-}
 
 func solveExactly(t *testing.T, m *envs.Model) *policy.Solution {
 	t.Helper()
@@ -66,7 +56,7 @@ func TestPublicPoliciesGiveTheirModelsValues(t *testing.T) {
 		t.Run(file, func(t *testing.T) {
 			name, data := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)), envtest.ModelFile(t, file)
 			if name == "appl-tiger-old-text" {
-				if _, err := policy.Read(data, publicModel(t, "appl-tiger.pomdp")); err == nil || !strings.Contains(err.Error(), "old text") {
+				if _, err := policy.Read(data, envtest.Model(t, "appl-tiger.pomdp")); err == nil || !strings.Contains(err.Error(), "old text") {
 					t.Fatalf("got %v", err)
 				}
 				return
@@ -75,7 +65,7 @@ func TestPublicPoliciesGiveTheirModelsValues(t *testing.T) {
 			if !found {
 				model = rows[name+".pomdpx"]
 			}
-			m, slack := publicModel(t, model.File), 1e-6
+			m, slack := envtest.Model(t, model.File), 1e-6
 			if policy.FormatOf(file) == policy.APPL {
 				slack = 1e-3 * model.Upper // these solves stopped early, and have six digits
 			}
@@ -158,7 +148,7 @@ func TestPOMDPEvalConfirmsOurPolicies(t *testing.T) {
 	// A flat model, one that splits into blocks, and one with a fully observed variable.
 	for _, file := range []string{"paint.95.pomdp", "lambda-tmaze5.pomdp", "spec-rocksample-1x3.pomdpx"} {
 		t.Run(file, func(t *testing.T) {
-			m, path := publicModel(t, file), filepath.Join(t.TempDir(), "ours.policy")
+			m, path := envtest.Model(t, file), filepath.Join(t.TempDir(), "ours.policy")
 			solution := solveExactly(t, m)
 			if err := os.WriteFile(path, []byte(mustWrite(t, solution.Policy, m, policy.APPL)), 0o600); err != nil {
 				t.Fatal(err)
