@@ -174,7 +174,8 @@ func (b *Batch) Step(actions []int32) error {
 			tallies[i].earn(step.Reward, discount)
 		}
 		// Listing the slot needs no branch, which the processor would often guess wrong.
-		if ended[count] = int32(i); !slot.episode.running {
+		ended[count] = int32(i)
+		if !slot.episode.running {
 			count++
 		}
 	}

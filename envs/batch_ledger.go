@@ -94,7 +94,8 @@ func (l *ledger) begin(i int, episode *Episode) {
 	}
 	number := -1
 	if l.experiment != nil {
-		if number = l.tallies[i].Episode; !untouched {
+		number = l.tallies[i].Episode
+		if !untouched {
 			number = l.experiment.Next
 			l.experiment.Next++
 		}

@@ -35,7 +35,8 @@ func (b Belief) Dense(states int) []float64 {
 func (b Belief) Draw(random *Random) int {
 	u := random.Float64()
 	for i, p := range b.Probs {
-		if u -= p; u < 0 {
+		u -= p
+		if u < 0 {
 			return int(b.States[i])
 		}
 	}

@@ -61,7 +61,8 @@ func (b *Builder) failf(format string, args ...any) { b.fail(Errorf(InvalidModel
 
 // Reserve makes room for a number of transitions, or refuses them all at once.
 func (b *Builder) Reserve(transitions int) error {
-	if b.fail(b.limits.CheckEntries(float64(transitions))); b.err == nil {
+	b.fail(b.limits.CheckEntries(float64(transitions)))
+	if b.err == nil {
 		m := b.model
 		// Unlike slices.Grow, make does not clear memory that comes zeroed from the system.
 		m.transitions = append(make([]Transition, 0, len(m.transitions)+transitions), m.transitions...)
@@ -180,7 +181,8 @@ func (b *Builder) MarkReset(state, action int) {
 // Build validates the model and hands it over. The builder is then spent.
 func (b *Builder) Build() (*Model, error) {
 	m := b.model
-	if b.fail(b.limits.CheckEntries(float64(b.readings + len(m.transitions)))); b.err != nil {
+	b.fail(b.limits.CheckEntries(float64(b.readings + len(m.transitions))))
+	if b.err != nil {
 		return nil, b.err
 	}
 	for len(m.rowStart) <= m.States.Len()*m.Actions.Len() {

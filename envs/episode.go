@@ -94,7 +94,8 @@ func (m *Model) Draw(state, action int, random *Random) (next int, step Step) {
 	drawn, sum := 0, 0.0
 	for i := range len(transitions) - 1 {
 		sum += transitions[i].Prob
-		if drawn += oneIf(sum <= u); i >= shortRow && sum > u {
+		drawn += oneIf(sum <= u)
+		if i >= shortRow && sum > u {
 			break
 		}
 	}
@@ -112,7 +113,8 @@ func drawReading(readings []Reading, u float64) *Reading {
 	drawn, sum := 0, 0.0
 	for i := range len(readings) - 1 {
 		sum += readings[i].Prob
-		if drawn += oneIf(sum <= u); i >= shortRow && sum > u {
+		drawn += oneIf(sum <= u)
+		if i >= shortRow && sum > u {
 			break
 		}
 	}

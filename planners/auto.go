@@ -60,7 +60,8 @@ func takeTurns(ctx context.Context, m *envs.Model, o policy.Options) (*policy.So
 		if err != nil {
 			return nil, err
 		}
-		if best = bestOfBoth(best, solution, o.Precision); best.Converged || best.StopReason == policy.Rounding || ctx.Err() != nil {
+		best = bestOfBoth(best, solution, o.Precision)
+		if best.Converged || best.StopReason == policy.Rounding || ctx.Err() != nil {
 			break
 		}
 	}
@@ -79,7 +80,8 @@ func bestOfBoth(earlier, later *policy.Solution, precision float64) *policy.Solu
 		best = *earlier
 	}
 	best.Upper, best.StopReason = max(min(earlier.Upper, later.Upper), best.Lower), later.StopReason
-	if best.Converged = best.Gap() <= precision; best.Converged {
+	best.Converged = best.Gap() <= precision
+	if best.Converged {
 		best.StopReason = policy.Converged
 	}
 	return &best

@@ -182,7 +182,8 @@ func (c *Cache) find(ctx context.Context, key flightKey, m *envs.Model, s Settin
 func (c *Cache) leave(f *flight) bool {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if f.waiters--; f.waiters == 0 {
+	f.waiters--
+	if f.waiters == 0 {
 		c.retire(f)
 	}
 	return f.waiters == 0

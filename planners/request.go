@@ -68,7 +68,8 @@ func Answer(ctx context.Context, load problem.Loader, solve Solver, request Solv
 	if request.FullyObserved {
 		settings.Subject = SeeingAgent
 	}
-	if settings.Trace = request.IncludeTrace; settings.Trace && !settings.seesState(m) {
+	settings.Trace = request.IncludeTrace
+	if settings.Trace && !settings.seesState(m) {
 		return nil, envs.Invalidf("only MDP planners keep a trace, and this is a POMDP")
 	}
 	solution, err := solve(ctx, m, settings)

@@ -80,7 +80,8 @@ func graphValue(ctx context.Context, m *envs.Model, agent *agents.Agent) (value 
 			if m.Remaining(steps) != 1 {
 				reached = taken.push(v.mass*m.Discount, reached)
 			}
-			if moves += 1 + len(taken.edges); len(reached) > widestLayer || g.entries > mostGraphEntries || moves > mostGraphMoves ||
+			moves += 1 + len(taken.edges)
+			if len(reached) > widestLayer || g.entries > mostGraphEntries || moves > mostGraphMoves ||
 				g.nearTie && agent.SplitsHairs {
 				return value, false, nil
 			}
@@ -127,7 +128,8 @@ func (g *beliefGraph) move(ctx context.Context, at *vertex, steps int) (*move, e
 		return nil, envs.Errorf(envs.InvalidAction, "the policy takes action %q in state %q, which does not offer it",
 			g.model.Actions.Name(action), g.model.States.Name(state))
 	}
-	if at.last = at.moves[action]; at.last == nil {
+	at.last = at.moves[action]
+	if at.last == nil {
 		at.last = &move{reward: g.model.ExpectedReward(at.belief, action)}
 		for _, branch := range g.forecaster.Branches(at.belief, action) {
 			at.last.edges = append(at.last.edges, edge{g.vertex(branch.Belief), branch.Prob})

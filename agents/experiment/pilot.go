@@ -202,7 +202,8 @@ func (e Engine) episodesForWidth(ctx context.Context, p *Prepared) (int, error) 
 		if err := pilot.Merge(more); err != nil {
 			return 0, err
 		}
-		if needed = p.projectEpisodes(pilot); needed > MaxEpisodes {
+		needed = p.projectEpisodes(pilot)
+		if needed > MaxEpisodes {
 			return 0, envs.Errorf(envs.LimitExceeded, "a width of %g needs more than the limit of %d episodes (--width)", p.Case.Width, MaxEpisodes)
 		}
 	}

@@ -51,7 +51,8 @@ func (p *player) play(ctx context.Context, random streams) (outcome Outcome, luc
 	}
 	measuring := p.meter.measuresAny()
 	for weight := 1.0; ; weight *= p.model.Discount {
-		if p.stepsRun++; !here.decided || p.witness != nil || p.stepsRun%stepsPerCheck == 0 {
+		p.stepsRun++
+		if !here.decided || p.witness != nil || p.stepsRun%stepsPerCheck == 0 {
 			if err := p.decide(ctx, here, weight); err != nil {
 				return outcome, lucky, err
 			}

@@ -108,7 +108,8 @@ func (r Request) checkCase(ctx context.Context, load problem.Loader, c *Case) er
 	if len(r.Policies) == 0 {
 		return nil
 	}
-	if c.Policy = r.Policies[m.Hash()]; c.Policy == "" {
+	c.Policy = r.Policies[m.Hash()]
+	if c.Policy == "" {
 		return envs.Invalidf("none of the saved policies is for %q, whose model has the hash %s", c.Label, m.Hash())
 	}
 	if _, err := policy.Read([]byte(c.Policy), m); err != nil {

@@ -128,7 +128,8 @@ func (s *simulation) report(ctx context.Context, b batch, outcomes []Outcome) er
 		}
 	}
 	close(b.reported)
-	if s.done += b.to - b.from; s.watch.Progress != nil {
+	s.done += b.to - b.from
+	if s.watch.Progress != nil {
 		s.watch.Progress(s.done, s.total)
 	}
 	return ctx.Err()

@@ -66,7 +66,8 @@ func (j *journal) ended(records []envs.Record) {
 
 // next makes room for one more episode.
 func (b *batch) next() *episode {
-	if b.count++; b.count <= KeptEpisodes {
+	b.count++
+	if b.count <= KeptEpisodes {
 		b.latest = append(b.latest, episode{})
 	}
 	return &b.latest[(b.count-1)%KeptEpisodes]

@@ -216,7 +216,8 @@ func (s *Service) journalOf(ctx context.Context, run storedRun, m *envs.Model) (
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if j = s.journals[run.ID].Value(); j == nil {
+	j = s.journals[run.ID].Value()
+	if j == nil {
 		j = &journal{id: run.ID, name: run.Name, scorer: scorer, wake: s.wake, before: run.Totals.Episodes}
 		s.journals[run.ID] = weak.Make(j)
 		runtime.AddCleanup(j, s.forget, run.ID)

@@ -70,7 +70,8 @@ func (s *Service) drain(ctx context.Context, j *journal) error {
 	if err := s.writeUnsent(ctx, j); err != nil {
 		return err
 	}
-	if j.unsent = j.take(); j.unsent != nil {
+	j.unsent = j.take()
+	if j.unsent != nil {
 		j.unsent.id = uuid.NewString()
 	}
 	if err := s.writeUnsent(ctx, j); err != nil {

@@ -95,7 +95,8 @@ func parseNumber(text string) (float64, error) {
 func appendRefs(refs *[]envs.Ref) func(string) error {
 	return func(text string) error {
 		for name := range strings.SplitSeq(text, ",") {
-			if name = strings.TrimSpace(name); name == "" {
+			name = strings.TrimSpace(name)
+			if name == "" {
 				return errors.New("a state's name is empty")
 			}
 			*refs = append(*refs, envs.Ref{Name: name})

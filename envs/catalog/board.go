@@ -105,7 +105,8 @@ func (b board) move(cell int, d direction) int {
 func (b board) openCells() (cells, places []int) {
 	places = make([]int, len(b.tiles))
 	for cell, tile := range b.tiles {
-		if places[cell] = len(cells); tile != wallTile {
+		places[cell] = len(cells)
+		if tile != wallTile {
 			cells = append(cells, cell)
 		}
 	}
@@ -121,7 +122,8 @@ func (b board) draw(agent int, marks map[int]byte) string {
 		} else if mark, marked := marks[cell]; marked {
 			tile = mark
 		}
-		if picture = append(picture, tile); (cell+1)%b.columns == 0 {
+		picture = append(picture, tile)
+		if (cell+1)%b.columns == 0 {
 			picture = append(picture, '\n')
 		}
 	}

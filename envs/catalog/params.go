@@ -177,7 +177,8 @@ func parseRows(text string) (rows []string, ok bool) {
 		return rows, err == nil && len(rows) > 0
 	}
 	text = strings.ReplaceAll(text, `\n`, "\n") // as a shell passes it on
-	if rows = strings.FieldsFunc(text, func(r rune) bool { return r == '\r' || r == '\n' }); len(rows) != 1 {
+	rows = strings.FieldsFunc(text, func(r rune) bool { return r == '\r' || r == '\n' })
+	if len(rows) != 1 {
 		return rows, len(rows) > 0
 	}
 	rows = strings.FieldsFunc(rows[0], func(r rune) bool { return strings.ContainsRune("/,;|", r) })

@@ -103,7 +103,8 @@ func (t taxiTown) act(s taxiState, action int) envs.Outcome {
 	case action == pickUp && s.passenger == stand:
 		s.passenger = aboard
 	case action > pickUp && s.passenger == aboard && stand >= 0:
-		if s.passenger = stand; stand == s.destination {
+		s.passenger = stand
+		if stand == s.destination {
 			outcome.Reward, outcome.Terminated = 20, true
 		}
 	default:

@@ -43,7 +43,8 @@ func FullyObservedValue(m *envs.Model, horizon int) float64 {
 				}
 				q := 0.0
 				for _, t := range m.Transitions(state, action) {
-					if q += t.Prob * meanReward(m, t); !t.Terminated() {
+					q += t.Prob * meanReward(m, t)
+					if !t.Terminated() {
 						q += t.Prob * discount(m) * values[t.Next]
 					}
 				}
@@ -87,7 +88,8 @@ func bestValue(m *envs.Model, paid []float64, mass map[int32]float64, steps int)
 	for action := range m.Actions.Len() {
 		now, later := 0.0, splitMass{}
 		for _, state := range states {
-			if now += mass[state] * paid[int(state)*m.Actions.Len()+action]; steps == 1 {
+			now += mass[state] * paid[int(state)*m.Actions.Len()+action]
+			if steps == 1 {
 				continue
 			}
 			for _, t := range m.Transitions(int(state), action) {

@@ -33,7 +33,8 @@ func (l *lexer) advance() {
 			l.word, l.next = data[i:i+1], i+1
 			return
 		case c < ' ':
-			if i++; c == '\n' || c == '\r' && (i == len(data) || data[i] != '\n') {
+			i++
+			if c == '\n' || c == '\r' && (i == len(data) || data[i] != '\n') {
 				l.line++
 			}
 		case c == '#':

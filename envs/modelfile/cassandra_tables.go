@@ -39,7 +39,8 @@ func (c *cassandra) readFields(s *statement, axes ...*axis) (err error) {
 		if s.fields[s.given], err = c.index(a); err != nil {
 			return err
 		}
-		if s.given++; !c.skip(':') {
+		s.given++
+		if !c.skip(':') {
 			break
 		}
 	}

@@ -55,7 +55,8 @@ func decimal(x float64) string {
 func probability(p float64) string { return decimal(math.Min(p, 1)) }
 
 func (w cassandraWriter) space(keyword string, space envs.Space, names []string) {
-	if w.text(keyword, ": "); space.HasNames() {
+	w.text(keyword, ": ")
+	if space.HasNames() {
 		w.text(strings.Join(names, " "), "\n")
 	} else {
 		w.text(strconv.Itoa(space.Len()), "\n")

@@ -57,7 +57,8 @@ func (j *jsonModel) readBranch(v value) (branch, error) {
 		readField(f, "reset", &b.reset, readFlag),
 		j.readSensorOf(f, &b.sensor))
 	if b.reset && b.spread == nil {
-		if b.spread = j.start; j.start == nil {
+		b.spread = j.start
+		if j.start == nil {
 			b.spread = j.uniform(&j.states)
 		}
 	}
@@ -118,7 +119,8 @@ func (j *jsonModel) readTerminals(v value) (t table[terminal], err error) {
 }
 
 func (j *jsonModel) readTerminal(v value) (t terminal, err error) {
-	if t.sensor = unregistered; v.Type != gjson.JSON {
+	t.sensor = unregistered
+	if v.Type != gjson.JSON {
 		t.utility, err = aReward.read(v)
 		return t, err
 	}

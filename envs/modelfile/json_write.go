@@ -67,7 +67,8 @@ func (w *jsonWriter) header() {
 }
 
 func (w *jsonWriter) space(key string, space envs.Space) []string {
-	if w.key(key); !space.HasNames() {
+	w.key(key)
+	if !space.HasNames() {
 		w.index(space.Len())
 		return nil
 	}
@@ -197,7 +198,8 @@ func (w *jsonWriter) outcomes(state, action int) {
 	w.text("[")
 	w.joined(len(transitions), separator, func(i int) {
 		t := transitions[i]
-		if t.Reward = w.m.OwnReward(state, action, i); w.compact && !reset {
+		t.Reward = w.m.OwnReward(state, action, i)
+		if w.compact && !reset {
 			w.tuple(t)
 		} else {
 			w.outcome(t, reset)

@@ -96,7 +96,8 @@ func (f *factor) readInstance(e *element) (in instance, err error) {
 			in.repeated = append(in.repeated, d)
 		}
 	}
-	if in.column = repeat; f.own.role != reward {
+	in.column = repeat
+	if f.own.role != reward {
 		in.column, err = f.own.position(words[wanted-1])
 	}
 	return in, atLine(e.line, err)
@@ -242,7 +243,8 @@ func (f *factor) badSums() error {
 		if envs.SumsToOne(r.sum) {
 			continue
 		}
-		if bad++; r.sum == 0 {
+		bad++
+		if r.sum == 0 {
 			empty++
 		}
 		if bad <= mostShown {

@@ -202,7 +202,8 @@ func (f *flattener) addObserved(s *step, prob float64) error {
 func (f *flattener) stillApplies(recent *recentSensor, s *step) bool {
 	visible := int(uint32(s[nextState]) / uint32(f.hidden))
 	same := recent.rows != nil && recent.visible == visible
-	if recent.visible = visible; recent.rows == nil {
+	recent.visible = visible
+	if recent.rows == nil {
 		recent.rows = make([]int32, len(f.sights.factors))
 	}
 	for i, factor := range f.sights.factors {

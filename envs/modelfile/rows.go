@@ -66,7 +66,8 @@ const (
 )
 
 func (b *budget) spend(work int) error {
-	if b.spent += float64(work); b.spent > passesAllowed*float64(b.limits.MaxEntries())+freeWork {
+	b.spent += float64(work)
+	if b.spent > passesAllowed*float64(b.limits.MaxEntries())+freeWork {
 		return envs.Errorf(envs.LimitExceeded,
 			"the file's wildcards cover too many entries for the limit of %d (--max-entries)", b.limits.MaxEntries())
 	}
@@ -75,7 +76,8 @@ func (b *budget) spend(work int) error {
 
 // reserve accounts for the rows of one more table, before it is made.
 func (b *budget) reserve(rows float64) error {
-	if b.held += rows; b.held <= freeWork {
+	b.held += rows
+	if b.held <= freeWork {
 		return nil
 	}
 	return b.limits.CheckEntries(b.held)
@@ -156,7 +158,8 @@ func (t *rowTable) set(rows span, column int, value float64, line int) error {
 			if value != 0 && int(e.size) < t.width {
 				e.size++
 			}
-			if after = int32(len(t.edits) - 1); t.edits[after] != e {
+			after = int32(len(t.edits) - 1)
+			if t.edits[after] != e {
 				after = t.add(e)
 				if err := t.budget.spend(min(rows.count-1, 1) * editCost); err != nil {
 					return err

@@ -159,7 +159,8 @@ func ParseStep(m *envs.Model, text string) (Step, error) {
 			cuts = append(cuts, step)
 		}
 	}
-	switch cuts = append(known, cuts...); {
+	cuts = append(known, cuts...)
+	switch {
 	case len(cuts) == 0:
 		return Step{}, envs.Invalidf("a step is written ACTION:OBSERVATION, found %q", text)
 	case len(known) > 1:

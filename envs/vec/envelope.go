@@ -30,7 +30,8 @@ func NewEnvelope(vectors [][]float64) *Envelope {
 
 // Add appends a vector, which must not change afterwards.
 func (e *Envelope) Add(vector []float64) {
-	if e.vectors = append(e.vectors, vector); len(e.vectors) > mostUntiled {
+	e.vectors = append(e.vectors, vector)
+	if len(e.vectors) > mostUntiled {
 		for _, untiled := range e.vectors[e.count:] {
 			e.tile(untiled)
 		}

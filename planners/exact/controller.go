@@ -59,10 +59,12 @@ func (g graph) evaluate(w *worker, guess stage, spread float64, sweeps int) [][]
 	}
 	var change policy.Bounds
 	for range sweeps {
-		if change = g.sweep(w, values, fresh); w.stopped() {
+		change = g.sweep(w, values, fresh)
+		if w.stopped() {
 			return nil
 		}
-		if values, fresh = fresh, values; change.Gap() <= spread {
+		values, fresh = fresh, values
+		if change.Gap() <= spread {
 			break
 		}
 	}

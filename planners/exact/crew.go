@@ -81,7 +81,8 @@ func (w *worker) join(l *loop) bool {
 	}
 	var done int64
 	for i := l.taken.Add(1) - 1; i < l.count; i = l.taken.Add(1) - 1 {
-		if done++; !w.stopped() {
+		done++
+		if !w.stopped() {
 			l.task(w, int(i))
 		}
 	}
@@ -104,7 +105,8 @@ func (w *worker) helpUntil(finished func() bool) {
 }
 
 func (c *crew) announce() {
-	if c.events.Add(1); c.sleepers.Load() > 0 {
+	c.events.Add(1)
+	if c.sleepers.Load() > 0 {
 		c.alarm.L.Lock()
 		c.alarm.Broadcast()
 		c.alarm.L.Unlock()
@@ -120,7 +122,8 @@ func (c *crew) await(seen uint64) {
 	}
 	c.alarm.L.Lock()
 	defer c.alarm.L.Unlock()
-	for c.sleepers.Add(1); c.events.Load() == seen; {
+	c.sleepers.Add(1)
+	for c.events.Load() == seen {
 		c.alarm.Wait()
 	}
 	c.sleepers.Add(-1)

@@ -58,10 +58,12 @@ func (s *solver) solveEndless() {
 			return
 		}
 
-		if idle++; bounds.Gap() < narrowest*(1-0.25/weight) {
+		idle++
+		if bounds.Gap() < narrowest*(1-0.25/weight) {
 			narrowest, idle = bounds.Gap(), 0
 		}
-		switch allowance = min(allowance, max(coarseShare*change.Gap(), fine)); {
+		allowance = min(allowance, max(coarseShare*change.Gap(), fine))
+		switch {
 		case idle > mostIdleUpdates && allowance <= toleranceFloor*scale:
 			return
 		case idle > 1:
@@ -91,7 +93,8 @@ func (s *solver) improve(g graph, values stage, spread, tolerance, scale float64
 		}
 		evaluated, zero := newSet(width, values[i].len()), single(make([]float64, width), plan{})
 		for vector := range slices.Chunk(earned[i], width) {
-			if evaluated.add(vector, plan{}); !w.spend(3 * width) {
+			evaluated.add(vector, plan{})
+			if !w.spend(3 * width) {
 				return
 			}
 		}

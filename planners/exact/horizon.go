@@ -49,7 +49,8 @@ func (s *solver) solveStages() {
 		}
 		s.held.Store(held - current.bytes() + next.bytes() + exportedBytes(next))
 		sofar, current = s.advance(sofar, next, loss, change, scale), next
-		if s.solution.Iterations++; s.converged() && rest > mostStepsWorthFinishing {
+		s.solution.Iterations++
+		if s.converged() && rest > mostStepsWorthFinishing {
 			return
 		}
 	}

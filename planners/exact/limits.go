@@ -52,7 +52,8 @@ type meter struct {
 // spend counts some arithmetic, and reports whether to go on.
 func (m *meter) spend(work int) bool {
 	const overhead = 100 // of whatever the caller does around it
-	if m.work += work + overhead; m.work > workBetweenLooks {
+	m.work += work + overhead
+	if m.work > workBetweenLooks {
 		m.work = 0
 		m.look()
 	}

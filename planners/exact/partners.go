@@ -77,7 +77,8 @@ func (c cell) splitCost(vectors int) int { return 2 * vectors * c.corners * c.co
 func (c cell) split(w *worker, budget int, leaves *[]cell) {
 	vectors := len(c.left.indices) + len(c.right.indices)
 	cost := c.splitCost(vectors)
-	if budget -= cost; budget < 0 || c.pairs() <= pairsPerVector*vectors || !w.spend(cost) {
+	budget -= cost
+	if budget < 0 || c.pairs() <= pairsPerVector*vectors || !w.spend(cost) {
 		*leaves = append(*leaves, cell{left: contenders{indices: c.left.indices}, right: contenders{indices: c.right.indices}})
 		return
 	}

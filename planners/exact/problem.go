@@ -62,7 +62,8 @@ type place struct{ block, position int32 }
 // compile returns nil if the solve stops first.
 func compile(w *worker, m *envs.Model) *problem {
 	const stateBytes, actionBytes = 100, 56
-	if w.look(); !w.reserve(int64(m.States.Len()) * (stateBytes + 8*int64(m.Actions.Len()))) {
+	w.look()
+	if !w.reserve(int64(m.States.Len()) * (stateBytes + 8*int64(m.Actions.Len()))) {
 		return nil
 	}
 	p, starts := &problem{Model: m}, m.Starts()
@@ -86,7 +87,8 @@ func compile(w *worker, m *envs.Model) *problem {
 	}
 	for i := range p.blocks {
 		for a := range m.Actions.Len() {
-			if p.blocks[i].actions = append(p.blocks[i].actions, p.compileAction(w, blocks[i], a, places)); w.stopped() {
+			p.blocks[i].actions = append(p.blocks[i].actions, p.compileAction(w, blocks[i], a, places))
+			if w.stopped() {
 				return nil
 			}
 		}

@@ -75,7 +75,8 @@ func (w *worker) prune(sums []crossSum, seeds []point, tolerance, scale float64)
 	batch := w.spare[:0]
 	w.spare = nil // this worker may start another prune while it waits
 	for size := 1; !w.stopped(); {
-		if batch = untried.fill(batch, size); len(batch) == 0 {
+		batch = untried.fill(batch, size)
+		if len(batch) == 0 {
 			break
 		}
 		p.try(w, batch)
@@ -161,7 +162,8 @@ func (p *pruning) keepBestAt(w *worker, at point, margin float64) (best candidat
 			}
 		}
 	}
-	if kept = p.kept.len() == 0 || value-w.score(p.kept, at) > margin; kept {
+	kept = p.kept.len() == 0 || value-w.score(p.kept, at) > margin
+	if kept {
 		p.keep(w, best)
 	}
 	return best, kept
@@ -191,7 +193,8 @@ func tieRank(values []float64) float64 {
 	sum, weight := 0.0, 1.0
 	for _, value := range values {
 		sum += weight * weight * value
-		if weight += math.Pi - 3; weight > 1 {
+		weight += math.Pi - 3
+		if weight > 1 {
 			weight -= math.Phi - 1
 		}
 	}

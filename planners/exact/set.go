@@ -58,7 +58,8 @@ func (s *set) add(values []float64, p plan) {
 	tile := s.tiles[len(s.tiles)-tileLanes*s.width:]
 	for state, value := range values {
 		lanes := tile[state*tileLanes:][:tileLanes]
-		if lanes[lane] = value; lane == 0 {
+		lanes[lane] = value
+		if lane == 0 {
 			for i := range lanes {
 				lanes[i] = value
 			}
@@ -114,7 +115,8 @@ func (sc *scanner) score(s *set, at point) float64 {
 func (sc *scanner) scoreRows(s *set, score func(values []float64) float64) float64 {
 	sc.scores = resized(sc.scores, wholeTiles(s.len()))
 	for i := range sc.scores {
-		if sc.scores[i] = math.Inf(-1); i < s.len() {
+		sc.scores[i] = math.Inf(-1)
+		if i < s.len() {
 			sc.scores[i] = score(s.vector(i))
 		}
 	}

@@ -72,7 +72,8 @@ func (lp *simplex) solve(candidate []float64, rivals *set, states []int32, scale
 	for range mostPivotsPerState * (len(states) + 1) {
 		bound := lp.table[len(states)] * scale
 		if bound <= low {
-			if lead = min(lead, lp.mixtureLead()); lead <= low {
+			lead = min(lead, lp.mixtureLead())
+			if lead <= low {
 				break
 			}
 		}
@@ -106,7 +107,8 @@ func (lp *simplex) start(rival int) {
 	values, top, lead := lp.rivals.vector(rival), 0, math.Inf(-1)
 	for i, state := range lp.states {
 		excess := (lp.candidate[i] - values[state]) * lp.unit
-		if lp.basic[i], lp.table[i] = ^int32(i), excess; excess > lead {
+		lp.basic[i], lp.table[i] = ^int32(i), excess
+		if excess > lead {
 			top, lead = i, excess
 		}
 	}

@@ -43,7 +43,8 @@ func Solve(ctx context.Context, m *envs.Model, o policy.Options) (*policy.Soluti
 	defer s.crew.dismiss()
 	s.startBlind(m)
 	s.capBySeeing(ctx, m)
-	if s.problem = compile(s.worker, m); s.problem != nil {
+	s.problem = compile(s.worker, m)
+	if s.problem != nil {
 		if m.Horizon == 0 || s.beyondHorizon().Gap() <= o.Precision/10 {
 			s.solveEndless()
 		} else {
@@ -91,7 +92,8 @@ func (s *solver) converged() bool { return s.solution.Gap() <= s.options.Precisi
 
 // report narrows the interval, and says whether the lower bound is the best so far.
 func (s *solver) report(bounds policy.Bounds) (best bool) {
-	if best = bounds.Lower >= s.solution.Lower; best {
+	best = bounds.Lower >= s.solution.Lower
+	if best {
 		s.solution.Lower = bounds.Lower
 	}
 	s.solution.Upper = max(min(s.solution.Upper, bounds.Upper), s.solution.Lower)
@@ -142,7 +144,8 @@ func (s *solver) finish(began time.Time) *policy.Solution {
 		vectors.Graph = s.graph
 		solution.Policy, solution.Vectors = vectors, vectors.Count(s.Horizon)
 	}
-	switch solution.Converged = s.converged(); {
+	solution.Converged = s.converged()
+	switch {
 	case solution.Converged:
 		solution.StopReason = policy.Converged
 	case s.stopped():

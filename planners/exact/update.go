@@ -59,7 +59,8 @@ func (w *worker) backUp(index int, a *action, previous stage, allowance, scale f
 	parts := make([]*set, len(a.branches))
 	for i := range a.branches {
 		projected := w.project(&a.branches[i], previous, width)
-		if parts[i] = projected; projected != nil && projected.len() > 1 {
+		parts[i] = projected
+		if projected != nil && projected.len() > 1 {
 			parts[i] = pruned(crossSum{projected, zero})
 			w.release(projected.bytes())
 		} else {
@@ -72,7 +73,8 @@ func (w *worker) backUp(index int, a *action, previous stage, allowance, scale f
 	slices.SortStableFunc(parts, func(x, y *set) int { return x.len() - y.len() })
 	for i, part := range parts {
 		sum := last
-		if last.right = part; i == 0 {
+		last.right = part
+		if i == 0 {
 			continue
 		}
 		if sum.left.len() == 1 {
@@ -80,7 +82,8 @@ func (w *worker) backUp(index int, a *action, previous stage, allowance, scale f
 		} else {
 			last.left = pruned(sum)
 		}
-		if w.release(sum.left.bytes() + sum.right.bytes()); w.stopped() {
+		w.release(sum.left.bytes() + sum.right.bytes())
+		if w.stopped() {
 			return crossSum{}, 0
 		}
 	}

@@ -74,8 +74,10 @@ func (c chain) eliminate(watch clock, x []float64, below, above int) {
 				work += len(onward)
 			}
 		}
-		if work += width; work > chunkEntries {
-			if work = 0; watch.stopped() {
+		work += width
+		if work > chunkEntries {
+			work = 0
+			if watch.stopped() {
 				return
 			}
 		}
@@ -144,7 +146,8 @@ func (c chain) biCGStab(watch clock, x []float64, tolerance float64) bool {
 		floats.AddScaled(r, -omega, ar)
 
 		before := rho
-		if rho = floats.Dot(shadow, r); math.IsNaN(rho) || watch.stopped() {
+		rho = floats.Dot(shadow, r)
+		if math.IsNaN(rho) || watch.stopped() {
 			break
 		}
 		if residual := largest(r); residual < least {

@@ -106,7 +106,8 @@ func (s *discounted) certify(d change) {
 	}
 	values := s.solution.Values
 	maxError := max(shift-s.weight*d.least, s.weight*d.most-shift) + noise
-	if s.idle++; maxError < values.Error {
+	s.idle++
+	if maxError < values.Error {
 		values.Error, s.idle = maxError, 0
 		for state, value := range s.v {
 			values.Stages[0][state] = value + shift
@@ -193,14 +194,16 @@ func (s *discounted) solve(d change) bool {
 }
 
 func (s *discounted) startSolver(watch clock, d change) bool {
-	if s.tooLarge = s.tooLarge || s.reserveSystem() != nil; s.tooLarge {
+	s.tooLarge = s.tooLarge || s.reserveSystem() != nil
+	if s.tooLarge {
 		return false
 	}
 	equations := compile(watch, s.model, s.rule, !s.howard())
 	if equations == nil {
 		return false
 	}
-	if s.solver = s.newSolver(watch, equations, nil); s.solver == nil {
+	s.solver = s.newSolver(watch, equations, nil)
+	if s.solver == nil {
 		return false
 	}
 	s.incumbents = nil

@@ -86,8 +86,10 @@ func (f *search) spread(watch clock, allowed rowSet) bool {
 				f.add(f.owner[row], f.depth[node]+1)
 			}
 		}
-		if work += len(rows); work > chunkEntries {
-			if work = 0; watch.stopped() {
+		work += len(rows)
+		if work > chunkEntries {
+			work = 0
+			if watch.stopped() {
 				return false
 			}
 		}

@@ -22,7 +22,8 @@ func (s *system) orderFromBest(watch clock) (sweepOrder, bool) {
 	}
 	f, worth := s.newSearch(), make([]float64, s.nodes())
 	for node := range int32(s.nodes()) {
-		if worth[node] = s.worth(node); s.hasRows(node) && s.firstEdge[s.firstRow[node]] == s.firstEdge[s.firstRow[node+1]] &&
+		worth[node] = s.worth(node)
+		if s.hasRows(node) && s.firstEdge[s.firstRow[node]] == s.firstEdge[s.firstRow[node+1]] &&
 			len(s.rowsInto(node)) == 0 {
 			f.add(node, 0) // such as a terminal state, which would only waste a search
 		}

@@ -42,7 +42,8 @@ func (p *planner) reduce() (*reduction, error) {
 
 	free := whole.rowsWhere(whole.isFree)
 	if slices.Contains(free, true) {
-		if r.node = whole.endComponents(p.clock, free); r.node == nil {
+		r.node = whole.endComponents(p.clock, free)
+		if r.node == nil {
 			return nil, errAnalysisStopped()
 		}
 	}
@@ -57,7 +58,8 @@ func (p *planner) reduce() (*reduction, error) {
 		return nil, errAnalysisStopped()
 	}
 	usable := r.rowsWhere(func(row int32) bool { return r.fate[r.owner[row]] == finite })
-	if r.toExit = r.keepSafe(p.clock, usable); r.toExit == nil {
+	r.toExit = r.keepSafe(p.clock, usable)
+	if r.toExit == nil {
 		return nil, errAnalysisStopped()
 	}
 	for node, known := range r.fate {
@@ -86,7 +88,8 @@ func (s *system) collapse(component []int32, free rowSet, mayStay, foldLoops boo
 		canStay := false
 		for _, node := range nodes {
 			for row, end := s.rowsOf(node); row < end; row++ {
-				if canStay = canStay || free[row]; !free[row] {
+				canStay = canStay || free[row]
+				if !free[row] {
 					b.copyRow(s, row, component, 0)
 				}
 			}

@@ -43,7 +43,8 @@ func (s *solver) check(watch clock, v []float64, tieMargin float64) (change, boo
 		d := noChange
 		for node := int32(from); node < int32(to); node++ {
 			row, best := s.bestRow(node, v, tieMargin)
-			if s.chosen[node] = row; row != none {
+			s.chosen[node] = row
+			if row != none {
 				d.add(v[node], best)
 			}
 		}

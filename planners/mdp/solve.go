@@ -74,7 +74,8 @@ func (p *planner) run() (*policy.Solution, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch solution.Converged = solution.Gap() <= p.options.Precision; {
+	solution.Converged = solution.Gap() <= p.options.Precision
+	switch {
 	case solution.Converged:
 		solution.StopReason = policy.Converged
 	case solution.StopReason == "":

@@ -146,7 +146,8 @@ func (p *planner) choose(state int, v []float64) choice {
 			c.runnerUp = q
 		}
 	}
-	if c.best = c.value; c.runnerUp > c.best {
+	c.best = c.value
+	if c.runnerUp > c.best {
 		c.best = c.runnerUp
 	}
 	return c

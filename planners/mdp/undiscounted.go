@@ -39,7 +39,8 @@ func (p *planner) solveUndiscounted() error {
 		rows: slices.Clone(reduced.safe), byState: make([]float64, p.states),
 	}
 	s.reportBounds()
-	if s.solver = p.newSolver(p.clock, reduced.system, reduced.safe); s.solver != nil {
+	s.solver = p.newSolver(p.clock, reduced.system, reduced.safe)
+	if s.solver != nil {
 		s.closeBounds()
 	}
 	s.finish()

@@ -34,7 +34,8 @@ func (s *solver) wave(watch clock, v []float64, bonus, tolerance float64) (large
 		firstMoved := end
 		for layer := back; layer < end; layer++ {
 			moved := s.sweepLayers(watch, layer, layer+1, compare)
-			if largest = max(largest, moved); moved > tolerance {
+			largest = max(largest, moved)
+			if moved > tolerance {
 				firstMoved = min(firstMoved, layer)
 				if layer < front-widest {
 					left = max(left, moved)

@@ -41,7 +41,8 @@ func (lb *lowerBound) backUp(b belief, remaining int) {
 			lb.tried, lb.found = lb.found, lb.tried
 		}
 	}
-	if lb.coarseness.note(best >= 0); best < 0 {
+	lb.coarseness.note(best >= 0)
+	if best < 0 {
 		return
 	}
 	p := &plan{
@@ -63,7 +64,8 @@ const coarsest, finest = 0.25, 1e-5
 
 func (c *coarseness) note(gained bool) {
 	const sample = 256
-	if c.backups++; gained {
+	c.backups++
+	if gained {
 		c.gains++
 	}
 	if c.backups < sample {

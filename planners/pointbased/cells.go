@@ -25,12 +25,14 @@ func newCells[T any](sp *space) cells[T] {
 // at returns the cell's T, and whether that has only now been made.
 func (c *cells[T]) at(where cell) (_ *T, isNew bool) {
 	if where.remaining != c.stage {
-		if c.stage, c.recent = where.remaining, c.stages[where.remaining]; c.recent == nil {
+		c.stage, c.recent = where.remaining, c.stages[where.remaining]
+		if c.recent == nil {
 			c.recent = make([]*T, c.blocks)
 			c.stages[c.stage] = c.recent
 		}
 	}
-	if isNew = c.recent[where.block] == nil; isNew {
+	isNew = c.recent[where.block] == nil
+	if isNew {
 		c.recent[where.block] = new(T)
 		c.all = append(c.all, c.recent[where.block])
 	}

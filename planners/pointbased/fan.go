@@ -70,7 +70,8 @@ func (f *fan) weigh(mv *move, first, last int) {
 	}
 	for i := first; i <= last; i++ {
 		mass := f.reached[i]
-		if f.reached[i] = 0; mass < vanishingMass {
+		f.reached[i] = 0
+		if mass < vanishingMass {
 			continue
 		}
 		at := mv.arrivals[i]

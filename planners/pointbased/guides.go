@@ -106,7 +106,8 @@ func (lb *lowerBound) simulationDepth() int {
 func (lb *lowerBound) draw(count int, prob func(int) float64) int {
 	u := lb.random.Float64()
 	for i := range count - 1 {
-		if u -= prob(i); u < 0 {
+		u -= prob(i)
+		if u < 0 {
 			return i
 		}
 	}
@@ -115,7 +116,8 @@ func (lb *lowerBound) draw(count int, prob func(int) float64) int {
 
 func (mv *move) drawArrival(position int32, u float64) (at arrival, survives bool) {
 	for link := mv.rowStart[position]; link < mv.rowStart[position+1]; link++ {
-		if u -= mv.probs[link]; u < 0 {
+		u -= mv.probs[link]
+		if u < 0 {
 			return mv.arrivals[mv.links[link]], true
 		}
 	}

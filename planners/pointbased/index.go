@@ -35,7 +35,8 @@ func (b belief) same(other belief) bool {
 	}
 	distance := 0.0
 	for i, p := range b.probs {
-		if distance += math.Abs(p - other.probs[i]); distance > sameBelief || b.states[i] != other.states[i] {
+		distance += math.Abs(p - other.probs[i])
+		if distance > sameBelief || b.states[i] != other.states[i] {
 			return false
 		}
 	}

@@ -40,7 +40,8 @@ func (ub *upperBound) interpolate(b belief, remaining int, values []float64) {
 		twin.lastUsed = ub.trials
 		lowerTo(values, twin.actions)
 	}
-	if ub.makeShortlist(b, set); len(ub.shortlist) > 0 {
+	ub.makeShortlist(b, set)
+	if len(ub.shortlist) > 0 {
 		weights, work := ub.packing.solve(ub.likely, ub.shortlist, set)
 		lowerTo(values, ub.mix(b, weights, remaining, set.worst))
 		ub.spend(work)

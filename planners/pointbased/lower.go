@@ -88,7 +88,8 @@ func (lb *lowerBound) layFloor() {
 			lb.adopt(stage[i])
 		}
 		lb.floors, lb.held = append(lb.floors, stage...), lb.held+8*len(values)
-		for lb.full = remaining < lb.horizon && lb.isShortOfMemory(); lb.full; {
+		lb.full = remaining < lb.horizon && lb.isShortOfMemory()
+		for lb.full {
 			lb.idle()
 		}
 		below = stage
@@ -118,7 +119,8 @@ const copies = lanes
 func (lb *lowerBound) use(set *planSet, p *plan) {
 	work := set.add(p)
 	lb.inUse++
-	if set.cell = p.cell; !set.unpublished {
+	set.cell = p.cell
+	if !set.unpublished {
 		set.unpublished, lb.changed = true, append(lb.changed, set)
 	}
 	lb.spend(work)

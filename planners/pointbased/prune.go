@@ -38,7 +38,8 @@ func (lb *lowerBound) isShortOfMemory() bool { return lb.held+lb.qmdp.held > lb.
 // makeRoom falls back on the plans that the policy needs, if memory is still short.
 func (lb *lowerBound) makeRoom() {
 	roomy := (lb.planMemory() - lb.qmdp.held) / 4 * 3
-	if lb.census(); lb.held <= roomy {
+	lb.census()
+	if lb.held <= roomy {
 		return
 	}
 	lb.walks++
@@ -55,7 +56,8 @@ func (lb *lowerBound) prune(keep func(*plan) bool) {
 		for _, p := range set.plans {
 			p.useful = false
 		}
-		if set.allRound = nil; len(kept) < len(set.plans) {
+		set.allRound = nil
+		if len(kept) < len(set.plans) {
 			lb.inUse -= len(set.plans)
 			set.clear()
 			for _, p := range kept {

@@ -51,7 +51,8 @@ func (s *scout) unroll() {
 		bytes += 2 * max(node.bytes(), 8*len(node.values)) * staged.horizon
 	}
 	s.spend(200 * len(nodes))
-	if s.unrollAt = s.worked + s.worked/8; work > s.worked || bytes > (staged.planMemory()-staged.held)/2 {
+	s.unrollAt = s.worked + s.worked/8
+	if work > s.worked || bytes > (staged.planMemory()-staged.held)/2 {
 		return
 	}
 	var below []*plan

@@ -115,7 +115,8 @@ func (ub *upperBound) lookAhead(ahead *lookAhead, v *visit, action int) {
 	ahead.bounds, ahead.values = resized(ahead.bounds, len(ahead.children)*ub.actions), resized(ahead.values, len(ahead.children))
 	ahead.staying, ahead.leaving = 0, ahead.reward
 	for branch, c := range ahead.children {
-		if ahead.values[branch] = math.Inf(-1); c.prob == 0 {
+		ahead.values[branch] = math.Inf(-1)
+		if c.prob == 0 {
 			continue
 		}
 		if next == v.remaining && c.same(v.belief) {

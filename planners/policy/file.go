@@ -113,7 +113,8 @@ func Read(data []byte, m *envs.Model) (Policy, error) {
 
 // firstByte skips white space, and returns 0 if there is nothing else.
 func firstByte(data []byte) byte {
-	if data = bytes.TrimSpace(data); len(data) > 0 {
+	data = bytes.TrimSpace(data)
+	if len(data) > 0 {
 		return data[0]
 	}
 	return 0

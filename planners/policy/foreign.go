@@ -71,7 +71,8 @@ func parseValues(text []byte, expected int) ([]float64, error) {
 	values := make([]float64, 0, min(expected, len(text)))
 	for {
 		values, text = appendShortDecimals(values, text)
-		if text = bytes.TrimSpace(text); len(text) == 0 {
+		text = bytes.TrimSpace(text)
+		if len(text) == 0 {
 			return values, nil
 		}
 		end := 1

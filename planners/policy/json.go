@@ -122,7 +122,8 @@ func (d *document) checkKind() error {
 		if !body.present {
 			continue
 		}
-		if found++; d.Kind != "" && !slices.Contains(body.kinds, d.Kind) {
+		found++
+		if d.Kind != "" && !slices.Contains(body.kinds, d.Kind) {
 			return envs.Invalidf("a policy with %q has the kind %q, found %q", body.field, body.kinds[0], d.Kind)
 		}
 	}

@@ -17,7 +17,8 @@ type nodeDocument struct {
 }
 
 func (d *document) setController(c *Controller) (err error) {
-	if d.StartAtBest = c.Start == nil; !d.StartAtBest {
+	d.StartAtBest = c.Start == nil
+	if !d.StartAtBest {
 		if d.Start, err = json.Marshal(nullable(c.Start)); err != nil {
 			return err
 		}
@@ -78,7 +79,8 @@ func parseNodes(raw jsontext.Value, m *envs.Model) (*Controller, error) {
 	}
 	c, seen := &Controller{Nodes: make([]Node, len(written))}, map[string]bool{}
 	for i, node := range written {
-		if c.Nodes[i].Name = node.Name; seen[c.NodeName(i)] {
+		c.Nodes[i].Name = node.Name
+		if seen[c.NodeName(i)] {
 			return nil, envs.Invalidf("two nodes are named %q", c.NodeName(i))
 		}
 		seen[c.NodeName(i)] = true

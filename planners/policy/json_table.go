@@ -50,7 +50,8 @@ func (d *document) memoryless(m *envs.Model) (Policy, error) {
 	}
 	probs := make([][]float64, len(choices.actions))
 	for i, action := range choices.actions {
-		if probs[i] = choices.mixed[i]; probs[i] == nil {
+		probs[i] = choices.mixed[i]
+		if probs[i] == nil {
 			probs[i] = make([]float64, m.Actions.Len())
 			probs[i][action] = 1
 		}
@@ -116,7 +117,8 @@ func (r *choiceReader) read(raw jsontext.Value) (choices, error) {
 		switch {
 		case action != missing:
 		case !r.isNeeded(i):
-			for c.actions[i] = 0; !r.offers(i, int(c.actions[i])); {
+			c.actions[i] = 0
+			for !r.offers(i, int(c.actions[i])) {
 				c.actions[i]++
 			}
 		case rest == nil:
@@ -166,7 +168,8 @@ func (r *choiceReader) checkOffered(i, action int) error {
 func (r *choiceReader) isNeeded(i int) bool {
 	if r.needed == nil {
 		states, shown := reachable(r.model)
-		if r.needed = shown; r.kind == "state" {
+		r.needed = shown
+		if r.kind == "state" {
 			r.needed = states
 		}
 	}

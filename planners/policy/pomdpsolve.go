@@ -94,7 +94,8 @@ func readAlpha(lines []textLine, m *envs.Model) (Policy, error) {
 			return nil, onLine(err, lines[0].number)
 		}
 		values, err := parseValues(lines[1].text, m.States.Len())
-		if vectors = append(vectors, Vector{Action: action, Values: values}); err == nil {
+		vectors = append(vectors, Vector{Action: action, Values: values})
+		if err == nil {
 			err = checkVector(m, blocks[0], vectors[len(vectors)-1])
 		}
 		if err != nil {

@@ -36,7 +36,8 @@ func CheckPlot(plot Plot, cases []experiment.Case) error {
 // Figure has a panel for each environment and, where several settings are swept,
 // for each combination of those that are not on the axis.
 func Figure(r experiment.Report, plot Plot) (chart.Figure, error) {
-	if plot = cmp.Or(plot, Auto); !slices.Contains([]Plot{Auto, Means, Regret}, plot) {
+	plot = cmp.Or(plot, Auto)
+	if !slices.Contains([]Plot{Auto, Means, Regret}, plot) {
 		return chart.Figure{}, envs.Invalidf("unknown plot %q: use auto, means or regret", plot)
 	}
 	var figure chart.Figure

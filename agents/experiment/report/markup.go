@@ -24,7 +24,8 @@ func (t table) padded(escape func(string) string) [][]string {
 	for _, row := range rows {
 		for column, cell := range row {
 			padding := strings.Repeat(" ", widths[column]-uniseg.StringWidth(cell))
-			if row[column] = cell + padding; t.align[column] == 'r' {
+			row[column] = cell + padding
+			if t.align[column] == 'r' {
 				row[column] = padding + cell
 			}
 		}
