@@ -60,7 +60,6 @@ type Batch struct {
 	rules  *Rules
 	slots  []Slot
 	trails []trail // by slot; nil for an MDP
-	ended  []int32 // room for the slots whose episodes one step ends
 	ledger *ledger // nil unless episodes are recorded or follow an experiment
 }
 
@@ -153,10 +152,8 @@ func (b *Batch) Step(actions []int32) error {
 	}
 	longest := longestHistory(len(b.slots))
 	tallies, discount := b.ledger.charge(b.slots, actions)
-	if b.ended == nil {
-		b.ended = make([]int32, len(b.slots))
-	}
-	ended, count := b.ended, 0
+	var ended [256]int32 // slots that are yet to be finished; a field would weigh on every small batch
+	count := 0
 	for i, action := range actions {
 		slot := &b.slots[i]
 		if !slot.episode.running {
@@ -177,6 +174,10 @@ func (b *Batch) Step(actions []int32) error {
 		ended[count] = int32(i)
 		if !slot.episode.running {
 			count++
+		}
+		if count == len(ended) {
+			b.finish(ended[:])
+			count = 0
 		}
 	}
 	b.finish(ended[:count])

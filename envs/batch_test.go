@@ -211,7 +211,7 @@ func TestRecordsOfAnExperimentDoNotDependOnWidthOrMode(t *testing.T) {
 		want.Steps, want.State = episode.Steps(), episode.State()
 		return want
 	}
-	for width, mode := range map[int]envs.Autoreset{1: envs.NextStep, 3: envs.SameStep, 8: envs.NextStep} {
+	for width, mode := range map[int]envs.Autoreset{1: envs.NextStep, 3: envs.SameStep, 8: envs.NextStep, 2000: envs.SameStep} {
 		seen := map[int]bool{}
 		b := envs.NewBatch(&envs.Rules{Model: m, Autoreset: mode}, width, 0)
 		b.Follow(3)
@@ -226,10 +226,10 @@ func TestRecordsOfAnExperimentDoNotDependOnWidthOrMode(t *testing.T) {
 		wantError(t, b.Reset(envs.Restart{Seed: new(uint64(1))}), envs.InvalidRequest, "takes no seed")
 		must(t, b.Reset(envs.Restart{}))
 		must(t, b.Reset(envs.Restart{})) // skips no episode
-		for range 100 {
+		for range max(100/width, 12) {
 			must(t, b.Step(offeredActions(m, &b)))
 		}
-		for k := range 10 {
+		for k := range max(10, width) {
 			if !seen[k] {
 				t.Errorf("width %d: episode %d was never played", width, k)
 			}
