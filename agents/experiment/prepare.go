@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"math"
 	"slices"
 	"time"
 
@@ -91,36 +90,6 @@ func (e Engine) begin(ctx context.Context, c Case) (*Prepared, error) {
 	return p, nil
 }
 
-// fetchRecordings reads the outside agents' episodes. They decide the number of
-// episodes, if the case leaves that open.
-func (e Engine) fetchRecordings(ctx context.Context, p *Prepared) (err error) {
-	wanted := cmp.Or(p.Case.Episodes, mostRecordedByDefault)
-	for _, entrant := range p.entrants {
-		if entrant.spec.Kind() != agents.KindRun {
-			continue
-		}
-		if e.Recorded == nil {
-			return entrant.blame(envs.Invalidf("runs are recorded by a server: submit the experiment to it (--server)"))
-		}
-		if entrant.Recording, err = e.Recorded(ctx, entrant.spec.Source(), p.model, p.Case.Seed, 0, wanted); err != nil {
-			return entrant.blame(err)
-		}
-		wanted = cmp.Or(p.Case.Episodes, max(len(entrant.Recording), 1))
-		p.Episodes = wanted
-	}
-	return p.checkRecordings()
-}
-
-func (p *Prepared) checkRecordings() error {
-	for _, e := range p.entrants {
-		if e.spec.Kind() == agents.KindRun && len(e.Recording) < p.Episodes {
-			return e.blame(envs.Invalidf("the run has played only the first %d episodes of seed %d, and the experiment needs %d",
-				len(e.Recording), p.Case.Seed, p.Episodes))
-		}
-	}
-	return nil
-}
-
 // enter solves the problem and makes the agents. Users' policies come first, so
 // that a fault in one is found before any time goes into planning.
 func (p *Prepared) enter(ctx context.Context, plans *agents.Plans) (err error) {
@@ -155,29 +124,6 @@ func (p *Prepared) makeAgents(ctx context.Context, plans *agents.Plans, fromFile
 		}
 	}
 	return nil
-}
-
-func (p *Prepared) chooseGuides(ctx context.Context) (err error) {
-	if solved, ok := p.solution.Policy.(*policy.Vectors); ok {
-		p.thinned, err = p.thin(ctx, solved)
-	}
-	p.setGuides()
-	return err
-}
-
-// setGuides derives from the solutions what simulating and summarising need.
-func (p *Prepared) setGuides() {
-	m, values := p.model, p.fullyObserved.Values
-	least, most := math.Inf(1), math.Inf(-1)
-	for state := range m.States.Len() {
-		least, most = min(least, values.V(state, m.Horizon)), max(most, values.V(state, m.Horizon))
-	}
-	if most-least < math.Inf(1) { // at discount 1 a state may have no finite value
-		p.guides.stateValues, p.unseen = values, unseenIn(m, most-least)
-	}
-	if solved, ok := p.solution.Policy.(*policy.Vectors); ok {
-		p.guides.beliefValue = agents.VectorValue(m, cmp.Or(p.thinned, solved))
-	}
 }
 
 // study values and rehearses the agents, side by side.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/beliefgym/beliefgym/agents"
 	"github.com/beliefgym/beliefgym/envs"
@@ -129,20 +128,4 @@ func (r Request) checkShared() error {
 		at("timeout", planners.Settings{Timeout: r.Timeout}.Check()),
 		r.Settings.Check(),
 	)
-}
-
-// Report is the outcome of a request, with all that is needed to repeat it.
-type Report struct {
-	Version string   `json:"version" doc:"Of beliefgym"`
-	Request Request  `json:"request" doc:"What was asked, without the contents of policy files"`
-	Results []Result `json:"results" doc:"One for each problem"`
-}
-
-// NewReport puts results beside their request.
-func NewReport(r Request, results []Result) Report {
-	r.Policies, r.Agents = nil, slices.Clone(r.Agents)
-	for i := range r.Agents {
-		r.Agents[i] = r.Agents[i].WithoutFile()
-	}
-	return Report{Version: envs.Version(), Request: r, Results: results}
 }

@@ -1,35 +1,19 @@
 package main
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
-	"net/url"
-	"os"
-	"slices"
 	"strconv"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/beliefgym/beliefgym/agents/experiment"
-	"github.com/beliefgym/beliefgym/envs"
 )
 
 const defaultServer = "http://" + defaultAddress
-
-const (
-	// An experiment survives a server's restart, so waiting for one does too, up to this long.
-	serverPatience = 3 * time.Minute
-	longestPoll    = 50 * time.Millisecond
-)
 
 // remoteExperiment is what a server says of an experiment.
 type remoteExperiment struct {
@@ -50,7 +34,7 @@ type remoteExperiment struct {
 
 func (f *experimentFlags) runRemotely(cmd *cobra.Command, address string, request experiment.Request) error {
 	ctx := cmd.Context()
-	server, err := newLab(address)
+	server, err := newClient(address)
 	if err != nil {
 		return err
 	}
@@ -75,7 +59,7 @@ func (f *experimentFlags) runRemotely(cmd *cobra.Command, address string, reques
 	return errors.Join(f.outputs.write(result), f.outputs.download(ctx, server, e))
 }
 
-func (o *experimentOutputs) download(ctx context.Context, server lab, e remoteExperiment) error {
+func (o *experimentOutputs) download(ctx context.Context, server client, e remoteExperiment) error {
 	fetch := func(route, path string) error {
 		return server.call(ctx, http.MethodGet, "experiments/"+e.ID+"/"+route, nil, func(body io.Reader) error {
 			return writeFile(path, func(w io.Writer) error {
@@ -96,118 +80,4 @@ func (o *experimentOutputs) download(ctx context.Context, server lab, e remoteEx
 		return nil
 	}
 	return fetch("episodes", o.episodes)
-}
-
-// lab is a client of a server.
-type lab struct {
-	address *url.URL
-	token   string
-}
-
-func newLab(address string) (lab, error) {
-	if !strings.Contains(address, "://") {
-		address = "http://" + address
-	}
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
-		return lab{}, errors.New("the server's address must be a URL such as " + defaultServer)
-	}
-	return lab{parsed, strings.TrimSpace(os.Getenv("BELIEFGYM_TOKEN"))}, nil
-}
-
-// uploadModels sends the files that a request names, and returns the request with
-// their names on the server. A name comes from the contents, so it replaces nobody's model.
-func (l lab) uploadModels(ctx context.Context, written experiment.Request) (experiment.Request, error) {
-	r, labels, names := written, written.EnvLabels(), map[string]string{}
-	r.Envs = slices.Clone(r.Envs)
-	for i, env := range written.Envs {
-		if !isModelFile(env.Env) {
-			continue
-		}
-		if names[env.Env] == "" {
-			data, err := os.ReadFile(env.Env)
-			if err != nil {
-				return r, err
-			}
-			names[env.Env] = fmt.Sprintf("file-%.10x", sha256.Sum256(data))
-			if err := l.call(ctx, http.MethodPut, "envs/"+names[env.Env], data, func(io.Reader) error { return nil }); err != nil {
-				return r, fmt.Errorf("%s: %w", env.Env, err)
-			}
-		}
-		r.Envs[i].Env, r.Envs[i].Label = names[env.Env], labels[i]
-	}
-	return r, nil
-}
-
-// await polls an experiment until it has ended.
-func (l lab) await(cmd *cobra.Command, e remoteExperiment) (remoteExperiment, error) {
-	ctx, bar, lastAnswer := cmd.Context(), newExperimentBar(cmd), time.Now()
-	defer bar.close()
-	for pause := 5 * time.Millisecond; e.Status == "queued" || e.Status == "running"; pause = min(2*pause, longestPoll) {
-		p := e.Progress
-		bar.show(e.Status, float64(p.Solved)/float64(max(p.Cases, 1))*float64(p.EpisodesDone)/float64(max(p.Episodes, 1)))
-		select {
-		case <-ctx.Done():
-			return e, fmt.Errorf("stopped waiting; the experiment goes on at %s", l.address.JoinPath("v1/experiments", e.ID).Redacted())
-		case <-time.After(pause):
-		}
-		switch err := l.call(ctx, http.MethodGet, "experiments/"+e.ID, nil, decodeInto(&e)); {
-		case err == nil:
-			lastAnswer = time.Now()
-		case envs.CodeOf(err) != "" || time.Since(lastAnswer) > serverPatience:
-			return e, fmt.Errorf("experiment %s: %w", e.ID, err)
-		}
-	}
-	if e.Status != "done" {
-		return e, fmt.Errorf("experiment %s: %s", e.ID, cmp.Or(e.Error.Message, e.Status))
-	}
-	return e, nil
-}
-
-func decodeInto(value any) func(io.Reader) error {
-	return func(body io.Reader) error {
-		if err := json.NewDecoder(body).Decode(value); err != nil {
-			return fmt.Errorf("the answer is not a beliefgym server's: %w", err)
-		}
-		return nil
-	}
-}
-
-// call sends a request to a route under /v1. An error has a code if asking again would not help.
-func (l lab) call(ctx context.Context, method, route string, body []byte, read func(io.Reader) error) error {
-	request, err := http.NewRequestWithContext(ctx, method, l.address.JoinPath("v1", route).String(), bytes.NewReader(body))
-	if err != nil {
-		return err
-	}
-	if method == http.MethodPost {
-		request.Header.Set("Content-Type", "application/json")
-	}
-	if l.token != "" {
-		request.Header.Set("Authorization", "Bearer "+l.token)
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return fmt.Errorf("no server answers at %s (start one with beliefgym serve): %w", l.address.Redacted(), errors.Unwrap(err))
-	}
-	defer func() { _ = response.Body.Close() }() // it has been read, or is not wanted
-	if response.StatusCode < http.StatusMultipleChoices {
-		return read(response.Body)
-	}
-	return refusal(response)
-}
-
-func refusal(response *http.Response) error {
-	var problem struct {
-		Code   envs.Code `json:"code"`
-		Detail string    `json:"detail"`
-	}
-	_ = json.NewDecoder(response.Body).Decode(&problem) // a proxy's page leaves the status to speak
-	message := cmp.Or(problem.Detail, "the server answered "+response.Status)
-	switch {
-	case response.StatusCode >= http.StatusInternalServerError:
-		return errors.New(message)
-	case response.StatusCode == http.StatusUnauthorized:
-		message = "the server needs its token in BELIEFGYM_TOKEN"
-	}
-	return &envs.Error{Code: cmp.Or(problem.Code, envs.InvalidRequest), Message: message}
 }

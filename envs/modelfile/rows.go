@@ -3,8 +3,6 @@ package modelfile
 import (
 	"math"
 	"slices"
-
-	"github.com/beliefgym/beliefgym/envs"
 )
 
 // rowTable is a sparse table written by statements that may cover many rows, the
@@ -51,37 +49,6 @@ const (
 
 // span is the rows first, first+stride, and so on.
 type span struct{ first, count, stride int }
-
-// budget bounds the work that wildcards make a short file ask for.
-type budget struct {
-	limits envs.Limits
-	spent  float64
-	held   float64
-}
-
-const (
-	passesAllowed = 4       // over a table of the largest size allowed
-	editCost      = 64      // an edit takes memory, where passing over a row takes only time
-	freeWork      = 1 << 22 // so that a low limit does not refuse a small file
-)
-
-func (b *budget) spend(work int) error {
-	b.spent += float64(work)
-	if b.spent > passesAllowed*float64(b.limits.MaxEntries())+freeWork {
-		return envs.Errorf(envs.LimitExceeded,
-			"the file's wildcards cover too many entries for the limit of %d (--max-entries)", b.limits.MaxEntries())
-	}
-	return nil
-}
-
-// reserve accounts for the rows of one more table, before it is made.
-func (b *budget) reserve(rows float64) error {
-	b.held += rows
-	if b.held <= freeWork {
-		return nil
-	}
-	return b.limits.CheckEntries(b.held)
-}
 
 // newRowTable makes a table of zeros, with room for some edits.
 func newRowTable(rows, width, edits int, b *budget) *rowTable {

@@ -1,0 +1,73 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/beliefgym/beliefgym/agents"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/policy"
+)
+
+func (p *Prepared) chooseGuides(ctx context.Context) (err error) {
+	if solved, ok := p.solution.Policy.(*policy.Vectors); ok {
+		p.thinned, err = p.thin(ctx, solved)
+	}
+	p.setGuides()
+	return err
+}
+
+// setGuides derives from the solutions what simulating and summarising need.
+func (p *Prepared) setGuides() {
+	m, values := p.model, p.fullyObserved.Values
+	least, most := math.Inf(1), math.Inf(-1)
+	for state := range m.States.Len() {
+		least, most = min(least, values.V(state, m.Horizon)), max(most, values.V(state, m.Horizon))
+	}
+	if most-least < math.Inf(1) { // at discount 1 a state may have no finite value
+		p.guides.stateValues, p.unseen = values, unseenIn(m, most-least)
+	}
+	if solved, ok := p.solution.Policy.(*policy.Vectors); ok {
+		p.guides.beliefValue = agents.VectorValue(m, cmp.Or(p.thinned, solved))
+	}
+}
+
+// thin keeps the part of the solved policy that matters along its own episodes. It
+// returns nil unless a lookahead through all of it would take much longer than acting.
+func (p *Prepared) thin(ctx context.Context, solved *policy.Vectors) (*policy.Vectors, error) {
+	const (
+		affordable    = 2048 // vectors times observations
+		sampled       = 384  // beliefs
+		sampledWeight = 0.2  // later steps are not sampled
+	)
+	m, branching := p.model, 1
+	for sensor := range m.Sensors() {
+		branching = max(branching, len(m.Readings(envs.Sensor(sensor))))
+	}
+	if branching <= 2 || branching*vectorsPerBlock(m, solved) <= affordable {
+		return nil, nil
+	}
+	agent, err := agents.Following(ctx, m, solved)
+	if err != nil {
+		return nil, err
+	}
+	var beliefs []envs.Belief
+	player := newPlayer(m, agent, newLuckMeter(m, guides{}, luck{}), true)
+	player.witness = func(view *agents.View, _ int, weight float64) {
+		if weight >= sampledWeight && len(beliefs) < sampled {
+			beliefs = append(beliefs, envs.Belief{})
+			beliefs[len(beliefs)-1].Set(view.Belief)
+		}
+	}
+	for k := 0; len(beliefs) < sampled; k++ {
+		if _, _, err := player.play(ctx, pilotStreams(p.Case.Seed, fittingPilot)(largestPilot+k)); err != nil {
+			return nil, err
+		}
+	}
+	return solved.Thinned(beliefs, m.Horizon), nil
+}
+
+func vectorsPerBlock(m *envs.Model, vectors *policy.Vectors) int {
+	return vectors.Count(m.Horizon)/len(vectors.Blocks) + 1
+}

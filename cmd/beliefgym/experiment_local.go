@@ -1,0 +1,87 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/beliefgym/beliefgym/agents/experiment"
+	"github.com/beliefgym/beliefgym/agents/experiment/report"
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/problem"
+)
+
+func (f *experimentFlags) runLocally(cmd *cobra.Command, request experiment.Request, from source) error {
+	if i := slices.IndexFunc(request.Agents, isRun); i >= 0 {
+		return fmt.Errorf("the agent %q is recorded on a server: name it with --server", request.Agents[i].Name)
+	}
+	engine := experiment.Engine{Load: readingFilesOnce(cmd, *f.limits), Workers: f.workers}
+	cases, err := request.Check(cmd.Context(), engine.Load)
+	if err != nil {
+		return from.locate(err)
+	}
+	var results []experiment.Result
+	play := func(episodes *report.EpisodeCSV) (err error) {
+		results, err = f.play(cmd, engine, cases, episodes)
+		return err
+	}
+	if f.outputs.episodes == "" {
+		err = play(nil)
+	} else {
+		err = writeFile(f.outputs.episodes, func(w io.Writer) error {
+			episodes := report.NewEpisodeCSV(w, cases)
+			return cmp.Or(play(episodes), episodes.Flush())
+		})
+	}
+	if err != nil {
+		f.outputs.salvage(experiment.NewReport(request, results))
+		return err
+	}
+	return f.outputs.write(experiment.NewReport(request, results))
+}
+
+// play runs the cases in turn, and returns those that were finished even if one fails.
+func (f *experimentFlags) play(cmd *cobra.Command, engine experiment.Engine, cases []experiment.Case, episodes *report.EpisodeCSV) (results []experiment.Result, err error) {
+	bar := newExperimentBar(cmd)
+	defer bar.close()
+	for i, c := range cases {
+		bar.show(c.Label+": planning", float64(i)/float64(len(cases)))
+		watch := experiment.Watch{Progress: func(done, total int) {
+			bar.show(c.Label+": playing", (float64(i)+float64(done)/float64(total))/float64(len(cases)))
+		}}
+		if episodes != nil {
+			watch.Episode = episodes.For(c)
+		}
+		result, err := engine.Run(cmd.Context(), c, watch)
+		if err == nil {
+			err = f.outputs.savePolicy(cmd.Context(), engine.Load, result)
+		}
+		if err != nil {
+			return results, fmt.Errorf("%s: %w", c.Label, err)
+		}
+		result.Policy = nil // a long sweep should not hold them all
+		results = append(results, result)
+	}
+	return results, nil
+}
+
+// readingFilesOnce is a file loader for which checking and then running a problem
+// costs one parse, and shows the same model even if the file changes between them.
+func readingFilesOnce(cmd *cobra.Command, limits envs.Limits) problem.Loader {
+	files, models := problem.FileLoader(limits), map[string]*envs.Model{}
+	return problem.NewLoader(limits, func(ctx context.Context, path string) (*envs.Model, error) {
+		if models[path] == nil {
+			m, err := files(ctx, problem.Problem{Env: path})
+			if err != nil {
+				return nil, err
+			}
+			models[path] = m
+			warn(cmd, m.Warnings...)
+		}
+		return models[path], nil
+	})
+}

@@ -1,0 +1,36 @@
+package modelfile
+
+import (
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// budget bounds the work that wildcards make a short file ask for.
+type budget struct {
+	limits envs.Limits
+	spent  float64
+	held   float64
+}
+
+const (
+	passesAllowed = 4       // over a table of the largest size allowed
+	editCost      = 64      // an edit takes memory, where passing over a row takes only time
+	freeWork      = 1 << 22 // so that a low limit does not refuse a small file
+)
+
+func (b *budget) spend(work int) error {
+	b.spent += float64(work)
+	if b.spent > passesAllowed*float64(b.limits.MaxEntries())+freeWork {
+		return envs.Errorf(envs.LimitExceeded,
+			"the file's wildcards cover too many entries for the limit of %d (--max-entries)", b.limits.MaxEntries())
+	}
+	return nil
+}
+
+// reserve accounts for the rows of one more table, before it is made.
+func (b *budget) reserve(rows float64) error {
+	b.held += rows
+	if b.held <= freeWork {
+		return nil
+	}
+	return b.limits.CheckEntries(b.held)
+}
