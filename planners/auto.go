@@ -53,12 +53,16 @@ func takeTurns(ctx context.Context, m *envs.Model, o policy.Options) (*policy.So
 	}
 	o.Progress = narrowing(o.Progress)
 	var best *policy.Solution
-	for _, t := range turns {
+	for i := range turns {
+		t := turns[i]
 		turnCtx, cancel := context.WithTimeout(ctx, min(timeout/t.divisor, t.limit))
 		solution, err := t.plan(turnCtx, m, o)
 		cancel()
 		if err != nil {
 			return nil, err
+		}
+		if i == 1 && len(turns) > 2 && best.Gap() < solution.Gap() {
+			turns[2] = turn{exact.Solve, 2, timeout} // it led on the shorter turn, so it is the better bet
 		}
 		best = bestOfBoth(best, solution, o.Precision)
 		if best.Converged || best.StopReason == policy.Rounding || ctx.Err() != nil {
