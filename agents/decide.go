@@ -80,7 +80,9 @@ func Decide(ctx context.Context, load problem.Loader, solver planners.Solver, re
 		if err != nil {
 			return nil, fmt.Errorf("agent %q: %w", spec, err)
 		}
-		response.Agents = append(response.Agents, Decision{spec.String(), m.Actions.Name(action), action, finite(response.Value - values[action])})
+		response.Agents = append(response.Agents, Decision{
+			Agent: spec.String(), Action: m.Actions.Name(action), Index: action, Loss: finite(response.Value - values[action]),
+		})
 	}
 	return response, nil
 }
@@ -149,7 +151,8 @@ func (at position) ask(ctx context.Context, spec Spec, plans *Plans) (int, error
 	defer cancel()
 	action, err := agent.NewActor()(limited, &view)
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
-		return 0, envs.Errorf(envs.LimitExceeded, "it did not decide within %s: give it fewer simulations, or raise the timeout", plans.Timeout())
+		return 0, envs.Errorf(envs.LimitExceeded, "it did not decide within %s: give it fewer simulations, or raise the timeout",
+			plans.Timeout())
 	}
 	return action, err
 }
@@ -157,8 +160,9 @@ func (at position) ask(ctx context.Context, spec Spec, plans *Plans) (int, error
 func newDecideResponse(m *envs.Model, values []float64) *DecideResponse {
 	response := &DecideResponse{Value: slices.Max(values)}
 	for action, value := range values {
-		response.Actions = append(response.Actions,
-			ActionValue{m.Actions.Name(action), action, finite(value), value >= response.Value-TieTolerance(m)})
+		response.Actions = append(response.Actions, ActionValue{
+			Action: m.Actions.Name(action), Index: action, Value: finite(value), Best: value >= response.Value-TieTolerance(m),
+		})
 	}
 	return response
 }

@@ -53,11 +53,17 @@ func followingVectors(m *envs.Model, vectors *policy.Vectors) *Agent {
 	act := func(_ context.Context, view *View) (int, error) {
 		action, _, covered := vectors.Best(view.Belief, m.Remaining(view.Steps))
 		if !covered {
-			return 0, envs.Invalidf("the policy has no vector for the belief after %d steps: it was made for another problem or start", view.Steps)
+			return 0, envs.Invalidf(
+				"the policy has no vector for the belief after %d steps: it was made for another problem or start", view.Steps)
 		}
 		return action, nil
 	}
-	return &Agent{Repeatable: true, Stationary: m.Horizon == 0 || len(vectors.Stages) == 1, Policy: vectors, NewActor: func() Actor { return act }}
+	return &Agent{
+		Repeatable: true,
+		Stationary: m.Horizon == 0 || len(vectors.Stages) == 1,
+		Policy:     vectors,
+		NewActor:   func() Actor { return act },
+	}
 }
 
 func followingTable(m *envs.Model, table *policy.Table) *Agent {

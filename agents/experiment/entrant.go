@@ -80,7 +80,8 @@ func (e *entrant) computeByPlanner(ctx context.Context, m *envs.Model, timeout t
 	case e.agent.Policy != nil && planners.HasExactValue(e.agent.Policy):
 		limited, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
-		value, err := planners.EvaluateExactly(limited, m, e.agent.Policy, policy.Options{Precision: exactWidth / 100 * min(agents.RewardScale(m), 1)})
+		precision := exactWidth / 100 * min(agents.RewardScale(m), 1)
+		value, err := planners.EvaluateExactly(limited, m, e.agent.Policy, policy.Options{Precision: precision})
 		if err != nil {
 			return err
 		}

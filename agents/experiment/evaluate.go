@@ -39,7 +39,8 @@ type Evaluation struct {
 // controller needs no episodes; vectors are simulated.
 func (e Engine) Evaluate(ctx context.Context, request EvaluateRequest, watch Watch) (*Evaluation, error) {
 	p, err := e.begin(ctx, Case{
-		Problem: request.Problem, Episodes: request.Episodes, Width: request.Width, Seed: request.Seed, Settings: planners.Settings{Timeout: request.Timeout},
+		Problem: request.Problem, Episodes: request.Episodes, Width: request.Width, Seed: request.Seed,
+		Settings: planners.Settings{Timeout: request.Timeout},
 	})
 	if err != nil {
 		return nil, err

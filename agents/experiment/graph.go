@@ -145,7 +145,8 @@ func (g *beliefGraph) move(ctx context.Context, at *vertex, steps int) (*move, e
 func (g *beliefGraph) vertex(b envs.Belief) *vertex {
 	const fractionBits = 52
 	highest := slices.Max(b.Probs)
-	g.nearTie = g.nearTie || slices.ContainsFunc(b.Probs, func(p float64) bool { return p < highest && p > highest*(1-1.0/(1<<comparedBits)) })
+	nearlyHighest := func(p float64) bool { return p < highest && p > highest*(1-1.0/(1<<comparedBits)) }
+	g.nearTie = g.nearTie || slices.ContainsFunc(b.Probs, nearlyHighest)
 	g.key = appendBelief(g.key[:0], b, fractionBits-comparedBits)
 	found := g.vertices[string(g.key)]
 	if found == nil {

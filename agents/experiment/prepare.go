@@ -187,7 +187,8 @@ func (p *Prepared) identify(used PolicyUsed, followed policy.Policy) error {
 
 // repeatable is false if the clock decided any figure.
 func (p *Prepared) repeatable() bool {
-	return !cutShort(p.solution) && !cutShort(p.fullyObserved) && !slices.ContainsFunc(p.entrants, func(e *entrant) bool { return e.CutShort })
+	return !cutShort(p.solution) && !cutShort(p.fullyObserved) &&
+		!slices.ContainsFunc(p.entrants, func(e *entrant) bool { return e.CutShort })
 }
 
 func cutShort(s *policy.Solution) bool { return s.StopReason == policy.Timeout }

@@ -98,7 +98,8 @@ func (r Request) checkCase(ctx context.Context, load problem.Loader, c *Case) er
 			continue
 		}
 		if agent.Policy == "" {
-			return at("agents", at(i, envs.Invalidf(`%q names a file, which a server does not open: send its contents in the agent's "policy" field`, agent.Name)))
+			return at("agents", at(i, envs.Invalidf(
+				`%q names a file, which a server does not open: send its contents in the agent's "policy" field`, agent.Name)))
 		}
 		if _, err := policy.Read([]byte(agent.Policy), m); err != nil {
 			return at("agents", at(i, fmt.Errorf("%q does not fit %q: %w", agent, c.Label, err)))

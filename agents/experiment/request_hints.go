@@ -69,9 +69,12 @@ func checkCommas(list *ast.SequenceNode) error {
 // splitsNumber reports whether a token is a comma with digits hard against both sides.
 func splitsNumber(comma *token.Token) bool {
 	digits := func(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
-	return comma.Type == token.CollectEntryType && comma.Prev != nil && comma.Next != nil &&
-		digits(strings.TrimPrefix(comma.Prev.Value, "-")) && digits(comma.Next.Value) && strings.HasPrefix(comma.Next.Origin, comma.Next.Value) &&
-		comma.Next.Position.Line == comma.Position.Line
+	before, after := comma.Prev, comma.Next
+	if comma.Type != token.CollectEntryType || before == nil || after == nil {
+		return false
+	}
+	touching := strings.HasPrefix(after.Origin, after.Value) && after.Position.Line == comma.Position.Line
+	return touching && digits(strings.TrimPrefix(before.Value, "-")) && digits(after.Value)
 }
 
 func decimalCommaAt(t *token.Token, text string) error {

@@ -107,9 +107,11 @@ func (e Env) checkSwept(name string) error {
 	_, fixed := optionsOf(e.Problem)[name]
 	switch {
 	case !slices.Contains(known, name) && !isBuiltIn:
-		return envs.Invalidf("only discount and horizon can be swept on %q, which is not built in%s", e.Env, envs.Suggest(e.Env, catalog.Names()))
+		return envs.Invalidf("only discount and horizon can be swept on %q, which is not built in%s",
+			e.Env, envs.Suggest(e.Env, catalog.Names()))
 	case !slices.Contains(known, name):
-		return envs.Invalidf("%s has no parameter %q%s: a sweep can vary %s", e.Env, name, envs.Suggest(name, known), strings.Join(known, ", "))
+		return envs.Invalidf("%s has no parameter %q%s: a sweep can vary %s",
+			e.Env, name, envs.Suggest(name, known), strings.Join(known, ", "))
 	case fixed:
 		return envs.Invalidf("%s is both set and swept: remove one", name)
 	case len(e.Sweep[name]) == 0:

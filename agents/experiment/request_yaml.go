@@ -90,7 +90,8 @@ func (r *yamlReader) read(node ast.Node, path string, depth int) (any, error) {
 	}
 	r.values++
 	if r.values > mostYAMLValues || depth > deepestYAML {
-		return nil, mistakeAt(node.GetToken(), "the file stands for more than %d values, or nests them more than %d deep", mostYAMLValues, deepestYAML)
+		return nil, mistakeAt(node.GetToken(), "the file stands for more than %d values, or nests them more than %d deep",
+			mostYAMLValues, deepestYAML)
 	}
 	switch node := node.(type) {
 	case *ast.MappingNode:

@@ -146,7 +146,13 @@ type table struct {
 
 func newTable(p *Prepared, entrants []*entrant) *table {
 	n := len(entrants)
-	t := &table{entrants: entrants, players: make([]*player, n), outcomes: make([]Outcome, n), reduced: make([]float64, n), tally: newTally(n)}
+	t := &table{
+		entrants: entrants,
+		players:  make([]*player, n),
+		outcomes: make([]Outcome, n),
+		reduced:  make([]float64, n),
+		tally:    newTally(n),
+	}
 	for i, entrant := range entrants {
 		if entrant.agent != nil {
 			t.players[i] = newPlayer(p.model, entrant.agent, newLuckMeter(p.model, p.guides, entrant.Weights), false)

@@ -28,7 +28,8 @@ func (e Engine) episodesForWidth(ctx context.Context, p *Prepared) (int, error) 
 		}
 		needed = p.projectEpisodes(pilot)
 		if needed > MaxEpisodes {
-			return 0, envs.Errorf(envs.LimitExceeded, "a width of %g needs more than the limit of %d episodes (--width)", p.Case.Width, MaxEpisodes)
+			return 0, envs.Errorf(envs.LimitExceeded, "a width of %g needs more than the limit of %d episodes (--width)",
+				p.Case.Width, MaxEpisodes)
 		}
 	}
 	return needed, nil

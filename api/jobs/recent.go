@@ -27,7 +27,9 @@ type recentCase struct {
 
 // get returns a case, which callers that come together load once. A caller that
 // gives up does not cancel the load, since others may be waiting for it.
-func (r *recentCases) get(ctx context.Context, key string, load func(context.Context) (*experiment.Prepared, error)) (*experiment.Prepared, error) {
+func (r *recentCases) get(
+	ctx context.Context, key string, load func(context.Context) (*experiment.Prepared, error),
+) (*experiment.Prepared, error) {
 	loaded := r.loads.DoChan(key, func() (any, error) {
 		if value, ok := r.lookup(key); ok {
 			return value, nil

@@ -87,7 +87,8 @@ func (q *Queue) checkRuns(ctx context.Context, load problem.Loader, c experiment
 			return err
 		}
 		if len(last) == 0 {
-			return envs.Errorf(envs.InvalidRequest, "the run %q has played fewer than the %d episodes that the experiment needs", agent.Source(), needed)
+			return envs.Invalidf("the run %q has played fewer than the %d episodes that the experiment needs",
+				agent.Source(), needed)
 		}
 	}
 	return nil

@@ -49,7 +49,7 @@ func (a *Adapter) Wait() { a.sessions.Wait() }
 
 func (a *Adapter) play(c echo.Context) error {
 	if !c.IsWebSocket() {
-		return envs.Errorf(envs.InvalidRequest, "this route is a WebSocket: give OpenEnv's client the base URL /openenv/ENV")
+		return envs.Invalidf("this route is a WebSocket: give OpenEnv's client the base URL /openenv/ENV")
 	}
 	a.sessions.Add(1)
 	defer a.sessions.Done()

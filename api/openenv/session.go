@@ -57,7 +57,7 @@ func (s *session) answer(text []byte) (reply *message, last bool) {
 	err := json.Unmarshal(text, &request)
 	switch {
 	case err != nil:
-		err = envs.Errorf(envs.InvalidRequest, `a message is an object such as {"type": "step", "data": {"action": 0}}`)
+		err = envs.Invalidf(`a message is an object such as {"type": "step", "data": {"action": 0}}`)
 	case request.Type == "reset":
 		reply, err = s.reset(request.Data)
 	case request.Type == "step":
@@ -79,7 +79,7 @@ func (s *session) reset(data fields) (*message, error) {
 	const longestID = 255
 	var id string
 	if given := data.take("episode_id"); given != nil && (json.Unmarshal(given, &id) != nil || len([]rune(id)) > longestID) {
-		return nil, envs.Errorf(envs.InvalidRequest, "episode_id must be a string of at most %d characters", longestID)
+		return nil, envs.Invalidf("episode_id must be a string of at most %d characters", longestID)
 	}
 	request, err := instances.ReadReset(fields{"seed": data.take("seed")}.encode())
 	if err != nil {
@@ -100,7 +100,8 @@ func (s *session) reset(data fields) (*message, error) {
 func (s *session) open(options fields) error {
 	for _, name := range []string{"env", "num_envs", "autoreset"} {
 		if options[name] != nil {
-			return envs.Errorf(envs.InvalidRequest, "a reset takes no %s: a WebSocket plays one episode at a time, of the environment in its URL", name)
+			return envs.Invalidf(
+				"a reset takes no %s: a WebSocket plays one episode at a time, of the environment in its URL", name)
 		}
 	}
 	wanted := s.options

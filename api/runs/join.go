@@ -46,7 +46,7 @@ func checkName(name string) error {
 	const longest = 100
 	if name == "" || utf8.RuneCountInString(name) > longest || envs.Printable(name) != name ||
 		strings.TrimSpace(name) != name || strings.Trim(name, ".") == "" || strings.ContainsAny(name, `/\`) {
-		return envs.Errorf(envs.InvalidRequest,
+		return envs.Invalidf(
 			"%.120q cannot name a run: use 1 to %d printable characters, with no slash and no space at either end", name, longest)
 	}
 	return nil
@@ -116,7 +116,8 @@ func (s *Service) join(ctx context.Context, run storedRun, source Source) error 
 func (r *storedRun) admit(source Source) (changed bool, err error) {
 	if source.Model.Hash() != r.ModelHash {
 		recorded, _ := json.Marshal(r.Problem) // it was read from JSON
-		return false, envs.Errorf(Conflict, "the run %q records another problem, %.200s as it was then: choose another name, or delete the run", r.Name, recorded)
+		return false, envs.Errorf(Conflict,
+			"the run %q records another problem, %.200s as it was then: choose another name, or delete the run", r.Name, recorded)
 	}
 	if seed := source.ExperimentSeed; seed != nil {
 		sameSeed := r.ExperimentSeed != nil && *r.ExperimentSeed == *seed
@@ -124,7 +125,8 @@ func (r *storedRun) admit(source Source) (changed bool, err error) {
 		case r.ExperimentSeed != nil && !sameSeed:
 			return false, envs.Errorf(Conflict, "the run %q has another experiment_seed: choose another name, or delete the run", r.Name)
 		case r.Paired > 0 && !source.Restored:
-			return false, envs.Errorf(Conflict, "the run %q has played its experiment's episodes already: choose another name, or delete the run", r.Name)
+			return false, envs.Errorf(Conflict,
+				"the run %q has played its experiment's episodes already: choose another name, or delete the run", r.Name)
 		}
 		r.ExperimentSeed, changed = seed, !sameSeed
 	}

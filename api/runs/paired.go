@@ -29,11 +29,15 @@ func Recordings(s *store.Store) experiment.Recordings {
 func (r *storedRun) checkPairs(m *envs.Model, seed uint64) error {
 	switch {
 	case r.ModelHash != m.Hash():
-		return envs.Errorf(envs.InvalidRequest, "the run %q played another problem: give the environment and the options that its instance had", r.Name)
+		return envs.Invalidf(
+			"the run %q played another problem: give the environment and the options that its instance had", r.Name)
 	case r.ExperimentSeed == nil:
-		return envs.Errorf(envs.InvalidRequest, "the run %q did not play an experiment's episodes: create its instance with experiment_seed", r.Name)
+		return envs.Invalidf(
+			"the run %q did not play an experiment's episodes: create its instance with experiment_seed", r.Name)
 	case *r.ExperimentSeed != seed:
-		return envs.Errorf(envs.InvalidRequest, "the run %q played other episodes: this experiment's seed is %d, and must be the run's experiment_seed (--seed)", r.Name, seed)
+		return envs.Invalidf(
+			"the run %q played other episodes: this experiment's seed is %d, and must be the run's experiment_seed (--seed)",
+			r.Name, seed)
 	}
 	return nil
 }
@@ -46,7 +50,7 @@ func (r *storedRun) outcomes(tx *store.Tx, from, to int) (outcomes []experiment.
 		switch {
 		case e.steps == 0 || index != int64(from+len(outcomes)):
 		case e.ending == envs.Abandoned:
-			abandoned = envs.Errorf(envs.InvalidRequest,
+			abandoned = envs.Invalidf(
 				"the run %q abandoned episode %d, which so has no return: only the %d episodes before it can be compared (--episodes)", r.Name, index, index)
 		default:
 			outcomes = append(outcomes, experiment.Outcome{

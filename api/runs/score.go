@@ -50,7 +50,8 @@ func stateValues(ctx context.Context, solve planners.Solver, m *envs.Model) (*po
 	case err != nil || ctx.Err() != nil:
 		return nil, cmp.Or(err, ctx.Err())
 	case solution.Values == nil || solution.Values.Error > largestValueError*max(1, math.Abs(solution.Lower)):
-		return nil, envs.Errorf(envs.Unsolvable, "regret needs the value of every state, and planning stopped short of that (%s)", solution.StopReason)
+		return nil, envs.Errorf(envs.Unsolvable, "regret needs the value of every state, and planning stopped short of that (%s)",
+			solution.StopReason)
 	}
 	return solution.Values, nil
 }
@@ -104,7 +105,8 @@ func (s *scorer) tabulate() [][]float64 {
 
 // score fills in an episode from its record.
 func (s *scorer) score(e *episode, r *envs.Record) {
-	e.total, e.discounted, e.regret, e.below, e.above = r.Return, r.Discounted, r.Regret, 0, 0
+	e.total, e.discounted, e.regret = r.Return, r.Discounted, r.Regret
+	e.below, e.above = 0, 0
 	e.steps, e.number, e.ending = int32(r.Steps), int32(r.Episode), r.Ending
 	if s.model != nil && (s.values == nil || r.Ending != envs.Terminated) {
 		s.settle(e, r)

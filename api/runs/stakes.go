@@ -44,5 +44,7 @@ func (s stakes) within(steps int) (worst, best float64) {
 	if steps > 1 {
 		allButLast = s.model.Weight(steps - 1)
 	}
-	return min(s.ongoing.least*all, s.ongoing.least*allButLast+s.final.least), max(s.ongoing.most*all, s.ongoing.most*allButLast+s.final.most)
+	worst = min(s.ongoing.least*all, s.ongoing.least*allButLast+s.final.least)
+	best = max(s.ongoing.most*all, s.ongoing.most*allButLast+s.final.most)
+	return worst, best
 }

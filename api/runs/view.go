@@ -189,7 +189,11 @@ func (a *account) regrets(regret, below, above float64) Regrets {
 	optimum, seeing := a.Baseline.Optimal.Bounds, a.Baseline.OptimalSeeingRewards.Bounds
 	other := regret + middle(seeing) - middle(optimum)
 	return Regrets{
-		Regret: &regret, Lower: new(regret - below - optimum.Gap()/2), Upper: new(regret + above + optimum.Gap()/2),
-		SeeingRewards: &other, SeeingRewardsLower: new(other - below - seeing.Gap()/2), SeeingRewardsUpper: new(other + above + seeing.Gap()/2),
+		Regret:             &regret,
+		Lower:              new(regret - below - optimum.Gap()/2),
+		Upper:              new(regret + above + optimum.Gap()/2),
+		SeeingRewards:      &other,
+		SeeingRewardsLower: new(other - below - seeing.Gap()/2),
+		SeeingRewardsUpper: new(other + above + seeing.Gap()/2),
 	}
 }

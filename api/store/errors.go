@@ -45,9 +45,10 @@ func (s *Store) explain(ctx context.Context, err error) error {
 	case sqliteCode == sqlite3.SQLITE_FULL, postgresCode == postgresDiskFull:
 		return envs.Errorf(Full, "the disk that holds the database %s is full, so nothing was stored", s)
 	case sqliteCode == sqlite3.SQLITE_IOERR_WRITE, sqliteCode == sqlite3.SQLITE_IOERR_SHMSIZE:
-		return envs.Errorf(Full, "the database %s cannot grow, so nothing was stored: its disk is full or failing, or a quota is used up", s)
+		return envs.Errorf(Full,
+			"the database %s cannot grow, so nothing was stored: its disk is full or failing, or a quota is used up", s)
 	case postgresCode == postgresBadUnicode:
-		return envs.Errorf(envs.InvalidRequest, "a name must be UTF-8 text without NUL characters")
+		return envs.Invalidf("a name must be UTF-8 text without NUL characters")
 	default:
 		return envs.Errorf(Unavailable, "the database %s is unavailable: %s", s, strings.Join(strings.Fields(err.Error()), " "))
 	}

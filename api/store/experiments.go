@@ -62,7 +62,8 @@ func scanExperiment(row scanner) (e Experiment, err error) {
 	p := &e.Progress
 	err = row.Scan(&e.ID, &e.Name, &e.requestHash, &created, &e.Status, &finished, &e.Error.Code, &e.Error.Message,
 		&p.Cases, &p.CasesSolved, &p.CasesDone, &p.Episodes, &p.EpisodesDone, &e.RangesQueued, &e.RangesDone)
-	if e.Created = timeOf(created); finished != 0 {
+	e.Created = timeOf(created)
+	if finished != 0 {
 		e.Finished = timeOf(finished)
 	}
 	return e, err
@@ -94,7 +95,8 @@ func (s *Store) WholeExperiment(ctx context.Context, id string) (e Experiment, r
 			return err
 		}
 		file, err := tx.content(e.requestHash)
-		if request = file.Data; err == nil && e.Status == Done {
+		request = file.Data
+		if err == nil && e.Status == Done {
 			cases, err = list(tx, scanCase, selectCases+`WHERE experiment = $1 ORDER BY position`, id)
 		}
 		return err

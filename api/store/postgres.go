@@ -29,7 +29,7 @@ func openPostgres(location string) (database, error) {
 	config, err := pgxpool.ParseConfig(location)
 	if err != nil || passwordSpills(location) {
 		// The parser's message quotes the URL, so it is left out.
-		return database{}, envs.Errorf(envs.InvalidRequest,
+		return database{}, envs.Invalidf(
 			"--db is not a valid URL such as %s (check its options, and percent-encode any of @ / ? # %% in the password)", urlExample)
 	}
 	server := config.ConnConfig

@@ -57,7 +57,7 @@ func connect(location string) (database, error) {
 	case strings.Contains(lower, "://"), strings.HasPrefix(lower, "postgres:"),
 		strings.HasPrefix(lower, "postgresql:"), strings.Contains(lower, "password="):
 		// Taken for a file's name, a mistyped URL would put its password on disk and in logs.
-		return database{}, envs.Errorf(envs.InvalidRequest, "--db must be a file or a URL such as %s", urlExample)
+		return database{}, envs.Invalidf("--db must be a file or a URL such as %s", urlExample)
 	default:
 		return openSQLite(location)
 	}

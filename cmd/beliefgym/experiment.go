@@ -102,7 +102,9 @@ func (f *experimentFlags) override(cmd *cobra.Command, r experiment.Request) (ex
 	if changed("seed") {
 		r.Seed = given.Seed
 	}
-	r.Planner, r.Precision, r.Timeout = cmp.Or(given.Planner, r.Planner), cmp.Or(given.Precision, r.Precision), cmp.Or(given.Timeout, r.Timeout)
+	r.Planner = cmp.Or(given.Planner, r.Planner)
+	r.Precision = cmp.Or(given.Precision, r.Precision)
+	r.Timeout = cmp.Or(given.Timeout, r.Timeout)
 	return r, nil
 }
 
@@ -142,10 +144,12 @@ func (f *experimentFlags) serverFor(r experiment.Request) string {
 		return f.server
 	case f.remote:
 		return cmp.Or(configured, defaultServer)
-	case slices.ContainsFunc(r.Agents, isRun), slices.ContainsFunc(r.Envs, func(e experiment.Env) bool { return !isBuiltIn(e.Env) && !isFile(e.Env) }):
+	case slices.ContainsFunc(r.Agents, isRun), slices.ContainsFunc(r.Envs, mayBeUploaded):
 		return configured
 	}
 	return ""
 }
 
 func isRun(agent agents.Spec) bool { return agent.Kind() == agents.KindRun }
+
+func mayBeUploaded(e experiment.Env) bool { return !isBuiltIn(e.Env) && !isFile(e.Env) }

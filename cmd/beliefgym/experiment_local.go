@@ -45,7 +45,9 @@ func (f *experimentFlags) runLocally(cmd *cobra.Command, request experiment.Requ
 }
 
 // play runs the cases in turn, and returns those that were finished even if one fails.
-func (f *experimentFlags) play(cmd *cobra.Command, engine experiment.Engine, cases []experiment.Case, episodes *report.EpisodeCSV) (results []experiment.Result, err error) {
+func (f *experimentFlags) play(
+	cmd *cobra.Command, engine experiment.Engine, cases []experiment.Case, episodes *report.EpisodeCSV,
+) (results []experiment.Result, err error) {
 	bar := newExperimentBar(cmd)
 	defer bar.close()
 	for i, c := range cases {

@@ -98,7 +98,8 @@ func addQueueFlags(cmd *cobra.Command, c *api.Config) (complete func(location st
 	flags.Var((*positive)(&c.Jobs.MaxQueued), "max-queued", "refuse an experiment when this many are queued or running")
 	addRescueFlag(cmd, &c.Jobs)
 	return func(location string) error {
-		if c.Jobs.Cores = c.Cores; flags.Changed("job-cores") {
+		c.Jobs.Cores = c.Cores
+		if flags.Changed("job-cores") {
 			c.Jobs.Cores = int(*cores)
 		}
 		if c.Jobs.Cores == 0 && !store.IsPostgres(location) {

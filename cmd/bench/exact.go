@@ -106,7 +106,8 @@ func (b *bench) runPOMDPSolve(ctx context.Context, solver, path string, horizon 
 	epsilon, output := number(policy.DefaultPrecision/m.Weight(horizon)/float64(2*m.Observations.Len())), filepath.Join(b.scratch, "exact")
 	command := exec.CommandContext(ctx, solver, "-pomdp", path, "-o", output,
 		"-method", "incprune", "-inc_prune", "generalized", "-epsilon", epsilon, "-prune_epsilon", epsilon)
-	if command.Dir = b.scratch; horizon > 0 {
+	command.Dir = b.scratch
+	if horizon > 0 {
 		command.Args = append(command.Args, "-horizon", strconv.Itoa(horizon))
 	} else {
 		command.Args = append(command.Args, "-stop_delta", number(policy.DefaultPrecision*(1-m.Discount)/m.Discount))

@@ -54,7 +54,8 @@ func (c *cassandra) checkTransitions() (entries int, err error) {
 		state := i / actions
 		hasCells := func(number int32) bool { return c.transitions.distinct[number].sum > 0 }
 		if !slices.ContainsFunc(c.transitions.rows[state*actions:][:actions], hasCells) {
-			return 0, errorAt(r.line, "T has no transitions from state %s, for all %d actions (sum 0)", label(c.spec.States, state), actions)
+			return 0, errorAt(r.line, "T has no transitions from state %s, for all %d actions (sum 0)",
+				label(c.spec.States, state), actions)
 		}
 		return 0, c.badSum('T', i, r)
 	}

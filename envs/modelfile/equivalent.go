@@ -81,7 +81,9 @@ func (e *equivalent) withoutHorizon() (*envs.Model, error) {
 	case float64(max(e.Entries(), states*e.Actions.Len()))*float64(horizon) > float64(growth(e.Model)):
 		return nil, envs.Invalidf("the format has no horizon, and %d copies of the model are too many: "+advice, horizon)
 	}
-	e.note("the format has no horizon, so each state has a copy for each of the %d steps (--horizon none writes the endless problem)", horizon)
+	e.note(
+		"the format has no horizon, so each state has a copy for each of the %d steps (--horizon none writes the endless problem)",
+		horizon)
 	d := derive(e.Model)
 	d.origin = func(state int) int { return state % states }
 	d.spec.States = respace(e.States, states*horizon, func(state int) string {

@@ -65,7 +65,8 @@ func (e *equivalent) withOneSensorPerArrival() (*envs.Model, error) {
 		return e.Model, nil
 	}
 	if entries > growth(e.Model) {
-		return nil, envs.Invalidf("its observations depend on more than the action and the next state, which would take %d transitions", entries)
+		return nil, envs.Invalidf(
+			"its observations depend on more than the action and the next state, which would take %d transitions", entries)
 	}
 	e.note("an observation may depend only on the action and the next state, so %d copies of states are added", len(origins))
 	d := derive(e.Model)

@@ -145,7 +145,8 @@ func (p *pomdpx) readFactor(e *element, s section) (*factor, error) {
 
 func (p *pomdpx) ownVariable(name string, s section) (*variable, error) {
 	if words := strings.Fields(name); p.byName[name] == nil && len(words) > 1 && p.byName[words[0]] != nil {
-		return nil, errorAt(0, "a joint table over %s is not supported: give each variable its own, with the others as parents", quote(name))
+		return nil, errorAt(0, "a joint table over %s is not supported: give each variable its own, with the others as parents",
+			quote(name))
 	}
 	v, err := p.findIn(s, name)
 	if err == nil && v.role != s.role {

@@ -25,7 +25,8 @@ type factor struct {
 
 func (f *factor) readParameter(parameter *element, b *budget) error {
 	if kind := parameter.attribute("type"); strings.EqualFold(kind, "DD") {
-		return errorAt(parameter.line, `decision diagrams (type="DD") are not supported: write %s as a table (type="TBL")`, quote(f.own.name))
+		return errorAt(parameter.line, `decision diagrams (type="DD") are not supported: write %s as a table (type="TBL")`,
+			quote(f.own.name))
 	} else if kind != "" && !strings.EqualFold(kind, "TBL") {
 		return errorAt(parameter.line, `a <Parameter> of type %s is not supported: use type="TBL"`, quote(kind))
 	}

@@ -22,7 +22,8 @@ func (f *factor) readInstance(e *element) (in instance, err error) {
 		wanted++
 	}
 	if len(words) != wanted {
-		return in, errorAt(e.line, "an <Instance> of %s needs %d values, found %d: %s", quote(f.own.name), wanted, len(words), quote(e.content()))
+		return in, errorAt(e.line, "an <Instance> of %s needs %d values, found %d: %s",
+			quote(f.own.name), wanted, len(words), quote(e.content()))
 	}
 	for i, parent := range f.parents {
 		value, err := parent.position(words[i])

@@ -112,7 +112,8 @@ func (s *solver) offerController(g graph, values stage, fine float64) {
 	if s.Horizon > 0 || !s.reserve(8*int64(nodes+s.Actions.Len())*int64(s.Observations.Len())) {
 		return
 	}
-	if earned := g.evaluate(s.worker, values, fine, mostSweeps); earned != nil && g.valueOfStart(earned) >= s.solution.Lower-s.options.Precision {
+	earned := g.evaluate(s.worker, values, fine, mostSweeps)
+	if earned != nil && g.valueOfStart(earned) >= s.solution.Lower-s.options.Precision {
 		s.graph = g.controller()
 	}
 }

@@ -141,7 +141,8 @@ func (lp *simplex) inverse(k int) []float64 { return lp.table[(k+1)*len(lp.colum
 // position in tight of the most negative entry, and otherwise -1.
 func (lp *simplex) readBelief() (worst int) {
 	states, probs := resized(lp.belief.states, len(lp.tight)), resized(lp.belief.probs, len(lp.tight))
-	worst, least, sum, support := -1, negativeProb, 0.0, 0
+	worst, least := -1, negativeProb
+	sum, support := 0.0, 0
 	for k, i := range lp.tight {
 		if prob := -lp.table[(k+1)*len(lp.column)+len(lp.states)]; prob > 0 {
 			states[support], probs[support], sum = lp.states[i], prob, sum+prob

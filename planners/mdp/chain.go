@@ -128,7 +128,10 @@ func (c chain) biCGStab(watch clock, x []float64, tolerance float64) bool {
 		c.sweep(watch, into, 0)
 		floats.SubTo(into, e, into)
 	}
-	r, shadow, e, best, p, ap, ar := vector(), vector(), vector(), vector(), vector(), vector(), vector()
+	e, best := vector(), vector()   // the correction, and the best one so far
+	r, shadow := vector(), vector() // the residual, and the first one
+	p := vector()                   // the direction of search
+	ap, ar := vector(), vector()    // (I - G) p and (I - G) r
 	copy(r, x)
 	least := c.sweep(watch, r, 1)
 	floats.Sub(r, x)

@@ -123,7 +123,8 @@ func (s *system) keepOnly(set rowSet) {
 				continue
 			}
 			targets, weights := s.targets(row), s.weights(row)
-			s.reward[rows], s.exit[rows], s.owner[rows], s.origin[rows] = s.reward[row], s.exit[row], s.owner[row], s.origin[row]
+			s.reward[rows], s.exit[rows] = s.reward[row], s.exit[row]
+			s.owner[rows], s.origin[rows] = s.owner[row], s.origin[row]
 			s.firstEdge[rows] = edges
 			copy(s.target[edges:], targets)
 			copy(s.weight[edges:], weights)
@@ -131,7 +132,8 @@ func (s *system) keepOnly(set rowSet) {
 		}
 	}
 	s.firstRow[s.nodes()], s.firstEdge[rows] = rows, edges
-	s.reward, s.firstEdge, s.target, s.into = s.reward[:rows], s.firstEdge[:rows+1], s.target[:edges], nil
+	s.reward, s.firstEdge, s.target = s.reward[:rows], s.firstEdge[:rows+1], s.target[:edges]
+	s.into = nil
 }
 
 const askForObjective = "set a horizon (--horizon) or a discount below 1 (--discount)"

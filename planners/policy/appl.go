@@ -90,7 +90,8 @@ func readAPPL(data []byte, m *envs.Model) (Policy, error) {
 	states := m.States.Len()
 	switch {
 	case set.Visible < 1 || states%set.Visible != 0 || states/set.Visible != set.Hidden:
-		return nil, envs.Invalidf("the policy is for %d observed times %d hidden states, but the model has %d states", set.Visible, set.Hidden, states)
+		return nil, envs.Invalidf("the policy is for %d observed times %d hidden states, but the model has %d states",
+			set.Visible, set.Hidden, states)
 	case set.Visible > 1 && set.Visible != m.VisibleStates && !m.IsMDP():
 		return nil, envs.Invalidf("the policy needs fully observed variables with %d values, but the model's have %d: use the POMDPX file that it was made for",
 			set.Visible, max(m.VisibleStates, 1))
@@ -132,7 +133,8 @@ func decodeAPPL(data []byte) (*applSet, error) {
 	case err != nil:
 		return nil, envs.Invalidf("the policy is not valid XML: %.200v", err)
 	case file.XMLName.Local != "Policy" || len(file.Sets) != 1:
-		return nil, envs.Invalidf("an APPL policy is a Policy element with one AlphaVector, but this is %.40q with %d", file.XMLName.Local, len(file.Sets))
+		return nil, envs.Invalidf("an APPL policy is a Policy element with one AlphaVector, but this is %.40q with %d",
+			file.XMLName.Local, len(file.Sets))
 	}
 	for i := range file.Sets[0].Vectors {
 		file.Sets[0].Vectors[i].putBack(runs)

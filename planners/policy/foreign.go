@@ -108,7 +108,8 @@ func asController(p Policy, format Format) (*Controller, error) {
 		if p.Graph != nil {
 			return p.Graph, nil
 		}
-		return nil, format.cannotHold("vectors without a controller, which only an endless incremental-pruning solve that converges provides")
+		return nil, format.cannotHold(
+			"vectors without a controller, which only an endless incremental-pruning solve that converges provides")
 	}
 	return nil, format.cannotHold("a policy of kind " + strconv.Quote(p.Kind()) + ", only a controller")
 }

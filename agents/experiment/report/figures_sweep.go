@@ -45,11 +45,13 @@ func sweepPanel(line []experiment.Result, setting string, agents []string, regre
 	panel := chart.Panel{X: axis}
 	for _, name := range agentNames(line) {
 		series := chart.Series{Name: name, Mark: chart.Trend, Hue: chart.Hue(slices.Index(agents, name))}
-		panel.Series = append(panel.Series, along(series, func(r experiment.Result, at float64) []chart.Point { return agentPoints(r, name, at, regret) }))
+		pointsOf := func(r experiment.Result, at float64) []chart.Point { return agentPoints(r, name, at, regret) }
+		panel.Series = append(panel.Series, along(series, pointsOf))
 	}
 	if !regret {
 		series := chart.Series{Name: "optimum", Hue: chart.Ink}
-		panel.Series = append(panel.Series, along(series, func(r experiment.Result, at float64) []chart.Point { return []chart.Point{optimumPoint(r, at)} }))
+		pointsOf := func(r experiment.Result, at float64) []chart.Point { return []chart.Point{optimumPoint(r, at)} }
+		panel.Series = append(panel.Series, along(series, pointsOf))
 	}
 	return panel
 }

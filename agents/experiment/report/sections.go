@@ -44,28 +44,42 @@ func sections(r experiment.Report) (all []section) {
 }
 
 func detail(r experiment.Result) section {
-	p, horizon := placesFor(r), "no horizon"
+	p := placesFor(r)
+	return section{
+		title:  r.Env,
+		facts:  []string{describeCase(r), describeOptimum(r, p)},
+		tables: []table{agentTable(r, p), pairTable(r, p), decisionTable(r, p)},
+	}
+}
+
+func describeCase(r experiment.Result) string {
+	horizon := "no horizon"
 	if r.Horizon != nil {
 		horizon = fmt.Sprint("horizon ", *r.Horizon)
 	}
-	optimum := "The optimum is " + p.bounds(r.Baseline.Bounds) + "."
+	return fmt.Sprintf("%s, discount %v, %s, %d episodes, seed %d.", strings.ToUpper(r.Kind), r.Discount, horizon, r.Episodes, r.Seed)
+}
+
+func describeOptimum(r experiment.Result, p places) string {
+	text := "The optimum is " + p.bounds(r.Baseline.Bounds) + "."
 	if !p.negligible(experiment.Interval{r.Baseline.Lower, r.Baseline.Upper}) {
-		optimum = "The optimum lies in " + p.bounds(r.Baseline.Bounds) + "."
+		text = "The optimum lies in " + p.bounds(r.Baseline.Bounds) + "."
 	}
 	if r.Kind == "pomdp" {
-		optimum += fmt.Sprintf(" Seeing the state would earn %s, so information is worth %s.", p.bounds(r.FullyObserved), p.bounds(r.ValueOfInformation))
+		text += fmt.Sprintf(" Seeing the state would earn %s, so information is worth %s.",
+			p.bounds(r.FullyObserved), p.bounds(r.ValueOfInformation))
 	}
-	decisions := newTable("llllrrr", append([]string{"agent"}, decisionHeader()...)...)
+	return text
+}
+
+func decisionTable(r experiment.Result, p places) table {
+	t := newTable("llllrrr", append([]string{"agent"}, decisionHeader()...)...)
 	for _, agent := range r.Agents {
 		for _, d := range notable(agent, p, 2) {
-			decisions.add(append([]string{agent.Agent}, decisionCells(d, p)...)...)
+			t.add(append([]string{agent.Agent}, decisionCells(d, p)...)...)
 		}
 	}
-	return section{
-		title:  r.Env,
-		facts:  []string{fmt.Sprintf("%s, discount %v, %s, %d episodes, seed %d.", strings.ToUpper(r.Kind), r.Discount, horizon, r.Episodes, r.Seed), optimum},
-		tables: []table{agentTable(r, p), pairTable(r, p), decisions},
-	}
+	return t
 }
 
 func agentTable(r experiment.Result, p places) table {
@@ -75,7 +89,8 @@ func agentTable(r experiment.Result, p places) table {
 		if a.Regret != nil {
 			regret = p.bounds(*a.Regret)
 		}
-		t.add(a.Agent, p.number(a.Mean), interval, regret, p.estimate(a.PlainMean, a.PlainCI95), percent(a.Terminated), fmt.Sprintf("%.1f", a.MeanSteps))
+		t.add(a.Agent, p.number(a.Mean), interval, regret,
+			p.estimate(a.PlainMean, a.PlainCI95), percent(a.Terminated), fmt.Sprintf("%.1f", a.MeanSteps))
 	}
 	return t
 }
@@ -170,7 +185,8 @@ func episodeCounts(family []experiment.Result) string {
 // overview has a row for each result, and a column for the optimum and for each agent.
 func overview(headings []string, results []experiment.Result, rowNames func(experiment.Result) []string) table {
 	names := agentNames(results)
-	t := newTable(strings.Repeat("l", len(headings))+strings.Repeat("r", 1+len(names)), slices.Concat(headings, []string{"optimum"}, names)...)
+	align := strings.Repeat("l", len(headings)) + strings.Repeat("r", 1+len(names))
+	t := newTable(align, slices.Concat(headings, []string{"optimum"}, names)...)
 	for _, family := range families(results) {
 		p := placesFor(family...)
 		for _, r := range family {
@@ -197,7 +213,8 @@ func notes(family []experiment.Result) (notes []string) {
 			}
 		}
 		if cutOff > 0 {
-			notes = append(notes, fmt.Sprintf("%s has no regret where its episodes were cut off at %d steps (up to %s of them).", name, family[0].MaxSteps, percent(cutOff)))
+			notes = append(notes, fmt.Sprintf("%s has no regret where its episodes were cut off at %d steps (up to %s of them).",
+				name, family[0].MaxSteps, percent(cutOff)))
 		}
 	}
 	if slices.ContainsFunc(family, func(r experiment.Result) bool { return !r.Repeatable }) {
