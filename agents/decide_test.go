@@ -75,6 +75,23 @@ func TestDecideIsRightAtBeliefsThatTheStartNeverLeadsTo(t *testing.T) {
 	}
 }
 
+// Each of these solves closes with fewer stages of vectors than the horizon has steps.
+func TestDecideCountsTheStepsBeyondAPolicysLastStage(t *testing.T) {
+	const (
+		room  = `"env":"grid","params":{"size":70,"wall_sensor":true},"horizon":10`
+		tiger = `"env":"tiger","params":{"accuracy":1},"discount":1,"horizon":3000,"planner":"incremental-pruning"`
+		coin  = `"env":"two-state","params":{"accuracy":0.5},"discount":1,"horizon":3000,"planner":"incremental-pruning"`
+	)
+	for request, want := range map[string]float64{
+		room: -0.4, room + `,"steps":1`: -0.36, room + `,"steps":8`: -0.08,
+		tiger: 1500 * 9, coin: 1500, coin + `,"steps":1000`: 1000,
+	} {
+		if got := envtest.Must(decide("{" + request + "}")); math.Abs(got.Value-want) > 1e-5 || !got.Converged {
+			t.Errorf("%s gave %v, want %v", request, got.Value, want)
+		}
+	}
+}
+
 func TestDecideSolvesAProblemOnce(t *testing.T) {
 	cache := planners.NewCache(planners.CacheOptions{})
 	request := agents.DecideRequest{Problem: problem.Problem{Env: "tiger"}, Settings: planners.Settings{Planner: planners.IncrementalPruning}}

@@ -13,26 +13,34 @@ type ValueFunction func(b envs.Belief, remaining int) float64
 // SolvedValue is the value function that comes with a solution. For a POMDP it is
 // a lower bound, which is tightest at the beliefs that the planner visited.
 func SolvedValue(m *envs.Model, solution *policy.Solution) ValueFunction {
-	if vectors, ok := solution.Policy.(*policy.Vectors); ok {
+	vectors, ok := solution.Policy.(*policy.Vectors)
+	switch {
+	case !ok:
+		return solution.Values.MeanV
+	case solution.Offset == nil:
 		return VectorValue(m, vectors)
 	}
-	return solution.Values.MeanV
+	return offsetValue(m, vectors, solution.Offset)
 }
 
 // CountsSteps is false if a solution's value function is the same whatever the steps
 // that remain of a horizon. It is then right only while the end is far off.
 func CountsSteps(m *envs.Model, solution *policy.Solution) bool {
 	vectors, ok := solution.Policy.(*policy.Vectors)
-	return !ok || m.Horizon <= 1 || len(vectors.Stages) > 1
+	return !ok || m.Horizon <= 1 || len(vectors.Stages) > 1 || solution.Offset != nil
 }
 
 // VectorValue is the upper surface of some vectors. A belief that they do not cover
 // gets the least that any policy could earn.
 func VectorValue(m *envs.Model, vectors *policy.Vectors) ValueFunction {
+	return offsetValue(m, vectors, func(int) float64 { return 0 })
+}
+
+func offsetValue(m *envs.Model, vectors *policy.Vectors, offset func(remaining int) float64) ValueFunction {
 	least, _ := m.RewardRange()
 	return func(b envs.Belief, remaining int) float64 {
 		if _, value, covered := vectors.Best(b, remaining); covered {
-			return value
+			return value + offset(remaining)
 		}
 		return min(least, least*m.Weight(remaining))
 	}

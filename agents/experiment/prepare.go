@@ -109,7 +109,7 @@ func (p *Prepared) enter(ctx context.Context, plans *agents.Plans) (err error) {
 	}
 	if vectors, ok := p.saved.(*policy.Vectors); ok {
 		p.solution = new(*p.solution) // the saved value function then guides as it did before
-		p.solution.Policy = vectors
+		p.solution.Policy, p.solution.Offset = vectors, nil
 	}
 	plans.Saved = p.saved
 	return p.makeAgents(ctx, plans, false)

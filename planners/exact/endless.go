@@ -50,7 +50,7 @@ func (s *solver) solveEndless() {
 			s.solution.Lower = math.Inf(-1) // this policy is good at every belief, not only at the start
 		}
 		if s.report(bounds) {
-			s.stages = [][][]policy.Vector{export(next, shift)}
+			s.stages, s.solution.Offset = [][][]policy.Vector{export(next, shift)}, nil
 		}
 		g := s.closeLoop(s.worker, current, next)
 		if bounds.Gap() <= s.options.Precision {

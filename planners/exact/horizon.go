@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
@@ -76,9 +77,20 @@ func (s *solver) advance(before induction, next stage, loss float64, change poli
 		Lower: value - fade*after.rounded + weight*after.change.Lower,
 		Upper: value + fade*after.lost + weight*after.change.Upper,
 	}) {
-		s.stages = after.stages
+		s.stages, s.solution.Offset = after.stages, after.offset(s.Model)
 	}
 	return after
+}
+
+// offset gives what the steps beyond the last stage add for certain.
+func (sofar induction) offset(m *envs.Model) func(remaining int) float64 {
+	stages, perStep := len(sofar.stages), sofar.change.Lower
+	return func(remaining int) float64 {
+		if remaining <= stages {
+			return 0
+		}
+		return m.Weight(remaining-stages) * perStep
+	}
 }
 
 // answerTheStart makes the last update at the first beliefs alone, which loses

@@ -70,6 +70,8 @@ func (s *solver) startBlind(m *envs.Model) {
 	s.solution.Bounds = policy.AnyPolicyEarns(m)
 	values := slices.Repeat([]float64{s.solution.Lower}, m.States.Len())
 	s.solution.Policy = policy.NewDenseVectors(len(values), [][]policy.Vector{{{Values: values}}})
+	least := s.solution.Lower
+	s.solution.Offset = func(remaining int) float64 { return least*m.Weight(remaining)/m.Weight(m.Horizon) - least }
 	s.options.Progress(s.solution.Bounds)
 }
 

@@ -36,8 +36,8 @@ func (lb *lowerBound) export() *policy.Vectors {
 }
 
 // blindPolicy takes one action whatever it sees. Its vectors are what that earns for
-// certain, stage by stage as far as they stay small.
-func blindPolicy(m *envs.Model, action int, earns guarantee) *policy.Vectors {
+// certain, stage by stage as far as they stay small; the offset covers the other stages.
+func blindPolicy(m *envs.Model, action int, earns guarantee) (_ *policy.Vectors, offset func(remaining int) float64) {
 	const mostValues = 20_000
 	stages := make([][]policy.Vector, max(min(m.Horizon, mostValues/m.States.Len()), 1))
 	for stage := range stages {
@@ -47,5 +47,7 @@ func blindPolicy(m *envs.Model, action int, earns guarantee) *policy.Vectors {
 		}
 		stages[stage] = []policy.Vector{{Action: action, Values: slices.Repeat([]float64{value}, m.States.Len())}}
 	}
-	return policy.NewDenseVectors(m.States.Len(), stages)
+	return policy.NewDenseVectors(m.States.Len(), stages), func(remaining int) float64 {
+		return earns.over(m, remaining) - stages[min(max(remaining, 1), len(stages))-1][0].Values[0]
+	}
 }

@@ -41,13 +41,14 @@ func Solve(ctx context.Context, m *envs.Model, o policy.Options) (*policy.Soluti
 	if p.bounds.Gap() <= p.options.Precision {
 		reason = policy.Converged
 	}
+	var offset func(remaining int) float64
 	if p.vectors == nil {
 		action := safest(m, p.guarantees, m.Horizon)
-		p.vectors = blindPolicy(m, action, p.guarantees[action])
+		p.vectors, offset = blindPolicy(m, action, p.guarantees[action])
 	}
 	return &policy.Solution{
 		Planner: Name, Bounds: p.bounds, Converged: reason == policy.Converged, StopReason: reason,
-		Iterations: p.trials, Vectors: p.vectors.Count(m.Horizon), Policy: p.vectors, Seconds: time.Since(began).Seconds(),
+		Iterations: p.trials, Vectors: p.vectors.Count(m.Horizon), Policy: p.vectors, Offset: offset, Seconds: time.Since(began).Seconds(),
 	}, nil
 }
 

@@ -79,6 +79,10 @@ type Solution struct {
 	Policy Policy  `json:"-"`
 	Values *Values `json:"-"` // from MDP planners only
 	Trace  *Trace  `json:"-"` // from MDP planners, if the options ask for it
+
+	// Offset is set where one stage of [Vectors] serves several steps of a horizon. Added
+	// to a vector's value, it gives what the policy earns when some steps remain.
+	Offset func(remaining int) float64 `json:"-"`
 }
 
 // Policy is a way of acting. Its kinds are the types of this package that
