@@ -35,8 +35,8 @@ function beliefAxis(frame, top, bottom) {
   ];
 }
 
-/** @type {(frame: Frame, path: number[], actions: number[], limit: number | null) => SVGElement} Time runs down. */
-export function pathChart(frame, path, actions, limit) {
+/** @type {(frame: Frame, path: number[], actions: number[], limit: number | null, limitName: string) => SVGElement} Time runs down. */
+export function pathChart(frame, path, actions, limit, limitName) {
   const [top, bottom] = [28, 178];
   const first = Math.max(path.length - 1 - MOST_STEPS, 0);
   const rows = Math.max(path.length - 1 - first, 6);
@@ -48,7 +48,7 @@ export function pathChart(frame, path, actions, limit) {
     labelled.map(({ step, y }) => text(LEFT - 12, y + 4, step, "end")),
     limit != null && [
       line(xOf(frame, limit), top - 8, xOf(frame, limit), bottom, "limit"),
-      text(Math.min(Math.max(xOf(frame, limit), LEFT + 36), frame.width - 40), 12, `limit ${number(limit)}`, "middle", "strong"),
+      text(Math.min(Math.max(xOf(frame, limit), LEFT + 40), frame.width - 44), 12, `${limitName.toLowerCase()} ${number(limit)}`, "middle", "strong"),
     ],
     svg("polyline", { class: "trail", points: points.map(({ x, y }) => `${x},${y}`).join(" ") }),
     points.map(({ step, x, y }) =>

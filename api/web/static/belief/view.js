@@ -51,12 +51,14 @@ export async function showBeliefLab(page) {
     const frame = { width: path.clientWidth, env, belief: belief[1] };
     const repeated = last ?? highestMove(moves, belief);
     const limit = repeated ? limitOf(belief, repeated) : null;
-    fill(readout, figures([[`Chance of state ${nameOf(env.state_names, 1)}`, number(belief[1]), "chance"], ["Limit", number(limit), "limit"], ["Steps", steps.length, "steps"]]));
+    const rises = limit >= beliefs[steps.findLastIndex((step) => step !== last) + 1][1];
+    const limitName = limit == null || rises ? "Ceiling" : "Floor";
+    fill(readout, figures([[`Chance of state ${nameOf(env.state_names, 1)}`, number(belief[1]), "chance"], [limitName, number(limit), "limit"], ["Steps", steps.length, "steps"]]));
     fill(buttons, moveButtons(env, moves, belief, (move) => take(move, 1)), row(
       button("Repeat 10 times", () => last && take(last, 10), { id: "repeat", class: "small", "aria-disabled": !last && "true" }),
       button("Undo", () => change((now) => ({ steps: now.steps.slice(0, -1) })), { id: "undo", class: "small quiet" }),
       button("Clear", () => change(() => ({ steps: [] })), { id: "clear", class: "small quiet" })));
-    fill(path, pathChart(frame, beliefs.map((b) => b[1]), steps.map(({ action }) => action), limit), repeated && note(limitStory(moveName(env, repeated), limit)));
+    fill(path, pathChart(frame, beliefs.map((b) => b[1]), steps.map(({ action }) => action), limit, limitName), repeated && note(limitStory(moveName(env, repeated), limit)));
     if (plans) fill(values, valueFunction(frame, plans));
   }
 

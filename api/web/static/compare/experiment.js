@@ -71,7 +71,7 @@ function report(path, { id, results }, signal) {
     ]));
   };
   show(kind);
-  const kinds = [["auto", "Overview"], ["means", "Returns"], ["regret", "Regret"]].map(([value, label]) =>
+  const kinds = [["auto", "Returns"], ["regret", "Regret"]].map(([value, label]) =>
     choice(label, { type: "radio", name: "plot", value, checked: value === kind, onchange: () => show(value) }));
   return [
     card("", row(kinds), plot.element, files),

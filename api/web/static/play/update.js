@@ -31,14 +31,15 @@ export function beliefUpdate(summary, episode) {
   const { env, state, last } = episode;
   const stages = stagesOf(summary, episode);
   const truth = env.kind === "pomdp" && !last.terminated ? state : null;
+  const mapOmitsSome = summary.map?.whole && env.states > summary.map.labels.filter((label) => label !== "#").length;
   return [
     last.terminated && note("This is how things stood before the last step, which ended the episode."),
     summary.map && heatMaps(summary.map, stages, truth),
     summary.map?.whole === false && note(`The map shows ${windowText(summary.map)}, around the likeliest state.`),
+    mapOmitsSome && state?.picture?.length < LARGEST_PICTURE && h("figure", {}, h("figcaption", { class: "note" }, "The true state"), h("pre", { class: "picture" }, state.picture)),
     bars(summary, stages, truth),
     summary.possible > summary.states.length && note(`These are the likeliest of ${count(summary.possible)} possible states.`),
     env.kind === "mdp" && note("Here the observation is the state itself, so each step ends in certainty."),
-    state?.picture?.length < LARGEST_PICTURE && summary.map && h("pre", { class: "picture", "aria-label": "The true state" }, state.picture),
   ];
 }
 
@@ -58,7 +59,8 @@ function heatMaps(map, stages, truth) {
 
 /** @type {(summary: Summary, stages: Stage[], truth: Record<string, any> | null) => HTMLElement} */
 function bars({ states, others, map }, stages, truth) {
-  const most = states.length <= 2 ? 1 : Math.max(...states.flatMap((state) => stages.map(({ key }) => state[key])));
+  const largest = Math.max(...states.flatMap((state) => stages.map(({ key }) => state[key])));
+  const most = largest < 0.1 ? 2 * largest : 1; // a thin belief is magnified
   const line = (name, probs, drawn) => h("tr", {},
     h("th", { scope: "row" }, name),
     stages.map(({ key }) => h("td", { class: key }, h("span", {}, chance(probs[key])), drawn && bar(probs[key], 0, most))));

@@ -12,7 +12,8 @@ import { Episode } from "./episode.js";
 import { log } from "./log.js";
 import { beliefUpdate } from "./update.js";
 
-const LISTED_STATES = 8;
+const LISTED_STATES = 12;
+const STATES_BESIDE_A_MAP = 4;
 const PLANNING_TIME = "3s";
 
 const newSeed = () => Math.floor(Math.random() * 1e6);
@@ -44,7 +45,7 @@ export async function showPlay(page) {
   const enqueue = inTurn(failure);
   const play = async (script) => {
     await episode.play(script);
-    const summary = await post("v1/belief/likeliest", { ...problem, history: episode.history, most: LISTED_STATES }, page.signal);
+    const summary = await post("v1/belief/likeliest", { ...problem, history: episode.history, most: env.layout ? STATES_BESIDE_A_MAP : LISTED_STATES }, page.signal);
     const { seed, actions, reveal } = episode.script;
     remember(page, { ...problemSettings(problem), seed, actions: actions.join(","), reveal });
     fill(moves, controls(episode, commands));

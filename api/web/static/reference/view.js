@@ -8,9 +8,14 @@ import { fieldList, prose, schemaFields } from "./schema.js";
 
 /** @typedef {Record<string, any>} Operation An OpenAPI operation, with its `method` and `path`. */
 
+const firstTopics = ["Environments", "Instances", "Planning", "Experiments", "Runs"];
+
+/** @type {(topic: string) => number} */
+const rank = (topic) => (firstTopics.includes(topic) ? firstTopics.indexOf(topic) : firstTopics.length);
+
 /** @type {(page: import("../lib/address.js").Page) => Promise<void>} */
 export async function showReference(page) {
-  page.root.append(heading("API reference", "Every route of this server. This page uses nothing else."));
+  page.root.append(heading("API reference", "Every route of this server, from its OpenAPI document. The other views use nothing else."));
   const openapi = await get("openapi.json", page.signal);
   const operations = Object.entries(openapi.paths).flatMap(([path, methods]) =>
     Object.entries(methods).map(([method, operation]) => ({ ...operation, method: method.toUpperCase(), path })));
@@ -27,11 +32,10 @@ export async function showReference(page) {
   const show = (words) => {
     const matches = operations.filter(({ method, path, summary }) => `${method} ${path} ${summary}`.toLowerCase().includes(words.trim().toLowerCase()));
     const groups = Map.groupBy(matches, (operation) => operation.tags?.[0] ?? "Other");
-    fill(list, [...groups].map(([title, members]) => card(title, h("div", {}, members.map(entry)))), matches.length === 0 && note("No route matches."));
+    fill(list, [...groups].sort(([a], [b]) => rank(a) - rank(b)).map(([title, members]) => card(title, h("div", {}, members.map(entry)))), matches.length === 0 && note("No route matches."));
   };
   show("");
   page.root.append(
-    h("p", { class: "prose" }, prose(openapi.info.description)),
     h("div", { class: "row spread" },
       h("input", { id: "filter", type: "search", placeholder: "Find a route", "aria-label": "Find a route", oninput: ({ target }) => show(target.value) }),
       downloads([["openapi.json", "openapi.json", "openapi.json"]])),
