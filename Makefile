@@ -10,8 +10,8 @@ build:
 
 test: test-go test-python
 
-test-go:
-	go test $(RACE) ./...
+test-go: venv
+	BELIEFGYM_PYTHON="$(CURDIR)/.venv/bin/python" go test $(RACE) ./...
 
 test-python: venv build
 	BELIEFGYM_BINARY="$(CURDIR)/beliefgym" .venv/bin/python -m pytest -q api/python

@@ -17,7 +17,7 @@ import (
 func (s *Server) addPageRoutes() {
 	for _, path := range []string{"/", "/static/*"} {
 		s.guard.public[path] = true
-		s.echo.Match([]string{http.MethodGet, http.MethodHead}, path, echo.WrapHandler(http.HandlerFunc(web.Serve)))
+		s.echo.Match([]string{http.MethodGet, http.MethodHead}, path, servePage)
 	}
 
 	tags := []string{"Planning"}
@@ -29,4 +29,11 @@ func (s *Server) addPageRoutes() {
 		func(ctx context.Context, request planners.TraceRequest) (*planners.TraceResponse, error) {
 			return planners.TraceAround(ctx, s.models.Model, s.solves.Solve, request)
 		})
+}
+
+func servePage(c echo.Context) error {
+	if !web.Serve(c.Response(), c.Request()) {
+		return echo.ErrNotFound
+	}
+	return nil
 }

@@ -12,6 +12,7 @@ const (
 	Models   = "models"   // the folder named by BELIEFGYM_MODELS
 	Postgres = "postgres" // PostgreSQL's server programs
 	Chromium = "chromium"
+	Python   = "python" // the interpreter named by BELIEFGYM_PYTHON, with the client installed
 )
 
 // Need skips the test unless something was found. If the comma-separated list in

@@ -61,7 +61,7 @@ export async function showBellmanLab(page) {
     button("Go", null, { type: "submit" }));
   page.root.append(
     card("", h("div", { class: "toolbar" }, row(plannerChoices), discountSlider(asked.discount, (discount) => ask({ discount })), steps.element), failure),
-    h("div", { class: "columns halves traced" }, card("Utilities and policy", picture, env.states > 16 && finder), card("", rows)),
+    h("div", { class: "columns halves traced" }, card("Utilities and policy", picture, finder), card("", rows)),
     note(env.kind === "pomdp" && "This is a POMDP, solved here as if its state were seen. ",
       "The lab plans with no horizon. Sweep k of value iteration is also the optimum with k steps to go."));
   await load();

@@ -1,0 +1,73 @@
+package api_test
+
+import (
+	"math"
+	"net/http"
+	"testing"
+
+	"github.com/beliefgym/beliefgym/api/apitest"
+)
+
+func wantFigures(t *testing.T, reply apitest.Reply, figures map[string]float64) {
+	t.Helper()
+	for path, want := range figures {
+		if got := reply.Get(path).Float(); math.Abs(got-want) > 1e-6 {
+			t.Errorf("%s is %v, want %v", path, got, want)
+		}
+	}
+}
+
+func TestLikeliestSumsUpAnUpdate(t *testing.T) {
+	s := apitest.Start(t)
+	wantFigures(t, s.OK("POST /v1/belief/likeliest",
+		`{"env": "two-state", "start": [0.01, 0.99], "history": {"steps": [{"action": "stay", "observation": 1}]}, "most": 1}`),
+		map[string]float64{
+			"states.#": 1, "states.0.state": 1, "states.0.before": 0.99, "states.0.predicted": 0.892, "states.0.weighted": 0.5352,
+			"states.0.belief": 0.925311, "others.predicted": 0.108, "evidence": 0.5784, "possible": 2,
+		})
+
+	// From the bottom left corner, up reaches the cell above with 0.8 and slips right with 0.1.
+	wantFigures(t, s.OK("POST /v1/belief/likeliest",
+		`{"env": "grid", "params": {"size": 50}, "history": {"steps": [{"action": "up", "observation": "r48c0"}]}}`),
+		map[string]float64{
+			"states.#": 3, "possible": 1, "map.top": 29, "map.left": 0, "map.cells.#": 21 * 21,
+			"map.cells.399.predicted": 0.8, "map.cells.399.belief": 1, "map.cells.421.predicted": 0.1, "map.cells.421.belief": 0,
+		})
+
+	s.Call("POST /v1/belief/likeliest", `{"env": "look-before-you-leap", "history": {"steps": [{"action": 0, "observation": 0}, {"action": 0, "observation": 1}]}}`).
+		Fails(http.StatusUnprocessableEntity, "impossible_observation", "step 2")
+}
+
+func TestDecideFollowsAHistory(t *testing.T) {
+	s := apitest.Start(t)
+	const history = `"history": {"steps": [{"action": "listen", "observation": "hear-left"}]}`
+	// With one step left, the right door is worth 0.85 × 10 - 0.15 × 100.
+	wantFigures(t, s.OK("POST /v1/decide", `{"env": "tiger", "horizon": 2, `+history+`}`),
+		map[string]float64{"remaining": 1, "actions.0.value": -1, "actions.2.value": -6.5})
+	s.Call("POST /v1/decide", `{"env": "tiger", "horizon": 1, `+history+`}`).Fails(http.StatusUnprocessableEntity, "invalid_request", "nothing is left")
+	s.Call("POST /v1/decide", `{"env": "tiger", "belief": [1, 0], `+history+`}`).Fails(http.StatusUnprocessableEntity, "invalid_request", "not both")
+}
+
+func TestTraceIsAnExcerptOfTheSolve(t *testing.T) {
+	s := apitest.Start(t)
+	for _, problem := range []string{
+		`"env": "garnet", "discount": 0.5`, `"env": "taxi", "horizon": 20`, `"env": "grid", "params": {"size": 20}, "planner": "policy-iteration"`,
+	} {
+		whole, part := s.OK("POST /v1/solve", `{"trace": true, `+problem+`}`), s.OK("POST /v1/trace", `{"state": 41, `+problem+`}`)
+		for _, pair := range [][2]string{{"trace.1.U", "trace.1.U"}, {"trace.1.policy", "trace.1.policy"}, {"U", "final.U"}, {"policy", "final.policy"}} {
+			all, some := whole.Get(pair[0]).Array(), part.Get(pair[1]).Array()
+			for i, state := range part.Get("states.#.state").Array() {
+				if some[i].Raw != all[state.Int()].Raw {
+					t.Fatalf("%s: %s of state %v is %v, want %v", problem, pair[1], state, some[i], all[state.Int()])
+				}
+			}
+		}
+	}
+
+	// A taxi's map holds the states with one passenger and destination.
+	for _, state := range s.OK("POST /v1/trace", `{"env": "taxi", "horizon": 1, "state": 41}`).Get("states.#.state").Array()[:25] {
+		if state.Int()%20 != 1 {
+			t.Errorf("state %v is on the map of state 41", state)
+		}
+	}
+}

@@ -1,0 +1,127 @@
+package web_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/beliefgym/beliefgym/api"
+	"github.com/beliefgym/beliefgym/envs/envtest"
+)
+
+const token = "open sesame"
+
+func withToken(config *api.Config) { config.Token = token }
+
+func (b *tab) giveToken(token string) {
+	b.Helper()
+	b.focus("#token")
+	b.press(token + kb.Enter)
+}
+
+// oddNames has names that are markup or shell syntax. Its first action is not on offer at the start.
+const oddNames = `{"discount": 0.5, "states": ["<img src=x onerror=alert(1)>", "</td><b>bold"],
+	"actions": ["late", "it's $(here) \"now\""], "start": [1, 0],
+	"transitions": {"0": {"1": [[1, 1, 1, false]]}, "1": {"0": [[1, 0, 0, false]]}}}`
+
+func TestCatalogLeadsToBaselines(t *testing.T) {
+	b := newTab(t)
+	b.open("")
+	b.click(`.tiles a[href="#/envs?env=frozen-lake"]`)
+	b.sees("#baselines", "The best 0.7442")
+	b.click("#options")
+	b.paste("[name=horizon]", "none")
+	b.click("#apply")
+	b.sees("#baselines", "The best 0.8235")
+
+	b.refusals = []int{422}
+	b.open("#/envs?env=tiger&p.accuracy=2")
+	b.sees(".error", "found")
+	b.paste(`[name="p.accuracy"]`, "0.85")
+	b.click("#apply")
+	b.sees("#baselines", "sees the state 200.0000", "plans on observations 19.3714")
+}
+
+func TestUploadShowsAnErrorAtItsLine(t *testing.T) {
+	b := newTab(t)
+	b.refusals = []int{422}
+	b.open("#/envs")
+	b.paste("#upload-name", "weather")
+	b.paste("#upload-text", "discount: 0.9\nvalues: reward\nstates: dry wet\nactions: wait\nT: wiat uniform\nR: wait : dry : * 1\n")
+	b.click("#upload")
+	b.sees("#upload-outcome mark", "5 T: wiat uniform")
+
+	b.paste("#upload-text", evaluate[string](b, "#upload-text", "$.placeholder"))
+	b.click("#upload")
+	b.sees("h1", "weather")
+	b.sees("#baselines", "The best 5.0000")
+}
+
+func TestNamesStayText(t *testing.T) {
+	b := newTab(t)
+	file := filepath.Join(t.TempDir(), "odd names.json")
+	if err := os.WriteFile(file, []byte(oddNames), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	b.open("#/envs")
+	b.finds("#upload-file")
+	b.do(chromedp.SetUploadFiles(chromedp.ID("upload-file"), []string{file}))
+	b.waitFor("the file's name", func() bool { return evaluate[bool](b, "#upload-name", `$.value === "odd-names"`) })
+	b.click("#upload")
+	b.sees("#baselines", "The best 1.3333")
+	for _, view := range []string{"envs", "play", "belief", "bellman"} {
+		b.open("#/" + view + "?env=odd-names&actions=1")
+		b.sees("main", "</td><b>bold")
+		b.finds("h1")
+		if made := b.count("main img, main b, .error"); made > 0 {
+			t.Errorf("%s made markup of a name, or failed: %s", view, b.text("main"))
+		}
+	}
+}
+
+func TestTheTokenIsAskedForOnce(t *testing.T) {
+	b := newTab(t, withToken)
+	b.refusals = []int{401}
+	b.open("#/bellman?env=four-state")
+	b.giveToken("a guess")
+	b.sees("dialog", "refused that token.")
+	b.giveToken(token)
+	b.sees("#maximum", "0.3902")
+	b.open("#/api")
+	b.sees("main", "/v1/solve")
+}
+
+func TestSnippetsRunAsCopied(t *testing.T) {
+	for _, language := range []struct{ name, interpreter, prints string }{
+		{"curl", "sh", `^\{"observation":\d+,.*\s*\{"observation":\d+,"reward":`},
+		{"python", os.Getenv("BELIEFGYM_PYTHON"), `^\d+ \d+ -?\d+\.\d+\n`},
+	} {
+		t.Run(language.name, func(t *testing.T) {
+			if language.name == "python" {
+				envtest.Need(t, envtest.Python, language.interpreter != "")
+			}
+			b := newTab(t, withToken)
+			b.server.OK("PUT /v1/envs/odd", oddNames)
+			b.open("#/api")
+			b.giveToken(token)
+			b.finds("#filter")
+			for _, problem := range []string{"odd", "grid&p.map=S.%2B&p.wall_sensor=true&p.success_rate=0.9&horizon=3&end_on_reset=true&end_at=r0c2"} {
+				b.open("#/envs?env=" + problem)
+				b.finds("#snippet-" + language.name)
+				command := exec.CommandContext(t.Context(), language.interpreter, "-c", evaluate[string](b, "#snippet-"+language.name, "$.textContent"))
+				command.Env = append(os.Environ(), "BELIEFGYM_TOKEN="+token, "no_proxy=127.0.0.1")
+				if output, err := command.CombinedOutput(); err != nil || !regexp.MustCompile(language.prints).Match(output) {
+					t.Errorf("%v: %v\n%s", command, err, output)
+				}
+			}
+			if left := b.server.OK("GET /v1/instances", nil).Get("instances.#").Int(); left > 0 {
+				t.Errorf("%d instances were left behind", left)
+			}
+		})
+	}
+}

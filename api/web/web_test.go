@@ -1,0 +1,57 @@
+package web_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/beliefgym/beliefgym/api/apitest"
+)
+
+func TestThePageNeedsNoTokenAndTheAPIDoes(t *testing.T) {
+	s := apitest.Start(t, withToken)
+	for path, mediaType := range map[string]string{"/": "text/html", "/static/main.js": "javascript", "/static/css/base.css": "text/css"} {
+		header := s.OK("GET "+path, nil, "Authorization", "").Header
+		if !strings.Contains(header.Get("Content-Type"), mediaType) || !strings.HasPrefix(header.Get("Content-Security-Policy"), "default-src 'none';") {
+			t.Errorf("%s has the headers %v", path, header)
+		}
+	}
+	s.OK("GET /", nil, "Authorization", "", "Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "document") // a shared link
+	s.Call("GET /v1/envs", nil, "Authorization", "").Fails(http.StatusUnauthorized, "unauthorized")
+	s.Call("GET /v1/nothing", nil).Fails(http.StatusNotFound, "not_found")
+	for _, path := range []string{"/static/nothing.js", "/static/lib/"} {
+		s.Call("GET "+path, nil).Fails(http.StatusNotFound, "not_found")
+	}
+}
+
+func TestTheReferenceCoversTheOpenAPIDocument(t *testing.T) {
+	b := newTab(t)
+	b.open("#/api?op=solve")
+	b.sees("#op-solve", "POST /v1/solve", "env required", "Replaces the model's discount", "upper")
+	operations := strings.Count(string(b.server.OK("GET /openapi.json", nil).Body), `"operationId"`)
+	if listed := b.count(".operation"); listed != operations {
+		t.Errorf("%d routes are listed, of %d", listed, operations)
+	}
+	evaluate[bool](b, "main", `[...$.querySelectorAll(".operation")].every((details) => details.open = true)`)
+	b.waitFor("every route's description", func() bool { return b.count(".operation > .stack") == operations })
+	b.paste("#filter", "clone")
+	b.sees(".operation", "/v1/instances/{id}/clone")
+}
+
+func TestEveryViewFitsAPhone(t *testing.T) {
+	b := newTab(t)
+	b.do(chromedp.EmulateViewport(340, 700))
+	id := b.server.OK("POST /v1/experiments", `{"envs": ["look-before-you-leap"], "episodes": 100}`).Get("id").String()
+	for address, landmark := range map[string]string{
+		"envs": "#upload", "envs?env=grid": "#baselines", "play?env=heaven-hell&actions=1": "#values", "belief?env=tiger": "#switches",
+		"bellman?env=cliff-walking": "#backup", "compare": "#start", "compare?experiment=" + id: ".plot img", "api?op=solve": ".schema",
+	} {
+		b.open("#/" + address)
+		b.finds(landmark)
+		if beyond := evaluate[int](b, "html", "$.scrollWidth - $.clientWidth"); beyond > 0 {
+			t.Errorf("%s is %d pixels too wide", address, beyond)
+		}
+	}
+}
