@@ -22,6 +22,7 @@ type reportQuery struct {
 	Format report.Format `query:"format" enum:"json,txt,md,tex,csv,svg,png,pdf" default:"json" doc:"csv has a row for each problem and agent"`
 	Plot   report.Plot   `query:"plot" enum:"auto,means,regret" default:"auto" doc:"What a picture shows"`
 	Dark   bool          `query:"dark" doc:"Draw a picture for a dark page"`
+	Narrow bool          `query:"narrow" doc:"Draw a picture with one panel to a row"`
 }
 
 type policyQuery struct {
@@ -57,7 +58,7 @@ func (s *Server) downloadReport(ctx context.Context, in *reportQuery) (*download
 		return nil, err
 	}
 	var file bytes.Buffer
-	err = report.Write(&file, r, report.Options{Format: in.Format, Plot: in.Plot, Dark: in.Dark})
+	err = report.Write(&file, r, report.Options{Format: in.Format, Plot: in.Plot, Dark: in.Dark, Narrow: in.Narrow})
 	return &download{report.MediaType(in.Format), file.Bytes()}, err
 }
 

@@ -1,7 +1,6 @@
 package api_test
 
 import (
-	"math"
 	"net/http"
 	"testing"
 
@@ -11,9 +10,7 @@ import (
 func wantFigures(t *testing.T, reply apitest.Reply, figures map[string]float64) {
 	t.Helper()
 	for path, want := range figures {
-		if got := reply.Get(path).Float(); math.Abs(got-want) > 1e-6 {
-			t.Errorf("%s is %v, want %v", path, got, want)
-		}
+		wantNumber(t, reply, path, want)
 	}
 }
 
@@ -30,8 +27,8 @@ func TestLikeliestSumsUpAnUpdate(t *testing.T) {
 	wantFigures(t, s.OK("POST /v1/belief/likeliest",
 		`{"env": "grid", "params": {"size": 50}, "history": {"steps": [{"action": "up", "observation": "r48c0"}]}}`),
 		map[string]float64{
-			"states.#": 3, "possible": 1, "map.top": 29, "map.left": 0, "map.cells.#": 21 * 21,
-			"map.cells.399.predicted": 0.8, "map.cells.399.belief": 1, "map.cells.421.predicted": 0.1, "map.cells.421.belief": 0,
+			"states.#": 3, "possible": 1, "map.top": 35, "map.left": 0, "map.cells.#": 15 * 15,
+			"map.cells.195.predicted": 0.8, "map.cells.195.belief": 1, "map.cells.211.predicted": 0.1, "map.cells.211.belief": 0,
 		})
 
 	s.Call("POST /v1/belief/likeliest", `{"env": "look-before-you-leap", "history": {"steps": [{"action": 0, "observation": 0}, {"action": 0, "observation": 1}]}}`).

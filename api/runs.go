@@ -29,6 +29,7 @@ type RunQuery struct {
 	Limit  int    `query:"limit" minimum:"-1" maximum:"100000" default:"-1" doc:"The most episodes; by default 10,000 in JSON, and all that are kept in CSV"`
 	From   int64  `query:"from" minimum:"-1" default:"-1" doc:"The first episode; by default so as to give the latest"`
 	Dark   bool   `query:"dark" doc:"Draws the plot for a dark page"`
+	Narrow bool   `query:"narrow" doc:"Draws the plot with one panel to a row"`
 }
 
 func (s *Server) record(ctx context.Context, options instances.Options, m *envs.Model, restoring bool) (*envs.Recorder, error) {
@@ -84,7 +85,7 @@ func (s *Server) getRun(ctx context.Context, in *RunQuery) (*download, error) {
 		format, err = report.CSV, run.WriteCurve(&out)
 	default:
 		figure := run.Figure()
-		figure.Dark = in.Dark
+		figure.Dark, figure.Narrow = in.Dark, in.Narrow
 		err = figure.Write(&out, chart.Format(format))
 	}
 	return &download{ContentType: report.MediaType(format), Body: out.Bytes()}, err

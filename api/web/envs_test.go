@@ -20,7 +20,7 @@ func withToken(config *api.Config) { config.Token = token }
 
 func (b *tab) giveToken(token string) {
 	b.Helper()
-	b.focus("#token")
+	b.sees("dialog", "needs its token") // which takes the focus
 	b.press(token + kb.Enter)
 }
 
@@ -54,7 +54,7 @@ func TestUploadShowsAnErrorAtItsLine(t *testing.T) {
 	b.paste("#upload-name", "weather")
 	b.paste("#upload-text", "discount: 0.9\nvalues: reward\nstates: dry wet\nactions: wait\nT: wiat uniform\nR: wait : dry : * 1\n")
 	b.click("#upload")
-	b.sees("#upload-outcome mark", "5 T: wiat uniform")
+	b.sees("#upload-outcome mark", "5T: wiat uniform")
 
 	b.paste("#upload-text", evaluate[string](b, "#upload-text", "$.placeholder"))
 	b.click("#upload")

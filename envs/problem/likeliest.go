@@ -11,7 +11,7 @@ import (
 
 const (
 	defaultLikeliest = 10
-	heatMapSide      = 21
+	heatMapSide      = 15
 )
 
 // History is what an agent has done and seen in an episode that is still going on.

@@ -32,6 +32,7 @@ type Options struct {
 	Format Format
 	Plot   Plot // for a picture; empty means [Auto]
 	Dark   bool // for a picture on a dark page
+	Narrow bool // for a picture with one panel to a row
 }
 
 // IsPicture reports whether the format is one of package chart.
@@ -78,7 +79,7 @@ func Write(w io.Writer, r experiment.Report, o Options) error {
 	if err != nil {
 		return err
 	}
-	figure.Dark = o.Dark
+	figure.Dark, figure.Narrow = o.Dark, o.Narrow
 	return figure.Write(w, chart.Format(o.Format))
 }
 

@@ -17,6 +17,7 @@ import (
 type Figure struct {
 	Panels []Panel
 	Dark   bool // for a dark page; paper is the default
+	Narrow bool // one panel to a row, for a phone or a column of text
 }
 
 // Panel is one pair of axes.

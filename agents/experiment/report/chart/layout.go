@@ -35,6 +35,9 @@ func (f Figure) layout() layout {
 	if l.columns = min(2, len(f.Panels)); l.columns == 1 {
 		l.width = loneWidth
 	}
+	if f.Narrow {
+		l.columns, l.width = 1, gridWidth/2
+	}
 	panelWidth, panelHeight := l.width/vg.Length(l.columns), vg.Length(0)
 	for _, panel := range f.Panels {
 		l.panels = append(l.panels, l.plot(panel, panelWidth))

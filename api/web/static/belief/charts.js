@@ -1,6 +1,6 @@
 // The belief lab's figures. They share one horizontal axis: the belief.
 
-import { colourOf } from "../lib/actions.js";
+import { actionName, colourOf } from "../lib/actions.js";
 import { svg } from "../lib/dom.js";
 import { nameOf, number, plain } from "../lib/format.js";
 import { valueAt } from "./plans.js";
@@ -90,7 +90,7 @@ export function regionChart(frame, { regions }) {
   const strips = Object.entries(regions).map(([agent, stretches], i) => [
     text(LEFT - 8, i * pitch + 21, agent, "end", "strong"),
     stretches.map(({ from, to, action }) => {
-      const [x, width, name] = [xOf(frame, from), xOf(frame, to) - xOf(frame, from), nameOf(frame.env.action_names, action)];
+      const [x, width, name] = [xOf(frame, from), xOf(frame, to) - xOf(frame, from), actionName(frame.env, action)];
       return [
         svg("rect", { class: "region", x, y: i * pitch + 4, width, height, "--colour": colourOf(action) }, svg("title", {}, name)),
         name.length * letterWidth < width && text(x + width / 2, i * pitch + 21, name, "middle", "strong"),

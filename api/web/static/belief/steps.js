@@ -1,6 +1,6 @@
 // The steps that a reader can choose, as buttons and as part of an address.
 
-import { actionLabel } from "../lib/actions.js";
+import { actionLabel, actionName } from "../lib/actions.js";
 import { h } from "../lib/dom.js";
 import { nameOf, percent } from "../lib/format.js";
 import { button, note } from "../lib/widgets.js";
@@ -13,20 +13,20 @@ const MOST_BUTTONS = 60;
 const MOST_REPEATS = 1000;
 
 /** @type {(env: Env, move: Move) => string} */
-export const moveName = (env, { action, observation }) => `${nameOf(env.action_names, action)}, saw ${nameOf(env.observation_names, observation)}`;
+export const moveName = (env, { action, observation }) => `${actionName(env, action)}, saw ${nameOf(env.observation_names, observation)}`;
 
 /** @type {(env: Env, moves: Move[], belief: number[], take: (move: Move) => void) => import("../lib/dom.js").Child} */
 export function moveButtons(env, moves, belief, take) {
   const likeliest = new Set(moves.toSorted((a, b) => chanceOf(belief, b) - chanceOf(belief, a)).slice(0, MOST_BUTTONS));
   const buttons = moves.filter((move) => likeliest.has(move)).map((move) => {
     const chance = chanceOf(belief, move);
-    return button([actionLabel(moveName(env, move), move.action), h("small", {}, percent(chance))], () => take(move),
+    return button([actionLabel(env, move.action, moveName(env, move)), h("small", {}, percent(chance))], () => take(move),
       { id: `move-${move.action}-${move.observation}`, "aria-disabled": chance === 0 && "true" });
   });
   const goesOn = new Set(moves.map(({ action }) => action));
   return [
     h("div", { class: "moves" }, buttons),
-    note("Each button has the chance of that observation after that action. ",
+    note("A percentage is the chance of that observation, if the action is taken now. ",
       goesOn.size < env.actions && "Actions that always end the episode are left out. ",
       moves.length > MOST_BUTTONS && `Only the ${MOST_BUTTONS} likeliest are shown.`),
   ];

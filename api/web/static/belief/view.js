@@ -53,18 +53,19 @@ export async function showBeliefLab(page) {
     const limit = repeated ? limitOf(belief, repeated) : null;
     const rises = limit >= beliefs[steps.findLastIndex((step) => step !== last) + 1][1];
     const limitName = limit == null || rises ? "Ceiling" : "Floor";
-    fill(readout, figures([[`Chance of state ${nameOf(env.state_names, 1)}`, number(belief[1]), "chance"], [limitName, number(limit), "limit"], ["Steps", steps.length, "steps"]]));
+    fill(readout, figures([[`Chance of state ${nameOf(env.state_names, 1)}`, number(belief[1]), "chance"], [limitName, number(limit), "limit"]]));
     fill(buttons, moveButtons(env, moves, belief, (move) => take(move, 1)), row(
       button("Repeat 10 times", () => last && take(last, 10), { id: "repeat", class: "small", "aria-disabled": !last && "true" }),
       button("Undo", () => change((now) => ({ steps: now.steps.slice(0, -1) })), { id: "undo", class: "small quiet" }),
       button("Clear", () => change(() => ({ steps: [] })), { id: "clear", class: "small quiet" })));
-    fill(path, pathChart(frame, beliefs.map((b) => b[1]), steps.map(({ action }) => action), limit, limitName), repeated && note(limitStory(moveName(env, repeated), limit)));
+    fill(path, pathChart(frame, beliefs.map((b) => b[1]), steps.map(({ action }) => action), limit, limitName),
+      note(h("span", { id: "steps" }, count(steps.length, "step")), " so far. ", repeated && limitStory(moveName(env, repeated), limit)));
     if (plans) fill(values, valueFunction(frame, plans));
   }
 
   readout.ariaLive = "polite";
   page.root.append(h("div", { class: "columns lab" },
-    card("Act, then observe", readout, buttons, failure, field("Start from", slider)),
+    card("Act, then observe", readout, buttons, failure, field("Start again from another belief", slider)),
     stack(card("The belief's path", path), card("What each belief is worth", values))));
   await show(shown);
   await change(() => ({ steps: readSteps(page.query.get("steps"), moves) }));
@@ -88,7 +89,8 @@ function limitStory(move, limit) {
 /** @type {(frame: import("./charts.js").Frame, plans: import("./plans.js").Plans) => import("../lib/dom.js").Child} */
 function valueFunction(frame, plans) {
   const { env, belief } = frame;
-  const label = (action) => actionLabel(nameOf(env.action_names, action), action);
+  if (plans.vectors.length === 0) return note("No action is on offer in both states, so only a certain belief has a value. The Bellman lab shows those.");
+  const label = (action) => actionLabel(env, action);
   const rows = Object.entries(plans.regions).map(([agent, regions]) => {
     const now = regions.find(({ to }) => belief <= to) ?? regions.at(-1);
     return [agent, regions.slice(1).map(({ from }) => number(from)).join(", ") || "never", now && label(now.action)];

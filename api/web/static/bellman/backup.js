@@ -1,8 +1,8 @@
 // The Bellman equation at one state: a row for each action, and their maximum.
 
-import { actionLabel } from "../lib/actions.js";
+import { actionLabel, actionName } from "../lib/actions.js";
 import { h } from "../lib/dom.js";
-import { nameOf, number, plain } from "../lib/format.js";
+import { number, plain } from "../lib/format.js";
 import { note } from "../lib/widgets.js";
 
 /** @typedef {{name: string, prob: number, reward: number, utility: number}} Term */
@@ -11,7 +11,7 @@ import { note } from "../lib/widgets.js";
 const TIE = 1e-9;
 
 /** @type {(lab: import("./utilities.js").Lab, source: (number | null)[]) => Row[]} */
-function rowsOf({ trace, discount }, source) {
+function rowsOf({ trace, env, discount }, source) {
   const termOf = ({ next, next_name: name, prob, reward, terminated }) => {
     const at = trace.states.findIndex(({ state }) => state === next);
     if (!terminated) return { name, prob, reward, utility: source[at] ?? -Infinity };
@@ -19,10 +19,10 @@ function rowsOf({ trace, discount }, source) {
     const utility = trace.states[at].utility ?? 0;
     return { name, prob, reward: Number((reward - discount * utility).toFixed(12)), utility };
   };
-  return trace.state.actions.map(({ action, name, outcomes }) => {
+  return trace.state.actions.map(({ action, outcomes }) => {
     const terms = outcomes.map(termOf);
     const average = (of) => terms.reduce((sum, term) => sum + term.prob * of(term), 0);
-    return { action, name, terms, next: average((term) => term.utility), value: average((term) => term.reward + discount * term.utility) };
+    return { action, name: actionName(env, action), terms, next: average((term) => term.utility), value: average((term) => term.reward + discount * term.utility) };
   });
 }
 
@@ -41,16 +41,16 @@ export function backup(lab, frame) {
   return [
     title,
     note("Each outcome is its chance × (reward + discount × the next state's utility", frame.source === frame.U ? ")." : " one sweep earlier)."),
-    h("ul", { id: "backup", class: "backup" }, rows.map((row) => actionRow(row, lab.discount, best.includes(row)))),
+    h("ul", { id: "backup", class: "backup" }, rows.map((row) => actionRow(lab, row, best.includes(row)))),
     h("p", { class: "maximum" }, h("span", {}, "Maximum, by ", best.map(({ name }) => name).join(" or ")), h("strong", { id: "maximum" }, number(most))),
     lab.byRounds && note(improvement(lab, frame.policy[own], best)),
   ];
 }
 
-/** @type {(row: Row, discount: number, isBest: boolean) => HTMLElement} */
-function actionRow({ action, name, terms, next, value }, discount, isBest) {
+/** @type {(lab: import("./utilities.js").Lab, row: Row, isBest: boolean) => HTMLElement} */
+function actionRow({ env, discount }, { action, terms, next, value }, isBest) {
   return h("li", { class: isBest && "best" },
-    actionLabel(name, action),
+    actionLabel(env, action),
     h("ul", {}, terms.map((term) => h("li", {},
       `${plain(term.prob)} × (${plain(term.reward)} + ${discount} × ${number(term.utility)}) `, h("small", {}, `→ ${term.name}`)))),
     h("div", { class: "numeric" }, h("small", {}, "average "), h("strong", {}, number(value)), h("small", { class: "next" }, `next utility ${number(next)}`)));
@@ -58,6 +58,6 @@ function actionRow({ action, name, terms, next, value }, discount, isBest) {
 
 /** @type {(lab: import("./utilities.js").Lab, followed: number, best: Row[]) => string} */
 function improvement({ env }, followed, best) {
-  const evaluated = `These utilities are those of a policy that takes ${nameOf(env.action_names, followed)} here.`;
+  const evaluated = `These utilities are those of a policy that takes ${actionName(env, followed)} here.`;
   return best.some(({ action }) => action === followed) ? `${evaluated} No action beats it.` : `${evaluated} Taking ${best[0].name} is better, so the policy can be improved.`;
 }

@@ -1,9 +1,9 @@
 // The utilities and the policy of one frame, on a map or in a list.
 
-import { colourOf, directionOf } from "../lib/actions.js";
+import { actionName, colourOf, directionOf } from "../lib/actions.js";
 import { board, cellAt, windowText } from "../lib/board.js";
 import { byId, h } from "../lib/dom.js";
-import { count, nameOf, number } from "../lib/format.js";
+import { count, number } from "../lib/format.js";
 import { bar, button, note } from "../lib/widgets.js";
 
 /** @typedef {{trace: import("./frames.js").Trace, env: import("../lib/problem.js").Env, discount: number, byRounds: boolean}} Lab */
@@ -15,7 +15,7 @@ const keySteps = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], Arro
 export function utilities({ trace, env }, frame, choose) {
   const entries = trace.states.slice(0, trace.nearby).map((state, i) => {
     const action = state.terminal ? undefined : frame.policy?.[i];
-    return { ...state, value: frame.U[i], action, actionName: action === undefined ? "" : nameOf(env.action_names, action) };
+    return { ...state, value: frame.U[i], action, actionName: action === undefined ? "" : actionName(env, action) };
   });
   const stateButton = (entry, content, attributes) => button(content, () => choose(entry.name), {
     id: `state-${entry.state}`, "aria-pressed": String(entry.state === trace.state.state),
@@ -24,7 +24,7 @@ export function utilities({ trace, env }, frame, choose) {
   const isPart = entries.length < env.states;
   if (!trace.map) return [list(entries, stateButton), isPart && note(`These are ${entries.length} of ${count(env.states, "state")}.`)];
   return [
-    map(trace, entries, stateButton),
+    h("div", { class: "scroll" }, map(trace, entries, stateButton)),
     note("Blue is above zero and orange below. Choose a cell to see its working. ",
       !trace.map.whole && `This is ${windowText(trace.map)}: choose a cell near an edge to move on.`,
       trace.map.whole && isPart && "Each cell holds several states: these differ from the chosen one only in their place."),

@@ -54,7 +54,7 @@ export function experimentForm(page, envs) {
     h("div", { class: "fields" },
       field("Episodes", input("episodes", { type: "number", min: 1, required: true })),
       field("Seed", input("seed", { type: "number", min: 0, max: Number.MAX_SAFE_INTEGER, required: true })),
-      field("Planning time for each", input("timeout", { required: true })),
+      field("Planning time", input("timeout", { required: true })),
       field("More agents", input("more", { placeholder: "pomcp:depth=5, run:mine", autocapitalize: "off" }))),
     failure,
     row(h("button", { id: "start", class: "primary", type: "submit" }, "Start the experiment"))));

@@ -60,8 +60,9 @@ function about(problem, env) {
 
 /** @type {(env: Env) => HTMLElement} */
 function parameters(env) {
-  const rows = env.params.map((param) => [h("code", {}, param.name), h("span", { class: "breakable" }, defaultText(param)), param.description]);
-  return card("Parameters", table("lll", ["Name", "Default", "Meaning"], rows), note("Change them under Options."));
+  const entries = env.params.map((param) =>
+    h("li", {}, h("code", {}, h("strong", {}, param.name), defaultText(param) && ` = ${defaultText(param)}`), note(sentence(param.description))));
+  return card("Parameters", note("These are the defaults. Change them under Options."), h("ul", { class: "parameters" }, entries));
 }
 
 /** @type {(env: Env, baseline: Record<string, any>) => import("../lib/dom.js").Child} */

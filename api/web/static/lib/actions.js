@@ -17,5 +17,11 @@ export const directionOf = (name) => directions.find(({ names }) => names.includ
 /** @type {(action: number) => string} */
 export const colourOf = (action) => `var(--hue-${action % HUES})`;
 
-/** @type {(name: string, action: number) => HTMLElement} */
-export const actionLabel = (name, action) => h("span", { class: "action", "--colour": colourOf(action) }, name);
+/** @type {(env: {action_names?: string[]}, action: number) => string} A bare index would read as a figure. */
+export function actionName(env, action) {
+  const name = env.action_names?.[action] ?? String(action);
+  return name === String(action) ? `action ${name}` : name;
+}
+
+/** @type {(env: {action_names?: string[]}, action: number, text?: string) => HTMLElement} */
+export const actionLabel = (env, action, text = actionName(env, action)) => h("span", { class: "action", "--colour": colourOf(action) }, text);

@@ -5,15 +5,18 @@ import { fill, h } from "./dom.js";
 import { latest } from "./tasks.js";
 import { isDark, theme } from "./theme.js";
 
+const phone = matchMedia("(max-width: 36rem)");
+
 /** @type {(path: () => string, alt: string, signal: AbortSignal) => {element: HTMLElement, redraw: () => Promise<void>}} `path` ends in a query. */
 export function serverPlot(path, alt, signal) {
-  const element = h("div", { class: "plot scroll" });
+  const element = h("div", { class: "plot" });
   const redraw = latest(element, async () => {
-    const response = await request(`${path()}&dark=${isDark()}`, { signal });
+    const response = await request(`${path()}&dark=${isDark()}&narrow=${phone.matches}`, { signal });
     const image = h("img", { alt, src: URL.createObjectURL(await response.blob()) });
     await image.decode().finally(() => URL.revokeObjectURL(image.src));
     fill(element, image);
   });
   theme.addEventListener("change", redraw, { signal });
+  phone.addEventListener("change", redraw, { signal });
   return { element, redraw };
 }

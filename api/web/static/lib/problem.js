@@ -30,11 +30,11 @@ export async function openProblem(page, { byDefault, fits = () => true, omit = [
 
   const names = [...new Set([...listing.envs.filter(fits).map(({ name }) => name), asked.env])];
   const options = env && optionsForm(page, asked, env, omit, refused);
-  page.root.append(h("div", { class: "stack picker" },
+  page.root.append(h("div", { class: "stack" },
     row(
       select(names, asked.env, { id: "env", "aria-label": "Environment", onchange: (event) => go(page.name, { env: event.target.value }) }),
       options && optionsButton(options, Object.keys(problemSettings(asked)).filter((key) => key !== "env" && !omit.includes(key)).length),
-      !refused && [tag(env.kind.toUpperCase()), h("span", { class: "note" }, count(env.states, "state"), !omit.length && `, ${objective({ ...env, ...supplied })}`)]),
+      !refused && note(tag(env.kind.toUpperCase()), " ", count(env.states, "state"), !omit.length && `, ${objective({ ...env, ...supplied })}`)),
     options,
     Object.keys(supplied).length > 0 && note(`The model leaves its objective open, so this page supplies ${objective({ ...env, ...supplied })}.`),
     refused && failureNote(described)));

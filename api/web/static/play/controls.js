@@ -1,8 +1,8 @@
 // The buttons and keys that step an episode.
 
-import { actionLabel, directionOf } from "../lib/actions.js";
+import { actionLabel, actionName, directionOf } from "../lib/actions.js";
 import { h } from "../lib/dom.js";
-import { nameOf, number, plain } from "../lib/format.js";
+import { number, plain } from "../lib/format.js";
 import { button, field, form, row } from "../lib/widgets.js";
 
 /** @typedef {{act: (action: number) => void, follow: (agent: string) => void, undo: () => void, restart: () => void, reveal: () => void}} Commands */
@@ -11,7 +11,7 @@ import { button, field, form, row } from "../lib/widgets.js";
 const MOST_BUTTONS = 40;
 
 /** @type {(env: import("../lib/problem.js").Env) => string[]} */
-const buttonNames = (env) => Array.from({ length: Math.min(env.actions, MOST_BUTTONS) }, (_, action) => nameOf(env.action_names, action));
+const buttonNames = (env) => Array.from({ length: Math.min(env.actions, MOST_BUTTONS) }, (_, action) => actionName(env, action));
 
 /** @type {(key: string | false) => HTMLElement | false} */
 const keyCap = (key) => key && h("kbd", { "aria-hidden": "true" }, key);
@@ -22,7 +22,7 @@ export function controls(episode, commands) {
   // aria-disabled, unlike disabled, lets a button keep the focus when the episode ends.
   const unless = (enabled) => !enabled && "true";
   const actions = buttonNames(env).map((name, action) =>
-    button([actionLabel(name, action), keyCap(directionOf(name)?.arrow ?? (action < 9 && String(action + 1)))],
+    button([actionLabel(env, action), keyCap(directionOf(name)?.arrow ?? (action < 9 && String(action + 1)))],
       () => commands.act(action), { id: `action-${action}`, class: "large", "aria-disabled": unless(episode.offers(action)) }));
   const tool = (id, label, key, enabled = true) => button([label, keyCap(key)], commands[id], { id, class: "small quiet", "aria-disabled": unless(enabled) });
   return [
@@ -53,7 +53,7 @@ function status({ env, steps, last, ended }) {
   if (steps.length === 0) return [env.kind === "pomdp" && env.first_observation && ["You see ", strong(last.name), ". "], "What will you do?"];
   const total = steps.reduce((sum, step, t) => sum + env.discount ** t * step.reward, 0);
   return [
-    `Step ${steps.length}: you chose `, strong(nameOf(env.action_names, last.action)), `, ${saw} `, strong(last.name), " and got ", strong(plain(last.reward)), ". ",
+    `Step ${steps.length}: you chose `, strong(actionName(env, last.action)), `, ${saw} `, strong(last.name), " and got ", strong(plain(last.reward)), ". ",
     ended && [last.terminated ? "The episode has ended" : "Time is up", ", with a return of ", strong(number(total)), "."],
   ];
 }

@@ -1,7 +1,7 @@
 // The steps of an episode, latest first.
 
 import { actionLabel } from "../lib/actions.js";
-import { nameOf, number, plain } from "../lib/format.js";
+import { number, plain } from "../lib/format.js";
 import { note, table } from "../lib/widgets.js";
 
 const MOST_STEPS = 50;
@@ -12,7 +12,7 @@ export function log({ env, steps }) {
   let total = 0;
   const rows = steps.map(({ action, name, reward }, t) => {
     total += env.discount ** t * reward;
-    return [t + 1, actionLabel(nameOf(env.action_names, action), action), name, plain(reward), number(total)];
+    return [t + 1, actionLabel(env, action), name, plain(reward), number(total)];
   });
   return [
     table("lllrr", ["Step", "Action", env.kind === "mdp" ? "Reached" : "Saw", "Reward", "Return"], rows.slice(-MOST_STEPS).reverse(), { id: "log" }),

@@ -1,8 +1,9 @@
 // One update of the belief, stage by stage, as heat maps and as bars.
 
+import { actionName } from "../lib/actions.js";
 import { board, cellAt, windowText } from "../lib/board.js";
 import { h } from "../lib/dom.js";
-import { chance, count, nameOf, percent } from "../lib/format.js";
+import { chance, count, percent } from "../lib/format.js";
 import { bar, note } from "../lib/widgets.js";
 
 /** @typedef {Record<string, any>} Summary A reply of POST /v1/belief/likeliest. */
@@ -17,9 +18,9 @@ function stagesOf(summary, { env, steps }) {
   if (!step) return [{ key: "belief", title: "At the start", hint: "the chance of each state" }];
   return [
     { key: "before", title: "Before", hint: "the last belief" },
-    { key: "predicted", title: "1. Predict", hint: `after ${nameOf(env.action_names, step.action)}` },
-    { key: "weighted", title: "2. Weight", hint: `× chance of ${step.name}` },
-    { key: "belief", title: "3. Normalise", hint: `÷ ${chance(summary.evidence)}` },
+    { key: "predicted", title: "Predict", hint: `after ${actionName(env, step.action)}` },
+    { key: "weighted", title: "Weight", hint: `× chance of ${step.name}` },
+    { key: "belief", title: "Normalise", hint: `÷ ${chance(summary.evidence)}` },
   ];
 }
 
@@ -53,7 +54,7 @@ function heatMaps(map, stages, truth) {
     return h("div", { class: "cell", "--heat": Math.sqrt(prob / most), title: chance(prob) },
       label, marked && h("span", { class: "marker" }, "◆"), prob >= 0.005 && h("span", { class: "amount" }, percent(Math.round(prob * 100) / 100)));
   }, { role: "img", "aria-label": `${stage.title}: a heat map of the table that follows` });
-  return h("div", { class: `heat-maps ${map.columns > 7 ? "wide" : ""}` },
+  return h("div", { class: `heat-maps ${map.columns > 7 && map.rows < 7 ? "wide" : ""}` },
     stages.map((stage) => h("figure", {}, h("figcaption", {}, caption(stage)), heatMap(stage))));
 }
 
@@ -68,5 +69,5 @@ function bars({ states, others, map }, stages, truth) {
     h("thead", {}, h("tr", {}, h("td"), stages.map((stage) => h("th", { scope: "col" }, map ? h("strong", {}, stage.title) : caption(stage))))),
     h("tbody", {},
       states.map((state) => line([state.name, state.state === truth?.state && h("span", { title: "The true state" }, " ◆")], state, true)),
-      stages.some(({ key }) => others[key] > 0) && line(h("span", { class: "note" }, "all others"), others, false)));
+      stages.some(({ key }) => others[key] > 0) && line("all others", others, false)));
 }

@@ -12,10 +12,13 @@ import { Episode } from "./episode.js";
 import { log } from "./log.js";
 import { beliefUpdate } from "./update.js";
 
-const LISTED_STATES = 12;
+const LISTED_STATES = 8;
 const STATES_BESIDE_A_MAP = 4;
-const PLANNING_TIME = "3s";
 
+/** @type {(env: import("../lib/problem.js").Env) => string} The first advice waits this long, unless planning converges. */
+const planningTime = (env) => (env.states > 5000 ? "10s" : "3s");
+
+/** @type {() => number} */
 const newSeed = () => Math.floor(Math.random() * 1e6);
 
 /** @type {(query: URLSearchParams) => import("./episode.js").Script} */
@@ -36,10 +39,10 @@ export async function showPlay(page) {
   let decision = null;
 
   const advise = latest(side, async (isStale) => {
-    const reply = episode.ended ? null : await post("v1/decide", { ...problem, history: episode.history, timeout: PLANNING_TIME }, page.signal);
+    const reply = episode.ended ? null : await post("v1/decide", { ...problem, history: episode.history, timeout: planningTime(env) }, page.signal);
     if (isStale()) return;
     decision = reply;
-    fill(side, reply ? advice(reply, commands.act) : card("Nothing is left to decide", note("Undo the last step, or start a new episode.")));
+    fill(side, reply ? advice(env, reply, commands.act) : card("Nothing is left to decide", note("Undo the last step, or start a new episode.")));
   });
 
   const enqueue = inTurn(failure);
