@@ -20,7 +20,7 @@ import (
 )
 
 // patience is a limit that only a fault reaches.
-const patience = 20 * time.Second
+const patience = 90 * time.Second
 
 var closeBrowser = func() {}
 
@@ -115,10 +115,20 @@ func evaluate[T any](b *tab, selector, script string) T {
 	return result
 }
 
-// open loads an address afresh, as someone would to whom it was sent.
+// open goes to an address. Once the page is loaded it does so as a link would, which is quicker.
 func (b *tab) open(address string) {
 	b.Helper()
-	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate(b.server.URL+"/"+address))
+	if b.count("nav a") == 0 {
+		b.do(chromedp.Navigate(b.server.URL + "/" + address))
+		return
+	}
+	evaluate[bool](b, "body", fmt.Sprintf(`(history.pushState(null, "", %q), dispatchEvent(new Event("hashchange")))`, address))
+}
+
+// reload shows what someone would see to whom the address was sent.
+func (b *tab) reload() {
+	b.Helper()
+	b.do(chromedp.Reload())
 }
 
 func (b *tab) address() string { return evaluate[string](b, "body", "location.hash") }

@@ -21,7 +21,7 @@ func TestCompareRunsAnExperiment(t *testing.T) {
 	b.open("#/compare?envs=tiger&episodes=200")
 	b.click("[name=envs][value=tiger]")
 	b.click("[name=envs][value=look-before-you-leap]")
-	b.open(b.address())
+	b.reload()
 	b.click("#start")
 	b.sees(".means", "belief 9.5000 exact 0.0000", "qmdp 9.5000", "mls −39.5000 exact 49.0000")
 	b.sees(".decisions", "mls left-safe (55%), right-safe (45%) leap-left look 49.0000")

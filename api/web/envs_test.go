@@ -92,8 +92,8 @@ func TestTheTokenIsAskedForOnce(t *testing.T) {
 	b.sees("dialog", "refused that token.")
 	b.giveToken(token)
 	b.sees("#maximum", "0.3902")
-	b.open("#/api")
-	b.sees("main", "/v1/solve")
+	b.reload()
+	b.sees("#maximum", "0.3902")
 }
 
 func TestSnippetsRunAsCopied(t *testing.T) {
@@ -110,7 +110,7 @@ func TestSnippetsRunAsCopied(t *testing.T) {
 			b.open("#/api")
 			b.giveToken(token)
 			b.finds("#filter")
-			for _, problem := range []string{"odd", "grid&p.map=S.%2B&p.wall_sensor=true&p.success_rate=0.9&horizon=3&end_on_reset=true&end_at=r0c2"} {
+			for _, problem := range []string{"odd", "grid&p.map=S.%2B&p.wall_sensor=true&p.success_rate=0.9&horizon=3&observe_reward=true&end_at=r0c2"} {
 				b.open("#/envs?env=" + problem)
 				b.finds("#snippet-" + language.name)
 				command := exec.CommandContext(t.Context(), language.interpreter, "-c", evaluate[string](b, "#snippet-"+language.name, "$.textContent"))

@@ -54,7 +54,7 @@ func TestPlayHidesTheStateUntilAsked(t *testing.T) {
 	name := b.server.OK("GET /v1/envs/heaven-hell/states/"+state, nil).Get("name").String()
 	b.press("r")
 	b.sees("#truth", "The true state is "+name+".")
-	b.open(b.address())
+	b.reload()
 	b.sees("#truth", "The true state is "+name+".")
 	b.click("#restart")
 	b.sees("#truth", "The true state is hidden.")
@@ -79,7 +79,7 @@ func TestBeliefLabClimbsToItsCeiling(t *testing.T) {
 	if lines := b.count(".vector"); lines != 4 {
 		t.Errorf("%d alpha vectors are drawn, want 4", lines)
 	}
-	b.open(b.address())
+	b.reload()
 	b.sees("#chance", "0.8279")
 
 	b.open("#/belief?env=two-state&horizon=2&from=0.99&steps=0:0")
@@ -112,7 +112,7 @@ func TestBellmanLabWorksTheFourStateExample(t *testing.T) {
 		b.sees("#utilities", "s1 "+want, "s2 0.5000 → right")
 		b.sees("#maximum", want)
 	}
-	b.open(b.address())
+	b.reload()
 	b.sees("#frame", "Sweep 4")
 
 	b.focus("#step")

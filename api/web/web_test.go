@@ -30,7 +30,10 @@ func TestTheReferenceCoversTheOpenAPIDocument(t *testing.T) {
 	b := newTab(t)
 	b.open("#/api?op=solve")
 	b.sees("#op-solve", "POST /v1/solve", "env required", "Replaces the model's discount", "upper")
-	operations := strings.Count(string(b.server.OK("GET /openapi.json", nil).Body), `"operationId"`)
+	operations := 0
+	for _, methods := range b.server.OK("GET /openapi.json", nil).Get("paths").Map() {
+		operations += len(methods.Map())
+	}
 	if listed := b.count(".operation"); listed != operations {
 		t.Errorf("%d routes are listed, of %d", listed, operations)
 	}

@@ -27,8 +27,8 @@ export const count = (amount, noun = "") => `${amount.toLocaleString("en")} ${no
 /** @type {(time: string) => string} */
 export const moment = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-/** @type {(text: string) => string} */
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (/[.?!]$/.test(text) ? "" : ".");
+/** @type {(text: string) => string} A first word such as end_at is a name, and keeps its case. */
+export const sentence = (text) => text.replace(/^[a-z](?=[a-z']*[ ,])/, (letter) => letter.toUpperCase()) + (/[.?!]$/.test(text) ? "" : ".");
 
 /** @type {(names: string[] | undefined, index: number) => string} A large space comes without its names. */
 export const nameOf = (names, index) => names?.[index] ?? String(index);

@@ -32,13 +32,26 @@ export async function openProblem(page, { byDefault, fits = () => true, omit = [
   const options = env && optionsForm(page, asked, env, omit, refused);
   page.root.append(h("div", { class: "stack" },
     row(
-      select(names, asked.env, { id: "env", "aria-label": "Environment", onchange: (event) => go(page.name, { env: event.target.value }) }),
+      envSelect(page, names, asked.env),
       options && optionsButton(options, Object.keys(problemSettings(asked)).filter((key) => key !== "env" && !omit.includes(key)).length),
       !refused && note(tag(env.kind.toUpperCase()), " ", count(env.states, "state"), !omit.length && `, ${objective({ ...env, ...supplied })}`)),
     options,
     Object.keys(supplied).length > 0 && note(`The model leaves its objective open, so this page supplies ${objective({ ...env, ...supplied })}.`),
     refused && failureNote(described)));
   return refused ? null : { problem: { ...asked, ...supplied }, env: { ...env, ...supplied } };
+}
+
+/** @type {(page: import("./address.js").Page, names: string[], chosen: string) => HTMLElement} */
+function envSelect(page, names, chosen) {
+  let byPointer = false;
+  return select(names, chosen, {
+    id: "env", "aria-label": "Environment",
+    onpointerdown: () => { byPointer = true; },
+    onchange: ({ target }) => {
+      if (byPointer) target.blur(); // so that the next key goes to the view, and does not pick another environment
+      go(page.name, { env: target.value });
+    },
+  });
 }
 
 /** @type {(env: Env) => {discount?: number, horizon?: number}} */

@@ -34,7 +34,7 @@ export function controls(episode, commands) {
     h("div", { class: "row footer" },
       h("p", { id: "truth", class: "note" }, truth(episode)),
       row(
-        env.kind === "pomdp" && tool("reveal", script.reveal ? "Hide the state" : "Reveal the state", "R"),
+        env.kind === "pomdp" && tool("reveal", script.reveal ? "Hide it" : "Reveal it", "R"),
         tool("undo", "Undo", "U", steps.length > 0),
         tool("restart", "New episode", "N"))),
   ];
