@@ -70,7 +70,8 @@ func writeWhole(w http.ResponseWriter, request *http.Request, body []byte) error
 	if err := http.NewResponseController(w).Flush(); err != nil {
 		return err
 	}
-	if c.corked = false; len(c.held) == 0 {
+	c.corked = false
+	if len(c.held) == 0 {
 		return nil
 	}
 	_, err := c.Write(nil)

@@ -71,7 +71,8 @@ func (c *connection) failReads(fail bool) error {
 	if fail == c.readsFail {
 		return nil
 	}
-	if c.readsFail = fail; fail {
+	c.readsFail = fail
+	if fail {
 		return c.Conn.SetReadDeadline(c.read)
 	}
 	return c.Conn.SetReadDeadline(time.Time{})

@@ -24,7 +24,8 @@ func newGate(working, waiting int) *gate {
 
 func (g *gate) enter(ctx context.Context) (leave func(), err error) {
 	if !g.admitted.TryAcquire(1) {
-		return nil, envs.Errorf(instances.AtCapacity, "%d requests are already waiting, which is the limit (--max-queued-solves): try again later", g.waiting)
+		return nil, envs.Errorf(instances.AtCapacity,
+			"%d requests are already waiting, which is the limit (--max-queued-solves): try again later", g.waiting)
 	}
 	if err := g.working.Acquire(ctx, 1); err != nil {
 		g.admitted.Release(1)

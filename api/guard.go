@@ -39,7 +39,8 @@ func IsLoopback(address net.Addr) bool {
 }
 
 func (g *guard) listenOn(address net.Addr) error {
-	if g.loopback = IsLoopback(address); !g.loopback && g.token == nil {
+	g.loopback = IsLoopback(address)
+	if !g.loopback && g.token == nil {
 		return errors.New("a server that listens beyond loopback needs a token")
 	}
 	return nil
@@ -49,7 +50,8 @@ func (g *guard) check(c echo.Context) error {
 	request := c.Request()
 	// Beyond loopback a server has many names, and its token is what stops DNS rebinding.
 	if g.loopback && !g.isOwnHost(request.Host) {
-		return envs.Errorf(forbidden, "this server does not answer to the host %.100q: use localhost, or allow it (--allow-host)", request.Host)
+		return envs.Errorf(forbidden, "this server does not answer to the host %.100q: use localhost, or allow it (--allow-host)",
+			request.Host)
 	}
 	if g.isCrossOrigin(request, c.Path()) {
 		return envs.Errorf(forbidden, "a page on another site may not use this server")

@@ -63,7 +63,7 @@ func (s *Server) addInstanceRoutes() {
 	}, func(_ context.Context, in *listInput) (*body[instances.Page], error) {
 		after, err := uuid.Parse(cmp.Or(in.After, uuid.Nil.String()))
 		if err != nil {
-			return nil, envs.Errorf(envs.InvalidRequest, "after must be an instance's id, found %.60q", in.After)
+			return nil, envs.Invalidf("after must be an instance's id, found %.60q", in.After)
 		}
 		return reply(s.instances.List(after, in.Limit), nil)
 	})

@@ -69,7 +69,8 @@ func (s *Server) evaluate(ctx context.Context, request experiment.EvaluateReques
 	engine := experiment.Engine{Load: s.models.Model, Solve: s.solves.Solve, Workers: s.config.Cores}
 	evaluation, err := engine.Evaluate(ctx, request, experiment.Watch{})
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, envs.Errorf(envs.LimitExceeded, "the evaluation exceeded the limit of %v (--max-timeout): ask for fewer episodes", limit)
+		return nil, envs.Errorf(envs.LimitExceeded,
+			"the evaluation exceeded the limit of %v (--max-timeout): ask for fewer episodes", limit)
 	}
 	return evaluation, err
 }

@@ -43,7 +43,7 @@ func (q *ProblemQuery) problem() (p problem.Problem, err error) {
 	if q.Discount != "" {
 		discount, err := strconv.ParseFloat(q.Discount, 64)
 		if err != nil {
-			return p, envs.Errorf(envs.InvalidRequest, "the discount must be a number from 0 to 1, found %.40q", q.Discount)
+			return p, envs.Invalidf("the discount must be a number from 0 to 1, found %.40q", q.Discount)
 		}
 		p.Discount = &discount
 	}
@@ -56,12 +56,12 @@ func (q *ProblemQuery) problem() (p problem.Problem, err error) {
 func (q *ProblemQuery) params() (map[string]any, error) {
 	params := map[string]any{}
 	if q.Params != "" && (json.Unmarshal([]byte(q.Params), &params) != nil || params == nil) {
-		return nil, envs.Errorf(envs.InvalidRequest, "params must be a JSON object, found %.60q", q.Params)
+		return nil, envs.Invalidf("params must be a JSON object, found %.60q", q.Params)
 	}
 	for _, param := range q.Param {
 		name, value, found := strings.Cut(param, "=")
 		if !found {
-			return nil, envs.Errorf(envs.InvalidRequest, "param is written name=value, found %.60q", param)
+			return nil, envs.Invalidf("param is written name=value, found %.60q", param)
 		}
 		params[name] = value
 	}

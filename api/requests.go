@@ -32,7 +32,8 @@ func (s *Server) readJSON(ctx huma.Context, next func(huma.Context)) {
 	c := humaecho.UnwrapV4(ctx)
 	body, release, err := s.bodies.read(c, s.bodies.other, nil)
 	defer release()
-	if body = bytes.TrimSpace(body); len(body) == 0 {
+	body = bytes.TrimSpace(body)
+	if len(body) == 0 {
 		body = []byte("{}")
 	}
 	if err == nil {
@@ -84,7 +85,7 @@ func causeOf(status int, message string, causes []error) error {
 	if status == http.StatusBadRequest {
 		return envs.Errorf(instances.Malformed, "%s", message)
 	}
-	return envs.Errorf(envs.InvalidRequest, "%s", message)
+	return envs.Invalidf("%s", message)
 }
 
 func describeCause(cause error) string {

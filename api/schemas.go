@@ -77,7 +77,8 @@ func admitNulls(registry huma.Registry, schema *huma.Schema) {
 		if forms := formsOf(field); forms != nil && !slices.ContainsFunc(forms, isNull) {
 			field.Extensions[anyOf] = append(forms, null{}.Schema(registry))
 		}
-		if field.Nullable = field.Type != ""; field.Enum != nil {
+		field.Nullable = field.Type != ""
+		if field.Enum != nil {
 			field.Enum = append(field.Enum, nil)
 		}
 	}

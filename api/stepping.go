@@ -52,7 +52,8 @@ func (s *Server) stepping(call func(*instances.Instance, *exchange) error) echo.
 		defer x.recycle()
 		body, release, err := s.bodies.read(c, s.bodies.other, x.body)
 		defer release()
-		if x.body = body; err != nil {
+		x.body = body
+		if err != nil {
 			return err
 		}
 		instance, err := s.instances.Get(c.Param("id"))
@@ -111,7 +112,7 @@ func (x *exchange) readHead(request *http.Request) error {
 		digits, named := strings.CutPrefix(query, "seq=")
 		number, err := strconv.ParseUint(digits, 10, 64)
 		if !named || err != nil {
-			return envs.Errorf(envs.InvalidRequest, "the only query is seq, a whole number; found %.60q", query)
+			return envs.Invalidf("the only query is seq, a whole number; found %.60q", query)
 		}
 		x.seq = instances.Sequence{Number: number, Given: true}
 	}

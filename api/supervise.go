@@ -76,7 +76,9 @@ func (s *Server) account(c echo.Context, took time.Duration) {
 	if entry == nil {
 		return
 	}
-	fields := []zap.Field{zap.String("method", request.Method), zap.String("route", route), zap.Int("status", status), zap.Duration("took", took)}
+	fields := []zap.Field{
+		zap.String("method", request.Method), zap.String("route", route), zap.Int("status", status), zap.Duration("took", took),
+	}
 	switch {
 	case level == zap.ErrorLevel:
 		fields = append(fields, zap.Error(cause))

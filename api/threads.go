@@ -47,7 +47,8 @@ func (t *threads) busy() (done func()) {
 func (t *threads) add(work int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.working += work; t.working > 0 {
+	t.working += work
+	if t.working > 0 {
 		runtime.GOMAXPROCS(t.raised)
 	} else {
 		runtime.GOMAXPROCS(t.usual)

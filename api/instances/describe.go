@@ -68,7 +68,8 @@ func (in *Instance) view() View {
 		v.Horizon = &m.Horizon
 	}
 	if !s.hidden() {
-		if v.ExperimentSeed = s.ExperimentSeed; s.ExperimentSeed == nil {
+		v.ExperimentSeed = s.ExperimentSeed
+		if s.ExperimentSeed == nil {
 			v.Seed = new(in.seed)
 		}
 	}
@@ -104,13 +105,15 @@ func (r *Registry) List(after uuid.UUID, limit int) Page {
 	for in := range r.all {
 		page.Total++
 		if bytes.Compare(in.id[:], after[:]) > 0 && bytes.Compare(in.id[:], before[:]) < 0 {
-			if oldest = append(oldest, in); len(oldest) > 2*(limit+1) {
+			oldest = append(oldest, in)
+			if len(oldest) > 2*(limit+1) {
 				trim()
 				before = oldest[limit].id
 			}
 		}
 	}
-	if trim(); len(oldest) > limit {
+	trim()
+	if len(oldest) > limit {
 		oldest, page.Next = oldest[:limit], oldest[limit-1].ID()
 	}
 	for _, in := range oldest {
@@ -124,7 +127,7 @@ func (r *Registry) List(after uuid.UUID, limit int) Page {
 // lockSlot is lock for a call about one environment that has started.
 func (r *Registry) lockSlot(in *Instance, index int) error {
 	if index < 0 || index >= in.setup.width() {
-		return envs.Errorf(envs.InvalidRequest, "there is no environment %d: indices run from 0 to %d", index, in.setup.width()-1)
+		return envs.Invalidf("there is no environment %d: indices run from 0 to %d", index, in.setup.width()-1)
 	}
 	if err := r.lock(in); err != nil {
 		return err

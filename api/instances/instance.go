@@ -60,7 +60,8 @@ func (l *lastCall) once(seq Sequence, fingerprint func() uint32, call func() err
 	case l.Numbered && seq.Number == l.Number && l.Latest:
 		return envs.Errorf(StaleSequence, "seq %d was used for a different request: a retry must repeat it unchanged", seq.Number)
 	case l.Numbered && seq.Number <= l.Number:
-		return envs.Errorf(StaleSequence, "seq %d is stale: the instance has gone past it, and the next must be above %d", seq.Number, l.Number)
+		return envs.Errorf(StaleSequence, "seq %d is stale: the instance has gone past it, and the next must be above %d",
+			seq.Number, l.Number)
 	}
 	err := call()
 	if err == nil {

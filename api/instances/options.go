@@ -56,7 +56,7 @@ func (o Options) autoreset() (envs.Autoreset, error) {
 			return envs.Autoreset(mode), nil
 		}
 	}
-	return 0, envs.Errorf(envs.InvalidRequest, "autoreset must be one of %q, found %q", autoresetNames, o.Autoreset)
+	return 0, envs.Invalidf("autoreset must be one of %q, found %q", autoresetNames, o.Autoreset)
 }
 
 // setup is what all instances with the same options share, so that each holds little

@@ -67,7 +67,7 @@ func seedOrFresh(seed *uint64) uint64 {
 // Create makes an instance, which then needs a reset.
 func (r *Registry) Create(ctx context.Context, request CreateRequest) (*Instance, error) {
 	if request.Seed != nil && request.ExperimentSeed != nil {
-		return nil, envs.Errorf(envs.InvalidRequest, "give seed or experiment_seed, not both")
+		return nil, envs.Invalidf("give seed or experiment_seed, not both")
 	}
 	if err := r.config.Limits.checkWidth(request.NumEnvs); err != nil {
 		return nil, err
@@ -114,7 +114,7 @@ func (r *Registry) recorderOf(ctx context.Context, s *setup, restoring bool) (*e
 	case s.Run == "":
 		return nil, nil
 	case r.config.Record == nil:
-		return nil, envs.Errorf(envs.InvalidRequest, "this server records no runs")
+		return nil, envs.Invalidf("this server records no runs")
 	}
 	return r.config.Record(ctx, s.Options, s.model(), restoring)
 }
@@ -147,7 +147,8 @@ func (r *Registry) Get(id string) (*Instance, error) {
 
 func (r *Registry) missing(id uuid.UUID) error {
 	if r.expired.holds(id) {
-		return envs.Errorf(Expired, "instance %s expired after %s without a call (--idle-timeout): create a new one", id, r.config.Limits.IdleTimeout)
+		return envs.Errorf(Expired, "instance %s expired after %s without a call (--idle-timeout): create a new one",
+			id, r.config.Limits.IdleTimeout)
 	}
 	return envs.Errorf(envs.NotFound, "there is no instance %s: it was deleted, or lives on another server", id)
 }
@@ -201,7 +202,8 @@ type CloneRequest struct {
 // state is hidden, the copy draws a new one from the belief, and takes a new seed.
 func (r *Registry) Clone(parent *Instance, request CloneRequest) (*Instance, error) {
 	options, exact := parent.setup.Options, request.Seed == nil && !parent.setup.hidden()
-	if options.Run = ""; !exact {
+	options.Run = ""
+	if !exact {
 		options.ExperimentSeed = nil
 	}
 	shared, err := r.admit(options, parent.setup.loaded)

@@ -109,7 +109,8 @@ func (r *Registry) restoreGroup(ctx context.Context, row store.Instance) error {
 	for _, saved := range group.Instances {
 		shared := r.budget.force(fresh)
 		in := &Instance{id: uuid.UUID(saved.ID), setup: shared, seed: saved.Seed, last: saved.Last}
-		if in.batch = envs.RestoreBatch(&shared.rules, saved.Batch); recorder != nil {
+		in.batch = envs.RestoreBatch(&shared.rules, saved.Batch)
+		if recorder != nil {
 			in.batch.RecordTo(recorder)
 		}
 		r.add(in)

@@ -44,7 +44,8 @@ func (c *cache) keep(loaded *Loaded) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.recent.Add(loaded.Key, loaded)
-	for c.spare -= loaded.Bytes; c.spare < 0 && c.recent.Len() > 1; {
+	c.spare -= loaded.Bytes
+	for c.spare < 0 && c.recent.Len() > 1 {
 		c.recent.RemoveOldest()
 	}
 }

@@ -92,7 +92,7 @@ func (l *Library) LoadFile(ctx context.Context, p problem.Problem, file store.Co
 func (l *Library) base(ctx context.Context, p problem.Problem, file store.Content) (*Loaded, error) {
 	if file.Hash != "" {
 		if len(p.Params) > 0 {
-			return nil, envs.Errorf(envs.InvalidRequest, "%q takes no parameters: only built-in environments do", p.Env)
+			return nil, envs.Invalidf("%q takes no parameters: only built-in environments do", p.Env)
 		}
 		return l.parse(ctx, file)
 	}
@@ -110,11 +110,11 @@ func (l *Library) parse(ctx context.Context, file store.Content) (*Loaded, error
 
 func keyOf(p problem.Problem, file store.Content) (string, error) {
 	if p.Start != nil && len(p.Start) == 0 { // JSON would leave it out, and so take it for none
-		return "", envs.Errorf(envs.InvalidRequest, "start is empty: give one probability per state")
+		return "", envs.Invalidf("start is empty: give one probability per state")
 	}
 	text, err := json.Marshal(p)
 	if err != nil {
-		return "", envs.Errorf(envs.InvalidRequest, "a problem's numbers must be finite: %v", err)
+		return "", envs.Invalidf("a problem's numbers must be finite: %v", err)
 	}
 	return file.Hash + string(text), nil
 }

@@ -24,7 +24,7 @@ func CheckName(name string) error {
 	odd := func(r rune) bool { return !alphanumeric(r) && !unicode.IsMark(r) && !strings.ContainsRune("._-", r) }
 	first, _ := utf8.DecodeRuneInString(name)
 	if !alphanumeric(first) || strings.ContainsFunc(name, odd) || utf8.RuneCountInString(name) > longestName {
-		return envs.Errorf(envs.InvalidRequest,
+		return envs.Invalidf(
 			`a name is up to %d letters, digits, ".", "_" and "-", and starts with a letter or a digit; found %.120q`, longestName, name)
 	}
 	return nil

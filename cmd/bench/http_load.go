@@ -56,7 +56,8 @@ func benchLatency(ctx context.Context, b *bench) error {
 			return err
 		}
 		cores, latencies, err := latenciesUnder(ctx, s, load.solves, load.experiments)
-		if s.kill(); err != nil {
+		s.kill()
+		if err != nil {
 			return err
 		}
 		slices.Sort(latencies)

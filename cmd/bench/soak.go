@@ -122,7 +122,8 @@ func (c *soakClient) call(route, format string, args ...any) gjson.Result {
 }
 
 func (c *soakClient) count(err error) {
-	if c.requests.Add(1); err == nil {
+	c.requests.Add(1)
+	if err == nil {
 		return
 	}
 	c.firstFailure.CompareAndSwap(nil, &err)

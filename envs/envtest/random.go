@@ -5,10 +5,8 @@ package envtest
 import (
 	"cmp"
 	"math/rand/v2"
-	"testing"
 
 	"github.com/beliefgym/beliefgym/envs"
-	"github.com/beliefgym/beliefgym/envs/catalog"
 )
 
 // Shape says what kind of random model to make.
@@ -50,26 +48,6 @@ func RandomPOMDP(seed uint64, shape Shape) *envs.Model {
 	random := rand.New(rand.NewPCG(seed, 3))
 	shape.Observations, shape.Masks = cmp.Or(shape.Observations, 2+random.IntN(2)), false
 	return generator{Shape: shape, random: random}.model()
-}
-
-// BuiltIn makes a built-in environment, or fails the test.
-func BuiltIn(tb testing.TB, name string, params map[string]any) *envs.Model {
-	tb.Helper()
-	m, err := catalog.Make(name, params, envs.Limits{})
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return m
-}
-
-// With changes a model, or fails the test.
-func With(tb testing.TB, m *envs.Model, changes envs.Changes) *envs.Model {
-	tb.Helper()
-	changed, err := m.With(changes)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return changed
 }
 
 type generator struct {
