@@ -103,7 +103,8 @@ const negligibleEnd = 1e-5
 // scoring makes an agent that takes the action with the highest score. Scores
 // start at zero, and those within the tolerance are tied.
 func scoring(m *envs.Model, tolerance float64, score func(scores []float64, b envs.Belief, remaining int)) *Agent {
-	remaining, stationary := m.Remaining, m.Horizon == 0 || math.Pow(m.Discount, float64(m.Horizon)) < negligibleEnd
+	remaining := m.Remaining
+	stationary := m.Horizon == 0 || math.Pow(m.Discount, float64(m.Horizon)) < negligibleEnd
 	if stationary {
 		remaining = func(int) int { return m.Horizon }
 	}

@@ -119,7 +119,8 @@ func (s *informedSweeper) future(transitions []envs.Transition, q []float64) (to
 		}
 		for _, r := range s.model.Readings(t.Sensor()) {
 			if s.slots[r.Observation] == 0 {
-				s.shown, s.sums = append(s.shown, r.Observation), append(s.sums, make([]float64, actions)...)
+				s.shown = append(s.shown, r.Observation)
+				s.sums = append(s.sums, make([]float64, actions)...)
 				s.slots[r.Observation] = len(s.shown)
 			}
 			sums := s.sums[(s.slots[r.Observation]-1)*actions:][:actions]

@@ -86,9 +86,11 @@ func failureOf(err error) *Failure {
 	if known, ok := errors.AsType[*envs.Error](err); ok {
 		f.Code, f.Detail, f.Line = known.Code, err.Error(), known.Line
 	} else if errors.Is(err, context.Canceled) {
-		f.Code, f.Detail = cancelled, "the request was cut short, because the server is stopping or the client hung up"
+		f.Code = cancelled
+		f.Detail = "the request was cut short, because the server is stopping or the client hung up"
 	} else if errors.Is(err, context.DeadlineExceeded) {
-		f.Code, f.Detail = envs.LimitExceeded, "time ran out before there was an answer: allow a longer timeout"
+		f.Code = envs.LimitExceeded
+		f.Detail = "time ran out before there was an answer: allow a longer timeout"
 	}
 	f.Status = statusOf(f.Code)
 	f.Title = http.StatusText(f.Status)

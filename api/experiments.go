@@ -41,7 +41,10 @@ type acceptedExperiment struct {
 // keepQueue connects the server to the job queue, and lets it work on jobs while it serves.
 func (s *Server) keepQueue() (err error) {
 	config := s.config.Jobs
-	config.Models, config.Solver, config.Log, config.Busy = s.models, s.solves, s.log, s.makeRoomForSteps
+	config.Models = s.models
+	config.Solver = s.solves
+	config.Log = s.log
+	config.Busy = s.makeRoomForSteps
 	if s.queue, err = jobs.New(s.config.Store, config); err != nil {
 		return err
 	}
@@ -86,7 +89,8 @@ func experimentOperation(method, path, id, summary string) huma.Operation {
 
 func (s *Server) addExperimentRoutes() {
 	submit := experimentOperation(http.MethodPost, experimentsPath, "submit-experiment", "Queue an experiment")
-	submit.DefaultStatus, submit.Description = http.StatusAccepted, "The whole request is checked before any work starts."
+	submit.DefaultStatus = http.StatusAccepted
+	submit.Description = "The whole request is checked before any work starts."
 	huma.Register(s.huma, submit, s.submitExperiment)
 
 	huma.Register(s.huma, experimentOperation(http.MethodGet, experimentsPath, "list-experiments", "List experiments, newest first"),

@@ -19,7 +19,8 @@ func (b *Batch) Resample(seed uint64) {
 	var scratch foldedBeliefs
 	for i := range b.trails {
 		if slot := &b.slots[i]; slot.Started() {
-			slot.episode.state, slot.FinalState = int32(b.peek(i, &scratch).Draw(&slot.episode.Random)), 0
+			slot.episode.state = int32(b.peek(i, &scratch).Draw(&slot.episode.Random))
+			slot.FinalState = 0
 		}
 	}
 }
@@ -109,7 +110,8 @@ func RestoreBatch(rules *Rules, saved BatchSnapshot) Batch {
 func (b Belief) snapshot() BeliefSnapshot {
 	saved := BeliefSnapshot{States: slices.Clone(b.States), Probs: slices.Clone(b.Probs)}
 	for _, p := range b.faint {
-		saved.Mantissas, saved.Levels = append(saved.Mantissas, p.mantissa), append(saved.Levels, p.level)
+		saved.Mantissas = append(saved.Mantissas, p.mantissa)
+		saved.Levels = append(saved.Levels, p.level)
 	}
 	return saved
 }

@@ -132,7 +132,10 @@ func (l *ledger) charge(slots []Slot, actions []int32) (tallies []Tally, discoun
 // chargeFromTable also charges a slot that is about to be reset, which is quicker
 // than telling it apart: the reset clears its tally.
 func (l *ledger) chargeFromTable(slots []Slot, actions []int32) {
-	losses, tallies, horizon, width := l.recorder.Losses, l.tallies[:len(slots)], l.model.Horizon, l.model.Actions.size
+	losses := l.recorder.Losses
+	tallies := l.tallies[:len(slots)]
+	horizon := l.model.Horizon
+	width := l.model.Actions.size
 	for i, action := range actions[:len(slots)] {
 		if episode := &slots[i].episode; uint(action) < uint(width) {
 			tallies[i].Regret += tallies[i].Weight * losses[max(horizon-episode.Steps(), 0)][episode.State()*width+int(action)]

@@ -97,7 +97,8 @@ type paidSensor struct {
 func (m *Model) observingRewards() (*Model, error) {
 	seeing := *m
 	seeing.hidingRewards = m
-	seeing.transitions, seeing.firstSensors = slices.Clone(m.transitions), slices.Clone(m.firstSensors)
+	seeing.transitions = slices.Clone(m.transitions)
+	seeing.firstSensors = slices.Clone(m.firstSensors)
 
 	var sources []paidSensor
 	renumbered, entries := map[paidSensor]Sensor{}, 0

@@ -173,7 +173,8 @@ func (f *Filter) advanceWide(b *Belief, action int, step Step) {
 	f.collectReached()
 	for _, state := range f.next.States {
 		posterior := f.wideMass[state].over(total)
-		f.next.Probs, f.next.faint = append(f.next.Probs, posterior.float()), append(f.next.faint, posterior)
+		f.next.Probs = append(f.next.Probs, posterior.float())
+		f.next.faint = append(f.next.faint, posterior)
 		f.wideMass[state] = wideProb{}
 	}
 	if !slices.ContainsFunc(f.next.faint, func(p wideProb) bool { return p.level > 0 }) {

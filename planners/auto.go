@@ -83,7 +83,8 @@ func bestOfBoth(earlier, later *policy.Solution, precision float64) *policy.Solu
 	if earlier.Lower > later.Lower {
 		best = *earlier
 	}
-	best.Upper, best.StopReason = max(min(earlier.Upper, later.Upper), best.Lower), later.StopReason
+	best.Upper = max(min(earlier.Upper, later.Upper), best.Lower)
+	best.StopReason = later.StopReason
 	best.Converged = best.Gap() <= precision
 	if best.Converged {
 		best.StopReason = policy.Converged

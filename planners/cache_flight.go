@@ -107,7 +107,8 @@ func (c *Cache) solveInTurn(ctx context.Context, m *envs.Model, s Settings) (sol
 // solveBriefly returns nil unless the solve converges within the express limits.
 func (c *Cache) solveBriefly(ctx context.Context, m *envs.Model, s Settings) *policy.Solution {
 	const memoryShare = 8
-	s.Timeout, s.Memory = min(s.Timeout, c.options.Express), max(cmp.Or(s.Memory, policy.DefaultMemory)/memoryShare, 1)
+	s.Timeout = min(s.Timeout, c.options.Express)
+	s.Memory = max(cmp.Or(s.Memory, policy.DefaultMemory)/memoryShare, 1)
 	if solution, err := c.solveSafely(ctx, m, s); err == nil && solution.Converged {
 		return solution
 	}

@@ -132,7 +132,8 @@ func (c *chain) nodesAfter(node int32, t envs.Transition) ([]weightedNode, error
 		}
 		for _, next := range nexts {
 			if _, known := positions[next.node]; !known {
-				positions[next.node], merged = len(merged), append(merged, weightedNode{node: next.node})
+				positions[next.node] = len(merged)
+				merged = append(merged, weightedNode{node: next.node})
 			}
 			merged[positions[next.node]].prob += reading.Prob * next.prob
 		}

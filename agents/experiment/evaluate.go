@@ -71,7 +71,9 @@ func (e Engine) Evaluate(ctx context.Context, request EvaluateRequest, watch Wat
 		return nil, err
 	}
 	estimate := p.estimate(only, &tally.Agents[0])
-	evaluation.Mean, evaluation.CI95, evaluation.Method = estimate.Mean, estimate.CI95, estimate.Method
+	evaluation.Mean = estimate.Mean
+	evaluation.CI95 = estimate.CI95
+	evaluation.Method = estimate.Method
 	evaluation.Episodes, evaluation.Played = p.Episodes, &estimate.Played
 	return evaluation, nil
 }

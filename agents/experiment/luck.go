@@ -61,7 +61,8 @@ func newLuckMeter(m *envs.Model, g guides, weights luck) *luckMeter {
 		meter.measures[kind] = weight != 0
 	}
 	if meter.measures[beliefLuck] {
-		meter.lookahead, meter.lookSteps = agents.NewLookahead(m, g.beliefValue), meter.lastStep
+		meter.lookahead = agents.NewLookahead(m, g.beliefValue)
+		meter.lookSteps = meter.lastStep
 		if m.Discount < 1 {
 			meter.lookSteps = min(meter.lastStep, int(math.Ceil(math.Log(lookaheadWeight)/math.Log(m.Discount))))
 		}

@@ -20,7 +20,8 @@ func compareCommand() *cobra.Command {
 		Args: arguments(1, -1),
 	}
 	problems := addProblemFlags(cmd)
-	flags, sweeps := addExperimentFlags(cmd, problems.limits), map[string]experiment.Sweep{}
+	flags := addExperimentFlags(cmd, problems.limits)
+	sweeps := map[string]experiment.Sweep{}
 	cmd.Flags().Func("sweep", "try several values of a parameter, discount or horizon, as `name=a,b,c`; may be repeated", func(text string) error {
 		name, values, found := strings.Cut(text, "=")
 		if !found {

@@ -89,7 +89,8 @@ func addLogFlags(cmd *cobra.Command) (newLogger func() *zap.Logger) {
 	asJSON := cmd.Flags().Bool("log-json", false, "log one JSON object a line")
 	return func() *zap.Logger {
 		style := zap.NewProductionEncoderConfig()
-		style.EncodeTime, style.EncodeDuration = zapcore.ISO8601TimeEncoder, zapcore.StringDurationEncoder
+		style.EncodeTime = zapcore.ISO8601TimeEncoder
+		style.EncodeDuration = zapcore.StringDurationEncoder
 		encoder := zapcore.NewConsoleEncoder(style)
 		if *asJSON {
 			encoder = zapcore.NewJSONEncoder(style)

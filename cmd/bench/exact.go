@@ -103,7 +103,8 @@ func (b *bench) runPOMDPSolve(ctx context.Context, solver, path string, horizon 
 		return peerSolution{}, err
 	}
 	number := func(x float64) string { return strconv.FormatFloat(x, 'e', 3, 64) }
-	epsilon, output := number(policy.DefaultPrecision/m.Weight(horizon)/float64(2*m.Observations.Len())), filepath.Join(b.scratch, "exact")
+	epsilon := number(policy.DefaultPrecision / m.Weight(horizon) / float64(2*m.Observations.Len()))
+	output := filepath.Join(b.scratch, "exact")
 	command := exec.CommandContext(ctx, solver, "-pomdp", path, "-o", output,
 		"-method", "incprune", "-inc_prune", "generalized", "-epsilon", epsilon, "-prune_epsilon", epsilon)
 	command.Dir = b.scratch

@@ -69,7 +69,8 @@ func (c mdpCase) compare(ctx context.Context, b *bench, python string) error {
 	if err != nil {
 		return err
 	}
-	modelFile, valuesFile := filepath.Join(b.scratch, "mdp"), filepath.Join(b.scratch, "values")
+	modelFile := filepath.Join(b.scratch, "mdp")
+	valuesFile := filepath.Join(b.scratch, "values")
 	if err := os.WriteFile(modelFile, packMDP(m), 0o600); err != nil {
 		return err
 	}
@@ -152,7 +153,8 @@ func packMDP(m *envs.Model) []byte {
 					columns, probs = append(columns, t.Next), append(probs, t.Prob)
 				}
 			}
-			rewards, ends = append(rewards, m.Reward(state, action)), append(ends, int32(len(columns)))
+			rewards = append(rewards, m.Reward(state, action))
+			ends = append(ends, int32(len(columns)))
 		}
 	}
 	if m.CanTerminate() {

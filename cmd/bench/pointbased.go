@@ -111,7 +111,8 @@ func (r race) solve(ctx context.Context, b *bench, runs int, env []string, flags
 
 func (r race) short(ctx context.Context, b *bench) (ratio, plainRatio float64, err error) {
 	target := r.peer.at(shortBudget)
-	theirs, precision := r.peer.loading+target.solving, fmt.Sprint("--precision=", target.Gap())
+	theirs := r.peer.loading + target.solving
+	precision := fmt.Sprint("--precision=", target.Gap())
 	var walls []time.Duration
 	for _, env := range [][]string{nil, {plainGo}} {
 		run, solution, err := r.solve(ctx, b, 5, env, precision)

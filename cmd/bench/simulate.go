@@ -134,7 +134,8 @@ func searchRate(ctx context.Context, depth int) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	act, view := agent.NewActor(), agents.View{Belief: m.Start(), Random: new(envs.NewRandom(1))}
+	act := agent.NewActor()
+	view := agents.View{Belief: m.Start(), Random: new(envs.NewRandom(1))}
 	began, simulations := time.Now(), 0.0
 	for ; time.Since(began) < searchSeconds*time.Second; simulations += searchSimulations {
 		if _, err := act(ctx, &view); err != nil {

@@ -38,7 +38,9 @@ func buildFrozenLake(args arguments, limits envs.Limits) (*envs.Model, error) {
 	}
 
 	spec := lake.cellSpec('F')
-	spec.Actions, spec.Discount, spec.Horizon = envs.Named("left", "down", "right", "up"), 1, horizon
+	spec.Actions = envs.Named("left", "down", "right", "up")
+	spec.Discount = 1
+	spec.Horizon = horizon
 	b := envs.NewBuilder(spec, limits)
 	for cell := range lake.tiles {
 		for action := range 4 {
@@ -59,7 +61,8 @@ func buildFrozenLake(args arguments, limits envs.Limits) (*envs.Model, error) {
 func lakeMap(args arguments) (lake board, horizon int, err error) {
 	lake, horizon = drawnBoard("SFFF", "FHFH", "FFFH", "HFFG"), 100
 	if args.choice("map_name") == "8x8" {
-		lake, horizon = drawnBoard("SFFFFFFF", "FFFFFFFF", "FFFHFFFF", "FFFFFHFF", "FFFHFFFF", "FHHFFFHF", "FHFFHFHF", "FFFHFFFG"), 200
+		lake = drawnBoard("SFFFFFFF", "FFFFFFFF", "FFFHFFFF", "FFFFFHFF", "FFFHFFFF", "FHHFFFHF", "FHFFHFHF", "FFFHFFFG")
+		horizon = 200
 	}
 	if args.has("desc") {
 		if lake, err = readBoard(args.rows("desc"), "SFHG"); err == nil && !lake.has('S') {

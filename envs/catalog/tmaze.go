@@ -30,7 +30,8 @@ func buildTMaze(args arguments, limits envs.Limits) (*envs.Model, error) {
 	world := newSidedWorld(maze, ends)
 
 	spec := world.spec("goal-north", "goal-south")
-	spec.Observations, spec.Discount = envs.Named("cue-north", "cue-south", "corridor", "junction", "end"), 0.98
+	spec.Observations = envs.Named("cue-north", "cue-south", "corridor", "junction", "end")
+	spec.Discount = 0.98
 	b := envs.NewBuilder(spec, limits)
 	if err := b.Reserve(world.states() * 4); err != nil {
 		return nil, err

@@ -91,7 +91,8 @@ func (c *cassandra) checkSensors() error {
 }
 
 func (c *cassandra) badSum(table byte, index int, r *row) error {
-	action, state := label(c.spec.Actions, index%c.actions.Len()), label(c.spec.States, index/c.actions.Len())
+	action := label(c.spec.Actions, index%c.actions.Len())
+	state := label(c.spec.States, index/c.actions.Len())
 	if r.sum == 0 {
 		return errorAt(r.line, "%c gives no probabilities for action %s, state %s (sum 0)", table, action, state)
 	}

@@ -158,7 +158,9 @@ func (m *mean) add(value, weight float64) {
 	if m.weight == 0 {
 		m.first = value
 	}
-	m.sum, m.weight, m.varies = m.sum+value*weight, m.weight+weight, m.varies || value != m.first
+	m.sum = m.sum + value*weight
+	m.weight = m.weight + weight
+	m.varies = m.varies || value != m.first
 }
 
 func (e *equivalent) valueOf(m mean) float64 {

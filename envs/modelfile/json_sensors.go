@@ -147,7 +147,9 @@ func checkVisible(m *envs.Model) error {
 	if m.IsMDP() {
 		return nil
 	}
-	hidden, told, consistent := m.States.Len()/m.VisibleStates, make([]int, m.Shown().Len()), true
+	hidden := m.States.Len() / m.VisibleStates
+	told := make([]int, m.Shown().Len())
+	consistent := true
 	tells := func(readings []envs.Reading, state int) {
 		for _, r := range readings {
 			told[r.Observation] = cmp.Or(told[r.Observation], state/hidden+1)

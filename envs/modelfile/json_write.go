@@ -191,7 +191,9 @@ func (w *jsonWriter) transitions(state int) {
 }
 
 func (w *jsonWriter) outcomes(state, action int) {
-	transitions, reset, separator := w.m.Transitions(state, action), w.m.IsReset(state, action), ","
+	transitions := w.m.Transitions(state, action)
+	reset := w.m.IsReset(state, action)
+	separator := ","
 	if !w.compact {
 		separator = ",\n        "
 	}

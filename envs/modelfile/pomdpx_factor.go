@@ -81,7 +81,9 @@ func (f *factor) readEntry(entry *element) error {
 	case f.own.role != reward && bytes.EqualFold(keyword, []byte("identity")):
 		return atLine(numbers.line, f.setIdentity(in))
 	case f.own.role != reward && bytes.EqualFold(keyword, []byte("uniform")):
-		in.repeated, in.walked, in.column = append(in.walked, in.repeated...), nil, max(in.column, repeat)
+		in.repeated = append(in.walked, in.repeated...)
+		in.walked = nil
+		in.column = max(in.column, repeat)
 		return f.setNumbers(in, []float64{1 / float64(f.table.width)}, numbers.line)
 	}
 	values, err := f.readNumbers(numbers)

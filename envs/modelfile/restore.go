@@ -68,7 +68,8 @@ func withoutLeadIn(m *envs.Model) (*envs.Model, error) {
 	d.start = envs.Belief{}
 	shown := map[int][]envs.Reading{}
 	for _, t := range m.Transitions(int(lead), 0) {
-		d.start.States, d.start.Probs = append(d.start.States, int32(renumbered(t.Next))), append(d.start.Probs, t.Prob)
+		d.start.States = append(d.start.States, int32(renumbered(t.Next)))
+		d.start.Probs = append(d.start.Probs, t.Prob)
 		shown[renumbered(t.Next)] = m.Readings(t.Sensor())
 	}
 	arrivals := arrivalKinds(m, sensorKinds(m))

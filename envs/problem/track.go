@@ -67,7 +67,8 @@ func Track(ctx context.Context, load Loader, request BeliefRequest) (*BeliefResp
 			return nil, fmt.Errorf("step %d: %w", i+1, err)
 		}
 		if i >= firstShown {
-			response.Beliefs, response.Parts = append(response.Beliefs, t.dense()), append(response.Parts, parts...)
+			response.Beliefs = append(response.Beliefs, t.dense())
+			response.Parts = append(response.Parts, parts...)
 		}
 	}
 	return response, nil

@@ -98,7 +98,9 @@ func compile(w *worker, m *envs.Model) *problem {
 
 func (p *problem) compileAction(w *worker, states []int32, a int, places []place) action {
 	const entryBytes, branchBytes = 32, 64 // with room to grow
-	compiled, indices, terms := action{rewards: make([]float64, len(states))}, map[int]int{}, 0
+	compiled := action{rewards: make([]float64, len(states))}
+	indices := map[int]int{}
+	terms := 0
 	for i, state := range states {
 		compiled.rewards[i] = p.Reward(int(state), a)
 		terms = max(terms, len(p.Transitions(int(state), a)))

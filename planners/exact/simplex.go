@@ -102,7 +102,9 @@ func (lp *simplex) solve(candidate []float64, rivals *set, states []int32, scale
 func (lp *simplex) start(rival int) {
 	rows := len(lp.states)
 	lp.column = resized(lp.column, vec.Padded(rows+1))
-	lp.table, lp.basic, lp.tight = resized(lp.table, len(lp.column)), resized(lp.basic, rows), lp.tight[:0]
+	lp.table = resized(lp.table, len(lp.column))
+	lp.basic = resized(lp.basic, rows)
+	lp.tight = lp.tight[:0]
 	clear(lp.table)
 	values, top, lead := lp.rivals.vector(rival), 0, math.Inf(-1)
 	for i, state := range lp.states {
@@ -128,7 +130,8 @@ func resized[T any](values []T, size int) []T {
 
 // tighten adds a column of zeros for a slack that has left the basis.
 func (lp *simplex) tighten(i int32) []float64 {
-	lp.tight, lp.table = append(lp.tight, i), resized(lp.table, len(lp.table)+len(lp.column))
+	lp.tight = append(lp.tight, i)
+	lp.table = resized(lp.table, len(lp.table)+len(lp.column))
 	column := lp.inverse(len(lp.tight) - 1)
 	clear(column)
 	return column
@@ -140,7 +143,8 @@ func (lp *simplex) inverse(k int) []float64 { return lp.table[(k+1)*len(lp.colum
 // readBelief reads the dual solution. If that is not a belief, it returns the
 // position in tight of the most negative entry, and otherwise -1.
 func (lp *simplex) readBelief() (worst int) {
-	states, probs := resized(lp.belief.states, len(lp.tight)), resized(lp.belief.probs, len(lp.tight))
+	states := resized(lp.belief.states, len(lp.tight))
+	probs := resized(lp.belief.probs, len(lp.tight))
 	worst, least := -1, negativeProb
 	sum, support := 0.0, 0
 	for k, i := range lp.tight {
@@ -170,7 +174,10 @@ func (lp *simplex) loosen(k int) bool {
 
 // admit brings a rival into the mixture.
 func (lp *simplex) admit(rival int) bool {
-	values, states, candidate, unit := lp.rivals.vector(rival), lp.states, lp.candidate, lp.unit
+	values := lp.rivals.vector(rival)
+	states := lp.states
+	candidate := lp.candidate
+	unit := lp.unit
 	columns := len(lp.tight) + 1
 	for len(lp.indices) < columns {
 		lp.indices = append(lp.indices, int32(len(lp.indices)))
@@ -199,7 +206,10 @@ func (lp *simplex) pivot(entering int32) bool {
 		lp.tighten(^leaving)[row] = 1
 	}
 	lp.basic[row], lp.factors = entering, resized(lp.factors, len(lp.tight)+1)
-	table, factors, height, reciprocal := lp.table, lp.factors, len(lp.column), 1/lp.column[row]
+	table := lp.table
+	factors := lp.factors
+	height := len(lp.column)
+	reciprocal := 1 / lp.column[row]
 	for k := range factors {
 		factors[k] = table[k*height+row] * reciprocal
 	}

@@ -21,7 +21,9 @@ func (p *planner) markGains(r *reduction) bool {
 	if component == nil {
 		return false
 	}
-	all, position, fates := membersOf(component), make([]int32, r.nodes()), map[int32]fate{}
+	all := membersOf(component)
+	position := make([]int32, r.nodes())
+	fates := map[int32]fate{}
 	for row := range int32(r.rows()) {
 		if name := component[r.owner[row]]; cycles[row] && pays(row) && fates[name] == finite {
 			fates[name] = p.fateOfStaying(r.withStops(all.list(nil, name), r.owner[row], cycles, position))

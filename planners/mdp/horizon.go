@@ -82,7 +82,9 @@ func (b *induction) keepActions(actions []int32, d *change) bool {
 			b.forgone = b.model.Discount*b.forgone + d.forgone
 			return true
 		}
-		b.earned, b.earnedNext, b.lastEarned = slices.Clone(b.v), make([]float64, b.states), b.last
+		b.earned = slices.Clone(b.v)
+		b.earnedNext = make([]float64, b.states)
+		b.lastEarned = b.last
 		b.lastEarned.least -= b.last.forgone
 	}
 	earnedChange, finished := b.follow(b.earned, b.earnedNext, b.kept.lastActions())

@@ -96,7 +96,11 @@ func (in *incumbents) follow(v, next []float64) (change, bool) {
 }
 
 func (in *incumbents) backUp(v, next []float64, from, to int) {
-	first, end, target, prob, discount := in.first, in.end, in.target, in.prob, in.model.Discount
+	first := in.first
+	end := in.end
+	target := in.target
+	prob := in.prob
+	discount := in.model.Discount
 	for state := from; state < to; state++ {
 		targets, future := target[first[state]:end[state]], 0.0
 		probs := prob[first[state]:][:len(targets)]

@@ -81,7 +81,8 @@ func (p *planner) reduce() (*reduction, error) {
 // cost. It gets the other rows of all its members and, if mayStay is set, last a row for
 // staying for ever.
 func (s *system) collapse(component []int32, free rowSet, mayStay, foldLoops bool) *system {
-	b, all := newSystemBuilder(s.nodes(), s.rows(), len(s.target), foldLoops), membersOf(component)
+	b := newSystemBuilder(s.nodes(), s.rows(), len(s.target), foldLoops)
+	all := membersOf(component)
 	var nodes []int32
 	for name := range int32(s.nodes()) {
 		nodes = all.list(nodes[:0], name)
@@ -132,7 +133,9 @@ func (s *system) keepOnly(set rowSet) {
 		}
 	}
 	s.firstRow[s.nodes()], s.firstEdge[rows] = rows, edges
-	s.reward, s.firstEdge, s.target = s.reward[:rows], s.firstEdge[:rows+1], s.target[:edges]
+	s.reward = s.reward[:rows]
+	s.firstEdge = s.firstEdge[:rows+1]
+	s.target = s.target[:edges]
 	s.into = nil
 }
 

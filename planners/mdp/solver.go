@@ -109,7 +109,8 @@ func (s *solver) evaluate(watch clock, v []float64, bonus, tolerance float64) bo
 	for _, node := range nodes {
 		edges += len(s.targets(s.rows[node]))
 	}
-	b, x := newSystemBuilder(len(nodes), len(nodes), edges, true), make([]float64, len(nodes))
+	b := newSystemBuilder(len(nodes), len(nodes), edges, true)
+	x := make([]float64, len(nodes))
 	built := newChunks(len(nodes), edges).each(watch, 1, func(_, from, to int) {
 		for i, node := range nodes[from:to] {
 			b.copyRow(s.system, s.rows[node], s.order.position, bonus)

@@ -17,7 +17,9 @@ const (
 // sweep k is the optimum at horizon k. It ends at the horizon or, with none, when a
 // sweep moves no value by more than the precision.
 func (p *planner) traceSweeps() {
-	v, next, actions := make([]float64, p.states), make([]float64, p.states), make([]int32, p.states)
+	v := make([]float64, p.states)
+	next := make([]float64, p.states)
+	actions := make([]int32, p.states)
 	for k := 1; ; k++ {
 		d, finished := p.sweep(v, next, actions, k)
 		if !finished || !p.trace(next, actions) {

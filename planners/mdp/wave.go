@@ -76,7 +76,11 @@ func (s *solver) halted(watch clock) bool {
 
 // relax updates nodes in place by their best rows, and returns the largest move.
 func (s *solver) relax(nodes []int32, v []float64, bonus float64) (moved float64) {
-	firstRow, firstEdge, reward, weight, target := s.firstRow, s.firstEdge, s.reward, s.weight, s.target
+	firstRow := s.firstRow
+	firstEdge := s.firstEdge
+	reward := s.reward
+	weight := s.weight
+	target := s.target
 	for _, node := range nodes {
 		row, end := firstRow[node], firstRow[node+1]
 		best, chosen, edge := math.Inf(-1), row, firstEdge[row]

@@ -112,7 +112,8 @@ func (lb *lowerBound) allRound(remaining int, of *block) *plan {
 // assemble sets values to one backup of the plans that p goes on with.
 func (lb *lowerBound) assemble(values []float64, p *plan) {
 	mv := &lb.blocks[p.cell.block].moves[p.action]
-	lb.nextValues, lb.mixed = resized(lb.nextValues, len(p.next)), resized(lb.mixed, len(mv.arrivals))
+	lb.nextValues = resized(lb.nextValues, len(p.next))
+	lb.mixed = resized(lb.mixed, len(mv.arrivals))
 	for i, next := range p.next {
 		lb.nextValues[i] = next.values
 	}

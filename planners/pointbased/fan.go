@@ -63,7 +63,9 @@ func (f *fan) predict(b belief, mv *move) (first, last int) {
 
 // weigh shares each arrival's mass among its branches.
 func (f *fan) weigh(mv *move, first, last int) {
-	f.ends, f.states, f.probs = resized(f.ends, len(mv.branches)), resized(f.states, mv.signals), resized(f.probs, mv.signals)
+	f.ends = resized(f.ends, len(mv.branches))
+	f.states = resized(f.states, mv.signals)
+	f.probs = resized(f.probs, mv.signals)
 	ends, states, probs := f.ends, f.states, f.probs
 	for i, to := range mv.branches {
 		ends[i] = to.offset

@@ -62,7 +62,8 @@ func (c *compiler) compile(from *block, action int) move {
 		mv.rewards[position] = c.model.Reward(int(state), action)
 		for _, t := range c.model.Transitions(int(state), action) {
 			if !t.Terminated() {
-				c.keys, mv.probs = append(c.keys, uint64(t.Next)<<32|uint64(t.Sensor())), append(mv.probs, t.Prob)
+				c.keys = append(c.keys, uint64(t.Next)<<32|uint64(t.Sensor()))
+				mv.probs = append(mv.probs, t.Prob)
 			}
 		}
 		mv.rowStart[position+1] = int32(len(c.keys))
@@ -118,7 +119,8 @@ func (c *compiler) localSensor(mv *move, sensor envs.Sensor, target *block) int3
 		index, known := c.branchOf[reading.Observation]
 		if !known {
 			index = int32(len(mv.branches))
-			c.branchOf[reading.Observation], mv.branches = index, append(mv.branches, branch{target: target})
+			c.branchOf[reading.Observation] = index
+			mv.branches = append(mv.branches, branch{target: target})
 		}
 		if last := len(signals) - 1; last >= 0 && signals[last].branch == index {
 			signals[last].prob += reading.Prob // the same observation with another reward

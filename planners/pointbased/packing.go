@@ -67,10 +67,12 @@ func (p *packing) load(b belief, points []candidate, set *pointSet) (work int) {
 		p.rowOf = make([]int32, len(set.corners))
 	}
 	p.width, p.rows, p.columns = vec.Padded(len(points)), p.rows[:0], p.columns[:0]
-	p.tableau, p.room = resized(p.tableau, (len(b.states)+1)*p.width), append(p.room[:0], b.probs...)
+	p.tableau = resized(p.tableau, (len(b.states)+1)*p.width)
+	p.room = append(p.room[:0], b.probs...)
 	clear(p.tableau)
 	for row, state := range b.states {
-		p.rowOf[state], p.rows = int32(row+1), append(p.rows, variable{-1, set.corners[state] - set.worst})
+		p.rowOf[state] = int32(row + 1)
+		p.rows = append(p.rows, variable{-1, set.corners[state] - set.worst})
 	}
 	for column, point := range points {
 		gain := point.plane - point.value

@@ -88,7 +88,8 @@ func newTighterBound(t *task, l *lane) *tighterBound {
 		}
 		tb.layouts, tb.held = append(tb.layouts, layout), tb.held+16*len(layout.entries)
 	}
-	tb.values, tb.spare = make([]float64, len(tb.anchors)*t.actions), make([]float64, len(tb.anchors)*t.actions)
+	tb.values = make([]float64, len(tb.anchors)*t.actions)
+	tb.spare = make([]float64, len(tb.anchors)*t.actions)
 	return tb
 }
 

@@ -83,7 +83,10 @@ func (ub *upperBound) descend(p *point, target float64) (walked path) {
 			return walked
 		}
 		c := ahead.children[branch]
-		v.staying, v.leaving, v.prob, v.below = ahead.staying, ahead.leaving, c.prob, ahead.values[branch]
+		v.staying = ahead.staying
+		v.leaving = ahead.leaving
+		v.prob = c.prob
+		v.below = ahead.values[branch]
 		p = ub.pointWith(c.belief, remaining, ahead.bounds[branch*ub.actions:][:ub.actions])
 	}
 }
@@ -112,7 +115,8 @@ func (ub *upperBound) settle(v *visit) {
 func (ub *upperBound) lookAhead(ahead *lookAhead, v *visit, action int) {
 	ub.spend(ahead.spread(v.belief, action, v.remaining))
 	next, _ := after(v.remaining)
-	ahead.bounds, ahead.values = resized(ahead.bounds, len(ahead.children)*ub.actions), resized(ahead.values, len(ahead.children))
+	ahead.bounds = resized(ahead.bounds, len(ahead.children)*ub.actions)
+	ahead.values = resized(ahead.values, len(ahead.children))
 	ahead.staying, ahead.leaving = 0, ahead.reward
 	for branch, c := range ahead.children {
 		ahead.values[branch] = math.Inf(-1)

@@ -32,7 +32,8 @@ func appendShortDecimals(values []float64, text []byte) (_ []float64, rest []byt
 		if digits == 0 || text[start+length] != ' ' || (word|(word+6*eachByte))&(0xf0*eachByte) != 0 {
 			break
 		}
-		values, at = append(values, sign*float64(eightDigits(word))/powersOfTen[digits-whole]), start+length+1
+		values = append(values, sign*float64(eightDigits(word))/powersOfTen[digits-whole])
+		at = start + length + 1
 	}
 	return values, text[at:]
 }

@@ -40,7 +40,8 @@ func (v *Vectors) newIndex() *vectorIndex {
 		for position, state := range members {
 			newest := home{block: int32(block), position: int32(position)}
 			if index.homes[state].block >= 0 {
-				newest.next, index.homes = int32(len(index.homes)), append(index.homes, index.homes[state])
+				newest.next = int32(len(index.homes))
+				index.homes = append(index.homes, index.homes[state])
 			}
 			index.homes[state] = newest
 		}

@@ -105,9 +105,11 @@ func placeSetting(line []experiment.Result, setting string) (axis chart.Axis, po
 	var ranks []float64
 	axis = chart.Axis{Label: setting, Whole: true}
 	for i, r := range line {
-		names, ranks = append(names, experiment.SettingText(r.Case.Swept[setting])), append(ranks, float64(i))
+		names = append(names, experiment.SettingText(r.Case.Swept[setting]))
+		ranks = append(ranks, float64(i))
 		if number, err := strconv.ParseFloat(names[i], 64); err == nil {
-			positions, axis.Whole = append(positions, number), axis.Whole && number == float64(int64(number))
+			positions = append(positions, number)
+			axis.Whole = axis.Whole && number == float64(int64(number))
 		}
 	}
 	if len(positions) < len(line) {

@@ -68,7 +68,8 @@ func (t theme) setAxis(axis *plot.Axis, a Axis, data span, nameWidth vg.Length) 
 		}
 	case a.Log && data.least > 0 && data.most > 10*data.least:
 		exponents := span{math.Log10(data.least), math.Log10(data.most)}.padded()
-		data, axis.Scale = span{math.Pow(10, exponents.least), math.Pow(10, exponents.most)}, plot.LogScale{}
+		data = span{math.Pow(10, exponents.least), math.Pow(10, exponents.most)}
+		axis.Scale = plot.LogScale{}
 		for _, exponent := range roundValues(exponents, true) {
 			power := math.Pow10(int(exponent))
 			ticks = append(ticks, plot.Tick{Value: power, Label: strconv.FormatFloat(power, 'g', -1, 64)})

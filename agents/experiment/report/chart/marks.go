@@ -21,7 +21,8 @@ type place func(at, value float64) vg.Point
 // Plot draws all bands first, so that none dims a line.
 func (p painter) Plot(c draw.Canvas, axes *plot.Plot) {
 	x, y := axes.Transforms(&c)
-	along, to := axes.X, place(func(at, value float64) vg.Point { return vg.Point{X: x(at), Y: y(value)} })
+	along := axes.X
+	to := place(func(at, value float64) vg.Point { return vg.Point{X: x(at), Y: y(value)} })
 	if p.sideways {
 		along, to = axes.Y, func(at, value float64) vg.Point { return vg.Point{X: x(value), Y: y(at)} }
 	}
