@@ -60,7 +60,7 @@ export async function showBellmanLab(page) {
     field("Go to a state", h("input", { id: "find", name: "state", required: true, placeholder: "name or index", autocapitalize: "off" })),
     button("Go", null, { type: "submit" }));
   page.root.append(
-    card("", h("div", { class: "toolbar" }, row(plannerChoices), discountSlider(asked.discount, (discount) => ask({ discount })), steps.element), failure),
+    card("", h("div", { class: "toolbar" }, row(plannerChoices), discountSlider(env, (discount) => ask({ discount })), steps.element), failure),
     h("div", { class: "columns halves traced" }, card("Utilities and policy", picture, finder), card("", rows)),
     note(env.kind === "pomdp" && "This is a POMDP, solved here as if its state were seen. ",
       "The lab plans with no horizon. Sweep k of value iteration is also the optimum with k steps to go."));
@@ -68,13 +68,14 @@ export async function showBellmanLab(page) {
   if (!shown) fill(picture);
 }
 
-/** @type {(discount: number, onInput: (discount: number) => void) => HTMLElement} */
-function discountSlider(discount, onInput) {
+/** @type {(env: import("../lib/problem.js").Env, onInput: (discount: number) => void) => HTMLElement} */
+function discountSlider({ discount, terminates }, onInput) {
+  const max = terminates ? 1 : Math.max(discount, 0.99); // at 1, rewards that never end have no sum
   const shown = h("output", {}, discount);
   const oninput = ({ target }) => {
     shown.value = target.value;
     onInput(Number(target.value));
   };
   return h("div", { class: "field" }, h("span", {}, h("label", { for: "discount" }, "Discount "), shown),
-    h("input", { id: "discount", type: "range", min: 0, max: 1, step: 0.01, value: discount, oninput }));
+    h("input", { id: "discount", type: "range", min: 0, max, step: 0.01, value: discount, oninput }));
 }

@@ -19,7 +19,7 @@ function stagesOf(summary, { env, steps }) {
   return [
     { key: "before", title: "Before", hint: "the last belief" },
     { key: "predicted", title: "Predict", hint: `after ${actionName(env, step.action)}` },
-    { key: "weighted", title: "Weight", hint: `× chance of ${step.name}` },
+    { key: "weighted", title: "Weight", hint: `× chance to see ${step.name}` },
     { key: "belief", title: "Normalise", hint: `÷ ${chance(summary.evidence)}` },
   ];
 }
@@ -66,7 +66,7 @@ function bars({ states, others, map }, stages, truth) {
     h("th", { scope: "row" }, name),
     stages.map(({ key }) => h("td", { class: key }, h("span", {}, chance(probs[key])), drawn && bar(probs[key], 0, most))));
   return h("table", { id: "belief", class: "stages" },
-    h("thead", {}, h("tr", {}, h("td"), stages.map((stage) => h("th", { scope: "col" }, map ? h("strong", {}, stage.title) : caption(stage))))),
+    h("thead", {}, h("tr", {}, h("th", { scope: "col" }, "State"), stages.map((stage) => h("th", { scope: "col" }, map ? h("strong", {}, stage.title) : caption(stage))))),
     h("tbody", {},
       states.map((state) => line([state.name, state.state === truth?.state && h("span", { title: "The true state" }, " ◆")], state, true)),
       stages.some(({ key }) => others[key] > 0) && line("all others", others, false)));
