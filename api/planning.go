@@ -45,6 +45,16 @@ func (s *Server) addPlanningRoutes() {
 			return problem.Track(ctx, s.models.Model, request)
 		})
 
+	post(s, huma.Operation{OperationID: "likeliest", Path: "/v1/belief/likeliest", Tags: tags, Summary: "Sum up a belief's last update by its likeliest states"},
+		func(ctx context.Context, request problem.LikeliestRequest) (*problem.Likeliest, error) {
+			return problem.TrackLikeliest(ctx, s.models.Model, request)
+		})
+
+	post(s, huma.Operation{OperationID: "trace", Path: "/v1/trace", Tags: tags, Summary: "Follow an MDP planner's sweeps or rounds around one state"},
+		func(ctx context.Context, request planners.TraceRequest) (*planners.TraceResponse, error) {
+			return planners.TraceAround(ctx, s.models.Model, s.solves.Solve, request)
+		})
+
 	post(s, huma.Operation{OperationID: "decide", Path: "/v1/decide", Tags: tags, Summary: "Ask what each agent would do at a belief"},
 		func(ctx context.Context, request agents.DecideRequest) (*agents.DecideResponse, error) {
 			return agents.Decide(ctx, s.models.Model, s.solves.Solve, request)
