@@ -70,7 +70,7 @@ func takeTurns(ctx context.Context, m *envs.Model, o policy.Options) (*policy.So
 		}
 	}
 	best.Seconds = time.Since(began).Seconds()
-	return best, nil
+	return best, nil //nolint:nilerr // a stopped solve returns its bounds
 }
 
 // bestOfBoth keeps the better policy and the lower upper bound. A solution that

@@ -1,5 +1,7 @@
 package vec
 
+import "slices"
+
 // Indices returns 0, 1, …, count-1.
 func Indices(count int) []int32 {
 	indices := make([]int32, count)
@@ -19,4 +21,13 @@ func Normalise(weights []float64) float64 {
 		weights[i] /= sum
 	}
 	return sum
+}
+
+// Resized returns a slice of the given length, in the same memory if that has room. It
+// keeps the entries that were there, and does not clear the others.
+func Resized[T any](values []T, length int) []T {
+	if length <= cap(values) {
+		return values[:length]
+	}
+	return slices.Grow(values, length-len(values))[:length]
 }

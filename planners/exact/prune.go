@@ -20,7 +20,7 @@ type crossSum struct{ left, right *set }
 // values adds two vectors in the worker's scratch space.
 func (c crossSum) values(w *worker, left, right int32) []float64 {
 	x, y := c.left.vector(int(left)), c.right.vector(int(right))
-	w.values = resized(w.values, len(x))
+	w.values = vec.Resized(w.values, len(x))
 	for state := range x {
 		w.values[state] = x[state] + y[state]
 	}

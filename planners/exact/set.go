@@ -108,12 +108,12 @@ func (sc *scanner) score(s *set, at point) float64 {
 	if s.width > widestTiled {
 		return sc.scoreRows(s, at.dot)
 	}
-	sc.scores = resized(sc.scores, wholeTiles(s.len()))
+	sc.scores = vec.Resized(sc.scores, wholeTiles(s.len()))
 	return vec.Expectations(sc.scores, s.tiles, s.width, at.states, at.probs)
 }
 
 func (sc *scanner) scoreRows(s *set, score func(values []float64) float64) float64 {
-	sc.scores = resized(sc.scores, wholeTiles(s.len()))
+	sc.scores = vec.Resized(sc.scores, wholeTiles(s.len()))
 	for i := range sc.scores {
 		sc.scores[i] = math.Inf(-1)
 		if i < s.len() {
@@ -142,7 +142,7 @@ func (sc *scanner) closest(s *set, states []int32, values []float64) (index int,
 			return least
 		})
 	} else {
-		sc.scores = resized(sc.scores, wholeTiles(s.len()))
+		sc.scores = vec.Resized(sc.scores, wholeTiles(s.len()))
 		clearance = vec.Clearances(sc.scores, s.tiles, s.width, states, values)
 	}
 	return vec.FirstAtLeast(sc.scores, clearance), -clearance

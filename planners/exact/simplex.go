@@ -101,9 +101,9 @@ func (lp *simplex) solve(candidate []float64, rivals *set, states []int32, scale
 // start makes the basis of a mixture that is all one rival.
 func (lp *simplex) start(rival int) {
 	rows := len(lp.states)
-	lp.column = resized(lp.column, vec.Padded(rows+1))
-	lp.table = resized(lp.table, len(lp.column))
-	lp.basic = resized(lp.basic, rows)
+	lp.column = vec.Resized(lp.column, vec.Padded(rows+1))
+	lp.table = vec.Resized(lp.table, len(lp.column))
+	lp.basic = vec.Resized(lp.basic, rows)
 	lp.tight = lp.tight[:0]
 	clear(lp.table)
 	values, top, lead := lp.rivals.vector(rival), 0, math.Inf(-1)
@@ -121,17 +121,10 @@ func (lp *simplex) start(rival int) {
 	lp.basic[top], lp.table[top], column[top] = int32(rival), 1, 0
 }
 
-func resized[T any](values []T, size int) []T {
-	if size <= cap(values) {
-		return values[:size]
-	}
-	return slices.Grow(values, size-len(values))[:size]
-}
-
 // tighten adds a column of zeros for a slack that has left the basis.
 func (lp *simplex) tighten(i int32) []float64 {
 	lp.tight = append(lp.tight, i)
-	lp.table = resized(lp.table, len(lp.table)+len(lp.column))
+	lp.table = vec.Resized(lp.table, len(lp.table)+len(lp.column))
 	column := lp.inverse(len(lp.tight) - 1)
 	clear(column)
 	return column
@@ -143,8 +136,8 @@ func (lp *simplex) inverse(k int) []float64 { return lp.table[(k+1)*len(lp.colum
 // readBelief reads the dual solution. If that is not a belief, it returns the
 // position in tight of the most negative entry, and otherwise -1.
 func (lp *simplex) readBelief() (worst int) {
-	states := resized(lp.belief.states, len(lp.tight))
-	probs := resized(lp.belief.probs, len(lp.tight))
+	states := vec.Resized(lp.belief.states, len(lp.tight))
+	probs := vec.Resized(lp.belief.probs, len(lp.tight))
 	worst, least := -1, negativeProb
 	sum, support := 0.0, 0
 	for k, i := range lp.tight {
@@ -182,7 +175,7 @@ func (lp *simplex) admit(rival int) bool {
 	for len(lp.indices) < columns {
 		lp.indices = append(lp.indices, int32(len(lp.indices)))
 	}
-	lp.factors = resized(lp.factors, columns)
+	lp.factors = vec.Resized(lp.factors, columns)
 	lp.factors[0] = 1
 	for k, i := range lp.tight {
 		lp.factors[k+1] = (candidate[i] - values[states[i]]) * unit
@@ -205,7 +198,7 @@ func (lp *simplex) pivot(entering int32) bool {
 	if leaving := lp.basic[row]; leaving < 0 {
 		lp.tighten(^leaving)[row] = 1
 	}
-	lp.basic[row], lp.factors = entering, resized(lp.factors, len(lp.tight)+1)
+	lp.basic[row], lp.factors = entering, vec.Resized(lp.factors, len(lp.tight)+1)
 	table := lp.table
 	factors := lp.factors
 	height := len(lp.column)

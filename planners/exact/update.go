@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/beliefgym/beliefgym/envs/vec"
 )
 
 // update is one step of dynamic programming by incremental pruning (Cassandra,
@@ -99,7 +101,7 @@ func (w *worker) project(b *branch, previous stage, width int) *set {
 	}
 	projected, links := newSet(width, source.len()), make([]link, source.len())
 	for i := 0; i < source.len() && w.spend(len(b.entries)+2*width); i++ {
-		w.values, links[i] = resized(w.values, width), link{b.observation, int32(i)}
+		w.values, links[i] = vec.Resized(w.values, width), link{b.observation, int32(i)}
 		clear(w.values)
 		b.addProjection(w.values, source.vector(i))
 		// Neighbours often differ only in states that cannot show this observation.

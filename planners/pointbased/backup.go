@@ -3,6 +3,8 @@ package pointbased
 import (
 	"math"
 	"slices"
+
+	"github.com/beliefgym/beliefgym/envs/vec"
 )
 
 type backupScratch struct {
@@ -112,8 +114,8 @@ func (lb *lowerBound) allRound(remaining int, of *block) *plan {
 // assemble sets values to one backup of the plans that p goes on with.
 func (lb *lowerBound) assemble(values []float64, p *plan) {
 	mv := &lb.blocks[p.cell.block].moves[p.action]
-	lb.nextValues = resized(lb.nextValues, len(p.next))
-	lb.mixed = resized(lb.mixed, len(mv.arrivals))
+	lb.nextValues = vec.Resized(lb.nextValues, len(p.next))
+	lb.mixed = vec.Resized(lb.mixed, len(mv.arrivals))
 	for i, next := range p.next {
 		lb.nextValues[i] = next.values
 	}

@@ -31,7 +31,7 @@ func (lb *lowerBound) relink() (originals, nodes []*plan) {
 	for _, p := range lb.best {
 		node(p)
 	}
-	for i := 0; i < len(nodes); i++ {
+	for i := 0; i < len(nodes); i++ { //nolint:intrange // nodes grows as the loop goes
 		if original := originals[i]; original.witness.block == nil {
 			lb.tried = append(lb.tried[:0], original.next...)
 		} else {

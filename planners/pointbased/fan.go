@@ -1,8 +1,6 @@
 package pointbased
 
 import (
-	"slices"
-
 	"github.com/beliefgym/beliefgym/envs/vec"
 )
 
@@ -19,8 +17,6 @@ type fan struct {
 	states  []int32
 	probs   []float64
 }
-
-func resized[T any](slice []T, length int) []T { return slices.Grow(slice[:0], length)[:length] }
 
 // spread fills the fan from a belief, and returns the work done.
 func (f *fan) spread(b belief, action, remaining int) (work int) {
@@ -63,9 +59,9 @@ func (f *fan) predict(b belief, mv *move) (first, last int) {
 
 // weigh shares each arrival's mass among its branches.
 func (f *fan) weigh(mv *move, first, last int) {
-	f.ends = resized(f.ends, len(mv.branches))
-	f.states = resized(f.states, mv.signals)
-	f.probs = resized(f.probs, mv.signals)
+	f.ends = vec.Resized(f.ends, len(mv.branches))
+	f.states = vec.Resized(f.states, mv.signals)
+	f.probs = vec.Resized(f.probs, mv.signals)
 	ends, states, probs := f.ends, f.states, f.probs
 	for i, to := range mv.branches {
 		ends[i] = to.offset

@@ -66,7 +66,7 @@ func (lb *lowerBound) simulate(exploration float64, choose func(b belief, state,
 	position := b.states[lb.draw(len(b.states), func(i int) float64 { return b.probs[i] })]
 	beliefs, depth := path{b}, lb.simulationDepth()
 	exploration *= 2 * lb.random.Float64() // some episodes must get far unspoiled
-	for remaining, goesOn := lb.horizon, true; len(beliefs) < depth; {
+	for remaining := lb.horizon; len(beliefs) < depth; {
 		action := lb.random.IntN(lb.actions)
 		if lb.random.Float64() >= exploration {
 			action = choose(b, int(b.block.states[position]), remaining)
@@ -74,7 +74,8 @@ func (lb *lowerBound) simulate(exploration float64, choose func(b belief, state,
 		mv := &b.block.moves[action]
 		lb.spend(lb.fan.spread(b, action, remaining) + 200 + 4*len(b.states))
 		at, survives := mv.drawArrival(position, lb.random.Float64())
-		if remaining, goesOn = after(remaining); !goesOn || !survives {
+		later, goesOn := after(remaining)
+		if !goesOn || !survives {
 			break
 		}
 		signals := mv.sensors[at.sensor]
@@ -82,7 +83,7 @@ func (lb *lowerBound) simulate(exploration float64, choose func(b belief, state,
 		if next.prob == 0 {
 			break
 		}
-		b, position = next.clone(), at.position
+		b, position, remaining = next.clone(), at.position, later
 		beliefs = append(beliefs, b)
 	}
 	return beliefs

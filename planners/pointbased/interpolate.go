@@ -52,7 +52,7 @@ func (ub *upperBound) interpolate(b belief, remaining int, values []float64) {
 // mix works out the bound that some weights on the shortlist give.
 func (ub *upperBound) mix(b belief, weights []float64, remaining int, worst float64) []float64 {
 	ub.subtract(b, weights)
-	ub.mixture = resized(ub.mixture, ub.actions)
+	ub.mixture = vec.Resized(ub.mixture, ub.actions)
 	ub.informedValues(ub.rest, remaining, ub.mixture)
 	overshoot := mass(ub.rest.probs) - 1
 	for i, weight := range weights {
@@ -119,7 +119,7 @@ func (ub *upperBound) subtract(b belief, weights []float64) {
 			ub.scratch.Work += 2 * len(p.states)
 		}
 	}
-	states, probs := resized(ub.rest.states, len(b.states)), resized(ub.rest.probs, len(b.states))
+	states, probs := vec.Resized(ub.rest.states, len(b.states)), vec.Resized(ub.rest.probs, len(b.states))
 	kept := 0
 	for i, state := range b.states {
 		states[kept], probs[kept] = state, b.probs[i]-taken[state]

@@ -50,7 +50,7 @@ func (p *packing) solve(b belief, points []candidate, set *pointSet) (weights []
 		p.exchange(row, column)
 		work += 100 + len(p.rows)*(12+p.width/4)
 	}
-	p.weights = resized(p.weights, len(points))
+	p.weights = vec.Resized(p.weights, len(points))
 	clear(p.weights)
 	for row, basic := range p.rows {
 		if basic.point >= 0 {
@@ -67,7 +67,7 @@ func (p *packing) load(b belief, points []candidate, set *pointSet) (work int) {
 		p.rowOf = make([]int32, len(set.corners))
 	}
 	p.width, p.rows, p.columns = vec.Padded(len(points)), p.rows[:0], p.columns[:0]
-	p.tableau = resized(p.tableau, (len(b.states)+1)*p.width)
+	p.tableau = vec.Resized(p.tableau, (len(b.states)+1)*p.width)
 	p.room = append(p.room[:0], b.probs...)
 	clear(p.tableau)
 	for row, state := range b.states {
@@ -113,7 +113,7 @@ func (p *packing) entering(tolerance float64) int {
 // leaving raises a variable past the rows that reach zero, while that is worth their
 // penalty, and returns the row that stops it.
 func (p *packing) leaving(column int) int {
-	p.ratios = resized(p.ratios, len(p.rows))
+	p.ratios = vec.Resized(p.ratios, len(p.rows))
 	for row := range p.ratios {
 		p.ratios[row] = math.Inf(1)
 		if rate := p.tableau[row*p.width+column]; rate > smallestPivot {
@@ -144,7 +144,7 @@ func (p *packing) leaving(column int) int {
 func (p *packing) exchange(row, column int) {
 	entries := p.tableau[row*p.width:][:p.width]
 	scale := 1 / entries[column]
-	p.factors = resized(p.factors, len(p.rows)+1)
+	p.factors = vec.Resized(p.factors, len(p.rows)+1)
 	for i := range p.factors {
 		p.factors[i], p.tableau[i*p.width+column] = p.tableau[i*p.width+column], 0
 	}

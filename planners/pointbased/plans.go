@@ -68,7 +68,7 @@ func closure(from []*plan, walk int) []*plan {
 		}
 	}
 	visit(from)
-	for i := 0; i < len(found); i++ {
+	for i := 0; i < len(found); i++ { //nolint:intrange // found grows as the loop goes
 		visit(found[i].next)
 	}
 	return found

@@ -31,7 +31,7 @@ func (q *qmdpBound) actionValues(b belief, remaining int, buffer *[]float64, l *
 		}
 		q.held += 8 * len(*table)
 	}
-	*buffer = resized(*buffer, width)
+	*buffer = vec.Resized(*buffer, width)
 	vec.Combine(*buffer, *table, b.states, b.probs)
 	l.scratch.Work += 50 + 5*len(b.states)*width/vec.RowMultiple
 	return (*buffer)[:q.actions]

@@ -180,7 +180,7 @@ func (tb *tighterBound) emptyTables() [][]float64 {
 // actionValues takes a belief of any mass, in a block that is not transient.
 func (tb *tighterBound) actionValues(b belief, remaining int, values []float64) {
 	layout := &tb.layouts[b.block.index]
-	tb.sums, tb.best = resized(tb.sums, layout.row), resized(tb.best, layout.width)
+	tb.sums, tb.best = vec.Resized(tb.sums, layout.row), vec.Resized(tb.best, layout.width)
 	vec.Combine(tb.sums, tb.tables[remaining][b.block.index], b.states, b.probs)
 	vec.ColumnMax(tb.best, tb.sums[:layout.width*tb.actions])
 	shift := 0.0

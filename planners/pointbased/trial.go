@@ -3,6 +3,8 @@ package pointbased
 import (
 	"math"
 	"slices"
+
+	"github.com/beliefgym/beliefgym/envs/vec"
 )
 
 const (
@@ -115,8 +117,8 @@ func (ub *upperBound) settle(v *visit) {
 func (ub *upperBound) lookAhead(ahead *lookAhead, v *visit, action int) {
 	ub.spend(ahead.spread(v.belief, action, v.remaining))
 	next, _ := after(v.remaining)
-	ahead.bounds = resized(ahead.bounds, len(ahead.children)*ub.actions)
-	ahead.values = resized(ahead.values, len(ahead.children))
+	ahead.bounds = vec.Resized(ahead.bounds, len(ahead.children)*ub.actions)
+	ahead.values = vec.Resized(ahead.values, len(ahead.children))
 	ahead.staying, ahead.leaving = 0, ahead.reward
 	for branch, c := range ahead.children {
 		ahead.values[branch] = math.Inf(-1)
@@ -153,7 +155,7 @@ func (ub *upperBound) applyLookAhead(p *point, action int, staying, leaving floa
 // the target, since always taking the largest can stall. It returns -1 if none exceeds it.
 func (ub *upperBound) drawChild(children []child, uppers []float64, remaining int, target float64) int {
 	total := 0.0
-	ub.excesses = resized(ub.excesses, len(children))
+	ub.excesses = vec.Resized(ub.excesses, len(children))
 	for i, c := range children {
 		if c.prob > 0 && !math.IsInf(uppers[i], -1) {
 			excess := max(uppers[i]-ub.lowerAt(c.belief, remaining, target*steeringSlack)-target, 0)
