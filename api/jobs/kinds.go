@@ -31,8 +31,11 @@ type startTask struct {
 	Experiment string `json:"experiment"`
 }
 
-// solveTask solves one case.
-type solveTask struct{ store.CaseID }
+// solveTask solves a case, and some of those after it for as long as they are quick.
+type solveTask struct {
+	store.CaseID
+	Following int `json:"following,omitempty"`
+}
 
 // simulateTask plays one range of episodes.
 type simulateTask struct{ store.Range }

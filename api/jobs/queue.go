@@ -3,7 +3,8 @@
 // A submitted experiment gets a start job, which solves its cases or hands them to
 // solve jobs. A solved case is cut into ranges of episodes, of which only a window is
 // queued at a time, and each simulate job merges its tally into the case's. The job
-// that completes a case summarises it.
+// that completes a case summarises it. A case with little to play is finished by the
+// job that solves it.
 //
 // A job may run twice, so each does only what the database says is still missing, and
 // records its result and the jobs that follow from it in one transaction.
@@ -65,6 +66,8 @@ type Queue struct {
 	river   *river.Client[*sql.Tx]
 	metrics *metrics
 
+	briefSeconds float64 // of episodes, up to which the job that solves a case also plays them
+
 	cores    *semaphore.Weighted // one for each range that is being played
 	prepared recentCases
 	running  sync.Map // the set of this process's *attempt
@@ -77,6 +80,7 @@ func New(s *store.Store, config Config) (_ *Queue, err error) {
 	config.RescueAfter = max(cmp.Or(config.RescueAfter, DefaultRescueAfter), shortestRescue)
 	config.Log = cmp.Or(config.Log, zap.NewNop())
 	q := &Queue{config: config, store: s, metrics: newMetrics(), cores: semaphore.NewWeighted(int64(config.Cores))}
+	q.briefSeconds = briefSeconds
 	q.river, err = river.NewClient(s.QueueDriver(), q.riverConfig())
 	return q, err
 }

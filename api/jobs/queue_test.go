@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"math"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -44,7 +45,9 @@ func newQueue(t *testing.T, location string, config Config) *Queue {
 	if config.Solver == nil {
 		config.Solver = planners.NewCache(planners.CacheOptions{})
 	}
-	return envtest.Must(New(s, config))
+	q := envtest.Must(New(s, config))
+	q.briefSeconds = -1 // so that the machine's speed does not decide whether there are ranges
+	return q
 }
 
 // work runs a queue until the returned function is called, or the test ends.
@@ -133,6 +136,7 @@ func TestQueue(t *testing.T) {
 		for name, test := range map[string]func(*testing.T, string){
 			"figures are those of a local run":      testSameFigures,
 			"a repeated job counts once":            testRepeatedJobs,
+			"brief cases need no jobs of their own": testBriefCases,
 			"models stay as they were submitted":    testPinnedModels,
 			"a short experiment passes long ones":   testFairness,
 			"a long solve keeps its job alive":      testLongSolve,
@@ -183,6 +187,23 @@ func testRepeatedJobs(t *testing.T, location string) {
 	}
 	work(t, q)
 	wantLocalFigures(t, q, sweep, await(t, q, id, store.Done))
+}
+
+func testBriefCases(t *testing.T, location string) {
+	const cases = `{"envs": [{"env": "tiger", "sweep": {"horizon": [1, 2, 3, 4, 8, 5, 6, 7, 9, 10]}}], "episodes": 50}`
+	var solves atomic.Int64
+	release := make(chan struct{})
+	q := newQueue(t, location, Config{Cores: 1, Solver: heldSolver(8, release, &solves)})
+	q.briefSeconds = math.Inf(1)
+	work(t, q)
+	id := submit(t, q, cases)
+	envtest.WaitFor(t, "the fifth solve starts", func() bool { return solves.Load() > 0 })
+	time.Sleep(solveBudget) // the rest are then shared among new jobs
+	close(release)
+	e := await(t, q, id, store.Done)
+	if wantLocalFigures(t, q, cases, e); e.RangesQueued != 0 {
+		t.Errorf("%d ranges were queued", e.RangesQueued)
+	}
 }
 
 func testPinnedModels(t *testing.T, location string) {
@@ -238,7 +259,7 @@ func testLongSolve(t *testing.T, location string) {
 	id := submit(t, q, sweep)
 	envtest.WaitFor(t, "the solve starts", func() bool { return solves.Load() > 0 })
 	// The wait also uses up the start job's budget, which leaves the other cases to solve jobs.
-	renewedBy := time.Now().Add(startBudget)
+	renewedBy := time.Now().Add(solveBudget)
 	envtest.WaitFor(t, "the job is renewed", func() bool { return envtest.Must(q.river.JobGet(t.Context(), 1)).AttemptedAt.After(renewedBy) })
 	close(release)
 	wantLocalFigures(t, q, sweep, await(t, q, id, store.Done))

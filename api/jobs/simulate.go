@@ -27,7 +27,6 @@ func (q *Queue) simulate(ctx context.Context, t simulateTask) error {
 	if err != nil {
 		return err
 	}
-	q.metrics.episodes.Add(float64(outcome.tally.Episodes))
 
 	return q.advance(ctx, t.Experiment, func(tx *store.Tx, e *store.Experiment) error {
 		if open, err := tx.CloseRange(t.Range); err != nil || !open {
@@ -37,34 +36,48 @@ func (q *Queue) simulate(ctx context.Context, t simulateTask) error {
 		if err != nil {
 			return err
 		}
-		if err := count(ctx, e, &state, outcome); err != nil {
-			return envs.Errorf(Crashed, "the episodes of %s cannot be added up: %v", outcome.prepared.Case.Label, err)
-		}
-		if err := tx.SaveCase(state); err != nil {
+		if err := count(ctx, tx, e, state, outcome); err != nil {
 			return err
 		}
+		e.RangesDone++
 		return q.fillWindow(tx, e)
 	})
 }
 
-func (q *Queue) play(ctx context.Context, state store.Case, r store.Range) (outcome played, err error) {
-	if outcome.prepared, err = q.restore(ctx, state); err != nil {
-		return outcome, err
+func (q *Queue) play(ctx context.Context, state store.Case, r store.Range) (played, error) {
+	prepared, err := q.restore(ctx, state)
+	if err != nil {
+		return played{}, err
 	}
 	if !isSlow(state) {
 		if err := q.cores.Acquire(ctx, 1); err != nil {
-			return outcome, err
+			return played{}, err
 		}
 		defer q.cores.Release(1)
 	}
-	began := time.Now()
-	outcome.tally, err = q.engine(r.Experiment, 1).Simulate(ctx, outcome.prepared, r.From, r.To, experiment.Watch{})
-	outcome.took = time.Since(began)
-	return outcome, err
+	return q.playRange(ctx, prepared, r)
 }
 
-// count adds a range to its case, and gives the case its result if that was the last.
-func count(ctx context.Context, e *store.Experiment, state *store.Case, outcome played) (err error) {
+func (q *Queue) playRange(ctx context.Context, prepared *experiment.Prepared, r store.Range) (played, error) {
+	began := time.Now()
+	tally, err := q.engine(r.Experiment, 1).Simulate(ctx, prepared, r.From, r.To, experiment.Watch{})
+	if err != nil {
+		return played{}, err
+	}
+	q.metrics.episodes.Add(float64(tally.Episodes))
+	return played{prepared, tally, time.Since(began)}, nil
+}
+
+// count stores a case with a range added to it.
+func count(ctx context.Context, tx *store.Tx, e *store.Experiment, state store.Case, outcome played) error {
+	if err := add(ctx, e, &state, outcome); err != nil {
+		return envs.Errorf(Crashed, "the episodes of %s cannot be added up: %v", outcome.prepared.Case.Label, err)
+	}
+	return tx.SaveCase(state)
+}
+
+// add merges a range into its case, and gives the case its result if that was the last.
+func add(ctx context.Context, e *store.Experiment, state *store.Case, outcome played) (err error) {
 	var total experiment.Tally
 	if state.Tally != nil {
 		if err := json.Unmarshal(state.Tally, &total); err != nil {
@@ -74,7 +87,6 @@ func count(ctx context.Context, e *store.Experiment, state *store.Case, outcome 
 	if err := total.Merge(outcome.tally); err != nil {
 		return err
 	}
-	e.RangesDone++
 	e.Progress.EpisodesDone += outcome.tally.Episodes
 	seconds := state.EpisodeSeconds*float64(state.EpisodesDone) + outcome.took.Seconds()
 	state.EpisodesDone, state.EpisodeSeconds = total.Episodes, seconds/float64(total.Episodes)

@@ -12,9 +12,12 @@ import (
 	"github.com/beliefgym/beliefgym/api/store"
 )
 
-// startBudget is how long a start job goes on taking cases. It spares a sweep of small
-// problems a job for each, and the wait behind other experiments' solves.
-const startBudget = time.Second
+// solveBudget is how long a job goes on taking cases. It spares a sweep of small
+// problems a job for each, and a new experiment the wait behind others' solves.
+const solveBudget = time.Second
+
+// briefSeconds is about what it costs to give a case's episodes a job.
+const briefSeconds = 0.01
 
 func (q *Queue) start(ctx context.Context, t startTask) error {
 	var cases int
@@ -22,23 +25,34 @@ func (q *Queue) start(ctx context.Context, t startTask) error {
 		e.Status, cases = store.Running, e.Progress.Cases
 		return nil
 	})
-	next := 0
-	for began := time.Now(); err == nil && next < cases && time.Since(began) < startBudget; next++ {
-		err = q.solve(ctx, solveTask{store.CaseID{Experiment: t.Experiment, Position: next}})
-	}
-	if err != nil || next == cases {
+	if err != nil {
 		return err
 	}
+	return q.solve(ctx, solveTask{store.CaseID{Experiment: t.Experiment}, cases - 1})
+}
+
+// solve takes a task's cases in turn, and hands what its budget leaves to new jobs,
+// each with half as many cases as it managed.
+func (q *Queue) solve(ctx context.Context, t solveTask) error {
+	next, end := t.CaseID, t.Position+t.Following+1
+	for began := time.Now(); next.Position < end && time.Since(began) < solveBudget; next.Position++ {
+		if err := q.solveCase(ctx, next); err != nil {
+			return err
+		}
+	}
 	var rest []river.InsertManyParams
-	for position := next; position < cases; position++ {
-		rest = append(rest, newJob(solveTask{store.CaseID{Experiment: t.Experiment, Position: position}}, len(rest)))
+	for share := max((next.Position-t.Position)/2, 1); next.Position < end; next.Position += share {
+		rest = append(rest, newJob(solveTask{next, min(share, end-next.Position) - 1}, next.Position-1))
+	}
+	if len(rest) == 0 {
+		return nil
 	}
 	return q.store.Write(ctx, func(tx *store.Tx) error { return q.insert(tx, rest...) })
 }
 
-// solve plans for a case and stores the policies, which all its episodes then use.
-func (q *Queue) solve(ctx context.Context, t solveTask) error {
-	state, err := q.store.Case(ctx, t.CaseID)
+// solveCase plans for a case and stores the policies, which all its episodes then use.
+func (q *Queue) solveCase(ctx context.Context, id store.CaseID) error {
+	state, err := q.store.Case(ctx, id)
 	if err != nil || state.PreparedHash != "" {
 		return err
 	}
@@ -46,7 +60,7 @@ func (q *Queue) solve(ctx context.Context, t solveTask) error {
 	if err := json.Unmarshal(state.Spec, &c); err != nil {
 		return err
 	}
-	prepared, err := q.engine(t.Experiment, q.config.Cores).Prepare(ctx, c)
+	prepared, err := q.engine(id.Experiment, q.config.Cores).Prepare(ctx, c)
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Label, err)
 	}
@@ -55,10 +69,16 @@ func (q *Queue) solve(ctx context.Context, t solveTask) error {
 		return err
 	}
 	file := store.NewContent(data)
-	q.prepared.put(file.Hash, prepared)
+	whole, err := q.playIfBrief(ctx, id, prepared)
+	if err != nil {
+		return err
+	}
+	if whole == nil {
+		q.prepared.put(file.Hash, prepared)
+	}
 
-	return q.advance(ctx, t.Experiment, func(tx *store.Tx, e *store.Experiment) error {
-		state, err := tx.Case(t.CaseID)
+	return q.advance(ctx, id.Experiment, func(tx *store.Tx, e *store.Experiment) error {
+		state, err := tx.Case(id)
 		if err != nil || state.PreparedHash != "" { // of two solves, only the first counts
 			return err
 		}
@@ -69,9 +89,23 @@ func (q *Queue) solve(ctx context.Context, t solveTask) error {
 		state.Episodes, state.EpisodeSeconds = prepared.Episodes, prepared.EpisodeSeconds
 		e.Progress.CasesSolved++
 		e.Progress.Episodes += prepared.Episodes - c.Episodes
+		if whole != nil {
+			state.EpisodesQueued = state.Episodes
+			return count(ctx, tx, e, state, *whole)
+		}
 		if err := tx.SaveCase(state); err != nil {
 			return err
 		}
 		return q.fillWindow(tx, e)
 	})
+}
+
+// playIfBrief plays all the episodes of a case that would take less time than
+// queueing them. It returns nil for any other.
+func (q *Queue) playIfBrief(ctx context.Context, id store.CaseID, prepared *experiment.Prepared) (*played, error) {
+	if float64(prepared.Episodes)*prepared.EpisodeSeconds > q.briefSeconds {
+		return nil, nil
+	}
+	outcome, err := q.playRange(ctx, prepared, store.Range{CaseID: id, To: prepared.Episodes})
+	return &outcome, err
 }
