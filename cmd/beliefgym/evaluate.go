@@ -23,10 +23,10 @@ func evaluateCommand() *cobra.Command {
 	flags, out := addProblemFlags(cmd), addOutputFlag(cmd)
 	var request experiment.EvaluateRequest
 	cmd.Flags().BoolVar(&request.Simulate, "simulate", false, "play episodes even if the value can be computed without")
-	cmd.Flags().IntVar(&request.Episodes, "episodes", 0, "simulate this many episodes (default 1000)")
-	cmd.Flags().Float64Var(&request.Width, "width", 0, "simulate until the 95% interval is this narrow, in place of --episodes")
-	cmd.Flags().Uint64Var(&request.Seed, "seed", 0, "the seed of the episodes")
-	cmd.Flags().Var(&request.Timeout, "timeout", "time for computing the value, after which it is simulated (default 10s)")
+	cmd.Flags().Var((*positive)(&request.Episodes), "episodes", "simulate this many episodes (default 1000)")
+	cmd.Flags().Var((*margin)(&request.Width), "width", "simulate until the 95% interval is this narrow, in place of --episodes")
+	cmd.Flags().Var((*seed)(&request.Seed), "seed", "the seed of the episodes")
+	cmd.Flags().Func("timeout", "compute the value for this `duration`, and then simulate it (default 10s)", request.Timeout.Set)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		data, err := os.ReadFile(args[1])
 		if err != nil {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -37,13 +36,13 @@ func addExperimentFlags(cmd *cobra.Command, limits *envs.Limits) *experimentFlag
 	f := &experimentFlags{limits: limits, outputs: addExperimentOutputs(cmd)}
 	r, flags := &f.given, cmd.Flags()
 	flags.Func("agents", "the `agents`, such as belief,qmdp,mls,fib,voting,pomcp:simulations=500,oracle,random,policy:FILE,run:NAME", f.addAgents)
-	flags.IntVar(&r.Episodes, "episodes", 0, fmt.Sprintf("episodes for each agent (default %d)", experiment.DefaultEpisodes))
-	flags.Float64Var(&r.Width, "width", 0, "in place of --episodes: play until each 95% interval is about this wide")
-	flags.Uint64Var(&r.Seed, "seed", 0, "the seed that decides every episode")
-	flags.Var(&r.Timeout, "timeout", fmt.Sprintf("planning time for each problem (default %v)", planners.DefaultBaselineTimeout))
+	flags.Var((*positive)(&r.Episodes), "episodes", fmt.Sprintf("episodes for each agent (default %d)", experiment.DefaultEpisodes))
+	flags.Var((*margin)(&r.Width), "width", "in place of --episodes: play until each 95% interval is about this wide")
+	flags.Var((*seed)(&r.Seed), "seed", "the seed that decides every episode")
+	flags.Func("timeout", fmt.Sprintf("plan each problem for this `duration` (default %v)", planners.DefaultBaselineTimeout), r.Timeout.Set)
 	flags.StringVar(&r.Planner, "planner", "", "one of "+strings.Join(planners.Names(), ", "))
-	flags.Float64Var(&r.Precision, "precision", 0, "stop planning once the optimum is known this closely (default 1e-6)")
-	flags.IntVar(&f.workers, "workers", 0, "cores to use (default all)")
+	flags.Var((*margin)(&r.Precision), "precision", "stop planning once the optimum is known this closely (default 1e-6)")
+	flags.Var((*positive)(&f.workers), "workers", "cores to use (default all)")
 	flags.StringVar(&f.policies, "policies", "", "have belief follow the policies that --save-policies put in this `folder`")
 	flags.StringVar(&f.server, "server", "", "run on the server at this `URL`, with the token in BELIEFGYM_TOKEN")
 	flags.BoolVar(&f.remote, "remote", false, "run on the server in BELIEFGYM_URL, or else at "+defaultServer)
@@ -63,11 +62,8 @@ func (f *experimentFlags) addAgents(text string) error {
 
 // conduct checks a request and its outputs, runs it, and writes the results.
 func (f *experimentFlags) conduct(cmd *cobra.Command, request experiment.Request, from source) error {
-	request, err := f.override(cmd, request)
+	request, err := f.withFiles(f.override(cmd, request))
 	if err != nil {
-		return err
-	}
-	if request, err = f.withFiles(request); err != nil {
 		return err
 	}
 	cases, err := request.Cases()
@@ -84,16 +80,9 @@ func (f *experimentFlags) conduct(cmd *cobra.Command, request experiment.Request
 }
 
 // override puts the flags that were given in place of what a request says.
-func (f *experimentFlags) override(cmd *cobra.Command, r experiment.Request) (experiment.Request, error) {
+func (f *experimentFlags) override(cmd *cobra.Command, r experiment.Request) experiment.Request {
 	given, changed := f.given, cmd.Flags().Changed
-	switch {
-	case changed("episodes") && given.Episodes < 1:
-		return r, fmt.Errorf("--episodes must be at least 1, found %d", given.Episodes)
-	case changed("width") && given.Width == 0:
-		return r, errors.New("--width must be a positive number, found 0")
-	case f.workers < 0:
-		return r, fmt.Errorf("--workers must be at least 1, found %d", f.workers)
-	case changed("episodes") || changed("width"):
+	if changed("episodes") || changed("width") {
 		r.Episodes, r.Width = given.Episodes, given.Width
 	}
 	if changed("agents") {
@@ -105,7 +94,7 @@ func (f *experimentFlags) override(cmd *cobra.Command, r experiment.Request) (ex
 	r.Planner = cmp.Or(given.Planner, r.Planner)
 	r.Precision = cmp.Or(given.Precision, r.Precision)
 	r.Timeout = cmp.Or(given.Timeout, r.Timeout)
-	return r, nil
+	return r
 }
 
 // withFiles reads the policies that a request names, which the engine never opens.

@@ -107,9 +107,9 @@ func appendRefs(refs *[]envs.Ref) func(string) error {
 
 // addLimitFlags gives a command the limits on the size of a model.
 func addLimitFlags(cmd *cobra.Command) *envs.Limits {
-	limits := &envs.Limits{}
-	cmd.Flags().IntVar(&limits.States, "max-states", envs.DefaultMaxStates, "refuse a model with more states, actions or observations")
-	cmd.Flags().IntVar(&limits.Entries, "max-entries", envs.DefaultMaxEntries, "refuse a model with more non-zero probabilities")
+	limits := &envs.Limits{States: envs.DefaultMaxStates, Entries: envs.DefaultMaxEntries}
+	cmd.Flags().Var((*positive)(&limits.States), "max-states", "refuse a model with more states, actions or observations")
+	cmd.Flags().Var((*positive)(&limits.Entries), "max-entries", "refuse a model with more non-zero probabilities")
 	return limits
 }
 

@@ -1,16 +1,9 @@
 package main
 
 import (
-	"errors"
-	"math"
-	"strconv"
-	"time"
-
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/beliefgym/beliefgym/api"
-	"github.com/beliefgym/beliefgym/planners"
 )
 
 // addServerLimitFlags gives each of a server's limits the flag that its refusal names.
@@ -39,36 +32,4 @@ func addPlanningLimitFlags(cmd *cobra.Command, c *api.Config) {
 	flags.Var((*positive)(&c.Solves.Solves), "max-solves", "run this many solves at once")
 	flags.Var((*byteSize)(&c.Solves.Bytes), "solution-cache", "keep this much of recent solutions")
 	flags.Var((*byteSize)(&c.ModelCache), "model-cache", "keep this much of recent models")
-}
-
-func positiveDuration(d *time.Duration) *planners.Duration { return (*planners.Duration)(d) }
-
-// byteSize is a flag such as 512MiB or 2GB.
-type byteSize int64
-
-func (*byteSize) Type() string     { return "size" }
-func (b *byteSize) String() string { return humanize.IBytes(uint64(*b)) }
-
-func (b *byteSize) Set(text string) error {
-	bytes, err := humanize.ParseBytes(text)
-	if err != nil || bytes == 0 || bytes > math.MaxInt64/4 {
-		return errors.New("give a size such as 512MiB or 2GB")
-	}
-	*b = byteSize(bytes)
-	return nil
-}
-
-// positive is a flag that counts from 1.
-type positive int
-
-func (*positive) Type() string     { return "number" }
-func (p *positive) String() string { return strconv.Itoa(int(*p)) }
-
-func (p *positive) Set(text string) error {
-	count, err := strconv.ParseInt(text, 10, 32)
-	if err != nil || count < 1 {
-		return errors.New("give a whole number from 1 up")
-	}
-	*p = positive(count)
-	return nil
 }

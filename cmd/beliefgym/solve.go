@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"runtime"
@@ -30,10 +29,12 @@ func solveCommand() *cobra.Command {
 		Args: arguments(1, 1),
 	}
 	problemFlags, out, flags := addProblemFlags(cmd), addOutputFlag(cmd), cmd.Flags()
-	request := planners.SolveRequest{Settings: planners.Settings{Timeout: planners.DefaultTimeout, Memory: policy.DefaultMemory}}
+	request := planners.SolveRequest{Settings: planners.Settings{
+		Precision: policy.DefaultPrecision, Timeout: planners.DefaultTimeout, Memory: policy.DefaultMemory,
+	}}
 	var files solveFiles
 	flags.StringVar(&request.Planner, "planner", planners.Auto, "one of "+strings.Join(planners.Names(), ", "))
-	flags.Float64Var(&request.Precision, "precision", policy.DefaultPrecision, "stop once upper - lower is this small")
+	flags.Var((*margin)(&request.Precision), "precision", "stop once upper - lower is this small")
 	flags.Var(&request.Timeout, "timeout", "stop planning after this long, such as 500ms or 2m")
 	flags.Var((*byteSize)(&request.Memory), "max-memory", "the most that the planner may hold, beside the model")
 	flags.BoolVar(&request.FullyObserved, "fully-observed", false, "solve a POMDP as if its state were seen")
@@ -43,9 +44,6 @@ func solveCommand() *cobra.Command {
 	flags.StringVar(&files.plot, "plot", "", "draw both bounds against time in this `file`: .svg, .png or .pdf")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if request.Precision == 0 {
-			return errors.New("the precision must be a positive number, found 0")
-		}
 		if err := files.check(args[0]); err != nil {
 			return err
 		}
