@@ -4,6 +4,7 @@ package modelfile
 
 import (
 	"bytes"
+	"fmt"
 
 	"github.com/beliefgym/beliefgym/envs"
 )
@@ -25,7 +26,27 @@ func Read(data []byte, limits envs.Limits) (*envs.Model, error) {
 	}
 	m, err := read(data, limits)
 	if err != nil {
-		return nil, err
+		return nil, blameTheFile(content, err)
 	}
 	return restored(m, data)
+}
+
+// blameTheFile names what happened to a whole file, where the reader could only
+// complain of its first symptom.
+func blameTheFile(content []byte, err error) error {
+	const head = 256 // bytes, within which archives and wide encodings have a NUL
+	nul := bytes.IndexByte(content[:min(len(content), head)], 0)
+	switch {
+	case envs.CodeOf(err) != envs.InvalidModel:
+		return err
+	case nul == 1 || nul >= 0 && content[0] != '#': // a comment may hold any bytes
+		return errorAt(0, "the file is not text: unpack it if it is compressed, or save it as UTF-8")
+	case bytes.HasPrefix(content, []byte("version https://git-lfs")):
+		return errorAt(0, "the file is a Git LFS pointer: fetch the model itself with git lfs pull")
+	case bytes.Contains(content, []byte("Content-Disposition: form-data")):
+		return errorAt(0, "the file came wrapped in a form: send it as the whole body, as curl --data-binary does")
+	case content[0] != '<' && bytes.Count(content, []byte(":")) > 1 && !bytes.ContainsAny(content, "\r\n"):
+		return fmt.Errorf("%w (the file has no line breaks: curl -d strips them, and --data-binary does not)", err)
+	}
+	return err
 }

@@ -56,6 +56,20 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestWhatHappenedToAWholeFileIsNamed(t *testing.T) {
+	clean := sample(t, "tiger.pomdp")
+	unmarked, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(clean)
+	for text, says := range map[string]string{
+		"\x1f\x8b\x08\x00\x00":     "compressed",
+		unmarked:                   "UTF-8",
+		edited(t, clean, "\n", ""): "--data-binary",
+		"version https://git-lfs.github.com/spec/v1\nsize 12\n": "Git LFS",
+		"--x\r\nContent-Disposition: form-data\r\n\r\n" + clean: "form",
+	} {
+		wantRefusal(t, text, envs.InvalidModel, says)
+	}
+}
+
 func TestEveryTruncationIsAnErrorOrAModel(t *testing.T) {
 	for _, name := range tigers {
 		text := sample(t, name)
