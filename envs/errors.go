@@ -3,6 +3,7 @@ package envs
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -68,7 +69,20 @@ func Suggest(word string, known []string) string {
 		}
 	}
 	if nearest == "" {
+		nearest = containing(word, known)
+	}
+	if nearest == "" {
 		return ""
 	}
 	return fmt.Sprintf(" (did you mean %q?)", nearest)
+}
+
+// containing finds a known word with the given one as a part, as include_policy has policy.
+func containing(word string, known []string) string {
+	for _, candidate := range known {
+		if slices.Contains(strings.FieldsFunc(candidate, func(r rune) bool { return r == '_' || r == '-' }), word) {
+			return candidate
+		}
+	}
+	return ""
 }
