@@ -120,10 +120,14 @@ func (v *Values) lookAhead(state, action, steps int) float64 {
 	return m.Reward(state, action) + m.Discount*future
 }
 
-// tableSize is zero where filling the table would hold up its first reader.
+// tableSize is zero where filling the table would hold up its first reader. An endless
+// POMDP always has one: it is smaller than the model, and each belief reads many rows.
 func (v *Values) tableSize() int {
 	stages := max(v.model.Horizon, 1)
 	size := stages * v.model.States.Len() * v.model.Actions.Len()
+	if v.model.Horizon == 0 && !v.model.IsMDP() {
+		return size
+	}
 	if size > largestQTable || stages*v.model.Entries() > 8*largestQTable {
 		return 0
 	}
