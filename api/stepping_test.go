@@ -48,6 +48,14 @@ func TestUnseededInstancesDifferAndSayTheirSeed(t *testing.T) {
 	wantSameBody(t, "the reported seed", s.OK("POST "+second+"/reset", `{"seed": `+s.OK("GET "+first, nil).Get("seed").Raw+`}`), starts)
 }
 
+func TestABodyFromAFileMayHaveAMarkOrOnlySpace(t *testing.T) {
+	s := apitest.Start(t)
+	path := s.Create("\ufeff" + `{"env": "taxi"}`)
+	s.OK("POST "+path+"/reset", "\r\n")
+	wantSameBody(t, "a marked reset", s.OK("POST "+path+"/reset", "\ufeff"+`{"seed": 1}`), s.OK("POST "+path+"/reset", `{"seed": 1}`))
+	s.OK("POST "+path+"/step", "\ufeff"+`{"action": 0}`)
+}
+
 func TestMistakesInResetAndStepAreNamed(t *testing.T) {
 	s := apitest.Start(t)
 	one, batch := s.Create(`{"env": "four-state"}`), s.Create(`{"env": "four-state", "num_envs": 2}`)

@@ -1,6 +1,7 @@
 package instances
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -10,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/modelfile"
 )
 
 // Malformed is the failure of a body that is not JSON at all.
@@ -27,7 +29,7 @@ func CheckFields(body []byte, known []string) error {
 
 // eachField visits the members of a JSON object. An empty body has none.
 func eachField(body []byte, visit func(name string, value gjson.Result) error) (err error) {
-	if len(body) == 0 {
+	if body = bytes.TrimSpace(modelfile.Text(body)); len(body) == 0 {
 		return nil
 	}
 	if !json.Valid(body) {
