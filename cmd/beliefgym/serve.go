@@ -70,16 +70,23 @@ func serve(ctx context.Context, config api.Config, address, location string, out
 		}
 	}
 	fmt.Fprintf(out, "Listening on http://%s\n", listener.Addr())
-	if config.Token == "" && !api.IsLoopback(listener.Addr()) {
-		config.Token = rand.Text()
-		fmt.Fprintf(out, "Other machines can reach this address, so clients need a token: BELIEFGYM_TOKEN=%s\n", config.Token)
-	}
+	config.Token = tokenFor(listener.Addr(), config.Token, out)
 	server, err := api.New(config)
 	if err != nil {
 		return err
 	}
 	tuneCollector()
 	return server.Serve(ctx, listener)
+}
+
+// tokenFor makes and prints a token if other machines can reach a server that was given none.
+func tokenFor(address net.Addr, given string, out io.Writer) string {
+	if given != "" || api.IsLoopback(address) {
+		return given
+	}
+	token := rand.Text()
+	fmt.Fprintf(out, "Other machines can reach this address, so clients need a token: BELIEFGYM_TOKEN=%s\n", token)
+	return token
 }
 
 // addLogFlags gives a command the flags of its log, which goes to standard error.
