@@ -48,7 +48,7 @@ func statusOf(code envs.Code) int {
 		return http.StatusGone
 	case bodyTooLarge:
 		return http.StatusRequestEntityTooLarge
-	case instances.AtCapacity:
+	case envs.AtCapacity:
 		return http.StatusTooManyRequests
 	case internal:
 		return http.StatusInternalServerError

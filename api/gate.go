@@ -5,7 +5,6 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/beliefgym/beliefgym/api/instances"
 	"github.com/beliefgym/beliefgym/envs"
 )
 
@@ -24,7 +23,7 @@ func newGate(working, waiting int) *gate {
 
 func (g *gate) enter(ctx context.Context) (leave func(), err error) {
 	if !g.admitted.TryAcquire(1) {
-		return nil, envs.Errorf(instances.AtCapacity,
+		return nil, envs.Errorf(envs.AtCapacity,
 			"%d requests are already waiting, which is the limit (--max-queued-solves): try again later", g.waiting)
 	}
 	if err := g.working.Acquire(ctx, 1); err != nil {

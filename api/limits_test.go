@@ -90,7 +90,7 @@ func TestHangingUpCancelsASolve(t *testing.T) {
 		clients.Go(func() { _, _, _ = send(ctx, s, "POST /v1/solve", strings.NewReader(request)) })
 	}
 	waitFor(t, "a full queue", func() bool { return metric(t, s, "solves_running") == 1 && metric(t, s, "solves_queued") == 1 })
-	s.Call("POST /v1/solve", strings.Replace(slowSolve, "0.999", "0.997", 1)).Fails(422, "limit_exceeded", "--max-queued-solves")
+	s.Call("POST /v1/solve", strings.Replace(slowSolve, "0.999", "0.997", 1)).Fails(429, "at_capacity", "--max-queued-solves")
 	hangUp()
 	clients.Wait()
 	waitFor(t, "the solves to stop", func() bool {

@@ -22,6 +22,7 @@ const (
 	NotFound              Code = "not_found"
 	Unsolvable            Code = "unsolvable"
 	LimitExceeded         Code = "limit_exceeded"
+	AtCapacity            Code = "at_capacity" // a limit that waiting can lift
 )
 
 // Error is a failure whose message is fit to show to the user who caused it.

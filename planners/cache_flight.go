@@ -40,7 +40,7 @@ func (c *Cache) find(ctx context.Context, key flightKey, m *envs.Model, s Settin
 		return nil, f, nil
 	}
 	if len(c.flights) >= c.options.Solves+c.options.Queue {
-		return nil, nil, envs.Errorf(envs.LimitExceeded,
+		return nil, nil, envs.Errorf(envs.AtCapacity,
 			"%d solves are already waiting, which is the limit (--max-queued-solves): try again later", c.options.Queue)
 	}
 	c.stats.Misses++

@@ -132,7 +132,7 @@ func TestCacheLimitsSolves(t *testing.T) {
 		_, full := cache.Solve(t.Context(), envtest.RandomMDP(9, envtest.Shape{}), seconds(1))
 		group.Wait()
 		_, long := cache.Solve(t.Context(), envtest.RandomMDP(9, envtest.Shape{}), seconds(6))
-		if envs.CodeOf(full) != envs.LimitExceeded || envs.CodeOf(long) != envs.LimitExceeded || time.Since(began) != 15*time.Second {
+		if envs.CodeOf(full) != envs.AtCapacity || envs.CodeOf(long) != envs.LimitExceeded || time.Since(began) != 15*time.Second {
 			t.Errorf("got %v and %v, after %v; three turns take 15s", full, long, time.Since(began))
 		}
 	})

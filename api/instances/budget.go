@@ -38,13 +38,13 @@ func (b *budget) reserve(s *setup) (*setup, error) {
 	}
 	switch needed := b.costOfOneMore(s); {
 	case b.count >= b.limits.Count:
-		return nil, envs.Errorf(AtCapacity,
+		return nil, envs.Errorf(envs.AtCapacity,
 			"the server holds its limit of %d instances (--max-instances): delete some, or let them expire", b.limits.Count)
 	case needed > b.limits.Memory:
 		return nil, envs.Errorf(envs.LimitExceeded, "an instance of %s exceeds the limit of %s (--max-instance-memory)",
 			sized(needed), sized(b.limits.Memory))
 	case b.bytes+needed > b.limits.Memory:
-		return nil, envs.Errorf(AtCapacity, "instances hold %s, and %s more would exceed the limit of %s (--max-instance-memory): delete some, or let them expire",
+		return nil, envs.Errorf(envs.AtCapacity, "instances hold %s, and %s more would exceed the limit of %s (--max-instance-memory): delete some, or let them expire",
 			sized(b.bytes), sized(needed), sized(b.limits.Memory))
 	}
 	b.enter(s)

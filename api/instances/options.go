@@ -16,7 +16,6 @@ import (
 const (
 	Expired       envs.Code = "instance_expired"
 	StaleSequence envs.Code = "stale_sequence"
-	AtCapacity    envs.Code = "at_capacity"
 )
 
 // What an instance can send as its observation.

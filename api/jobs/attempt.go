@@ -17,8 +17,8 @@ import (
 const (
 	// maxAttempts ends an experiment whose job keeps killing its workers, as by using up their memory.
 	maxAttempts = 8
-	// databaseRetry is the pause before a job that lost the database runs again.
-	databaseRetry = 2 * time.Second
+	// retryPause is the pause before a job that lost the database, or found the solver full, runs again.
+	retryPause = 2 * time.Second
 )
 
 // errEnded stops a job whose experiment was cancelled, was deleted or has failed.
@@ -94,12 +94,13 @@ func (q *Queue) settle(ctx context.Context, a *attempt, err error) (outcome stri
 	}
 	// Episodes need no more room than they have had, but a policy may never fit. Any other
 	// failure would repeat itself, since jobs are deterministic.
-	passing := envs.CodeOf(err) == store.Unavailable || envs.CodeOf(err) == store.Full && a.job.Kind == simulateQueue
+	code := envs.CodeOf(err)
+	passing := code == store.Unavailable || code == envs.AtCapacity || code == store.Full && a.job.Kind == simulateQueue
 	if !passing && q.fail(ctx, a.experiment, err) == nil {
 		return "failed", nil
 	}
 	q.config.Log.Warn("a job is postponed", zap.String("experiment", a.experiment), zap.Error(err))
-	return "postponed", river.JobSnooze(databaseRetry)
+	return "postponed", river.JobSnooze(retryPause)
 }
 
 func (q *Queue) fail(ctx context.Context, id string, cause error) error {

@@ -15,7 +15,6 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/beliefgym/beliefgym/agents/experiment"
-	"github.com/beliefgym/beliefgym/api/instances"
 	"github.com/beliefgym/beliefgym/api/models"
 	"github.com/beliefgym/beliefgym/api/store"
 	"github.com/beliefgym/beliefgym/api/store/storetest"
@@ -297,7 +296,7 @@ func testLimit(t *testing.T, location string) {
 		all.Go(func() {
 			if e, err := q.Submit(t.Context(), request(short)); err == nil {
 				accepted <- e.ID
-			} else if envs.CodeOf(err) != instances.AtCapacity || !strings.Contains(err.Error(), "--max-queued") {
+			} else if envs.CodeOf(err) != envs.AtCapacity || !strings.Contains(err.Error(), "--max-queued") {
 				t.Error(err)
 			}
 		})
@@ -334,6 +333,20 @@ func TestFailureIsReportedWithItsCause(t *testing.T) {
 	if e.Error.Code != envs.Unsolvable || !strings.Contains(e.Error.Message, "tiger") || !strings.Contains(e.Error.Message, "unbounded") {
 		t.Errorf("%+v", e.Error)
 	}
+}
+
+func TestAnExperimentWaitsForAFullSolver(t *testing.T) {
+	t.Parallel()
+	var refused atomic.Bool
+	solve := func(ctx context.Context, m *envs.Model, s planners.Settings) (*policy.Solution, error) {
+		if refused.CompareAndSwap(false, true) {
+			return nil, envs.Errorf(envs.AtCapacity, "too many solves are waiting")
+		}
+		return planners.Solve(ctx, m, s)
+	}
+	q := newQueue(t, t.TempDir()+"/full.db", Config{Cores: 1, Solver: planners.NewCache(planners.CacheOptions{Solve: solve})})
+	work(t, q)
+	wantLocalFigures(t, q, short, await(t, q, submit(t, q, short), store.Done))
 }
 
 func TestWorkOutlastsALostDatabase(t *testing.T) {

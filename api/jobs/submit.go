@@ -8,7 +8,6 @@ import (
 
 	"github.com/beliefgym/beliefgym/agents"
 	"github.com/beliefgym/beliefgym/agents/experiment"
-	"github.com/beliefgym/beliefgym/api/instances"
 	"github.com/beliefgym/beliefgym/api/runs"
 	"github.com/beliefgym/beliefgym/api/store"
 	"github.com/beliefgym/beliefgym/envs"
@@ -40,7 +39,7 @@ func (q *Queue) Submit(ctx context.Context, request experiment.Request) (e store
 func (q *Queue) checkRoom(tx *store.Tx, toCome int) error {
 	unfinished, err := tx.UnfinishedExperiments()
 	if err == nil && unfinished+toCome > q.config.MaxQueued {
-		return envs.Errorf(instances.AtCapacity,
+		return envs.Errorf(envs.AtCapacity,
 			"%d experiments are queued or running, which is the limit (--max-queued): wait for one, or cancel one", q.config.MaxQueued)
 	}
 	return err

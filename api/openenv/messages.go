@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"strconv"
 
-	"github.com/beliefgym/beliefgym/api/instances"
 	"github.com/beliefgym/beliefgym/envs"
 )
 
@@ -89,7 +88,7 @@ func failureOf(cause envs.Code, detail string) failure {
 	switch cause {
 	case envs.InvalidRequest, envs.InvalidAction:
 		f.Code = validationError
-	case instances.AtCapacity:
+	case envs.AtCapacity:
 		f.Code = capacityReached
 	case envs.NotFound:
 		f.Code = factoryError
