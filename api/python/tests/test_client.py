@@ -40,6 +40,23 @@ def test_a_pomdp_from_arrays(lab, name):
     assert lab.solve(name, precision=1e-4)["lower"] == pytest.approx(TIGER_VALUE, abs=1e-3)
 
 
+def test_a_table_may_have_numpy_keys(lab):
+    table = {np.int64(state): np.int64(1) for state in range(16)}
+    assert lab.evaluate("frozen-lake", {"states": table}) == lab.evaluate("frozen-lake", [1] * 16)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_files_may_be_open_and_marked(lab, name, encoding):
+    assert lab.upload(name, io.BytesIO(lab.export("tiger").encode(encoding)))["states"] == 2
+    listening = io.BytesIO('{"observations": {"*": "listen"}}'.encode(encoding))
+    assert lab.evaluate(name, listening)["mean"] == pytest.approx(-20)
+
+
+def test_agents_may_be_written_as_on_the_command_line(lab):
+    (result,) = lab.compare("tiger", "belief,mls", episodes=5)["results"]
+    assert [agent["agent"] for agent in result["agents"]] == ["belief", "mls"]
+
+
 def test_a_row_of_zeros_is_not_offered(lab, name):
     lab.upload_arrays(name, [[[0, 1], [0, 0]], [[1, 0], [0, 1]]], [1, 2], start=[1, 0], horizon=3, discount=1)
     assert lab.make(name).reset()[1]["action_mask"].tolist() == [1, 0]

@@ -1,11 +1,14 @@
 """Everything but stepping: models, planning, experiments and runs."""
 
+import codecs
+import io
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import gymnasium
+import numpy as np
 from numpy.typing import ArrayLike
 
 from beliefgym import models
@@ -18,6 +21,7 @@ from beliefgym.server import DEFAULT_PATIENCE, Json, Server, decode, encode, giv
 from beliefgym.vector import RemoteVectorEnv
 
 Spec = str | Mapping[str, Any]  # a problem or an agent: its name, or an object with its options
+File = str | bytes | os.PathLike[str] | io.IOBase  # its path, its contents, or open
 Ref = str | int  # a state, an action or an observation
 
 # The fields that each route has beside those of a problem.
@@ -90,7 +94,7 @@ class Client:
     def upload(
         self,
         name: str,
-        source: str | os.PathLike[str] | bytes | Mapping[str, Any] | gymnasium.Env[Any, Any],
+        source: File | Mapping[str, Any] | gymnasium.Env[Any, Any],
         **fields: Any,
     ) -> Json:
         """Stores a model under a name, in place of any earlier upload, and describes it.
@@ -155,8 +159,8 @@ class Client:
         The policy is an array with an action, or a row of probabilities, for each state; a dictionary
         in the JSON format, such as the `policy_file` of a solve; or a policy file's path or contents.
         """
-        if isinstance(policy, str | bytes | os.PathLike):
-            policy = _contents(policy).decode(errors="replace")
+        if isinstance(policy, str | bytes | os.PathLike | io.IOBase):
+            policy = _text(_contents(policy))
         return self._server.post(
             "/v1/evaluate", problem_request(env, {"policy": policy, **options}, _EVALUATE)
         )
@@ -186,6 +190,8 @@ class Client:
             own: Mapping[str, Any] = {"env": env} if isinstance(env, str) else env
             params = {**shared.get("params", {}), **own.get("params", {})}
             request["envs"].append(given({**shared, **own, "params": params or None}))
+        if isinstance(agents, str):
+            agents = agents.split(",")  # as on the command line
         request["agents"] = None if agents is None else _listed(agents)
         return self.experiment(self._server.post("/v1/experiments", request, repeatable=False)["id"])
 
@@ -242,10 +248,21 @@ class Client:
                 return found
 
 
-def _contents(file: str | bytes | os.PathLike[str]) -> bytes:
+def _contents(file: File) -> bytes:
+    if isinstance(file, io.IOBase):
+        read: str | bytes = file.read()
+        return read.encode() if isinstance(read, str) else read
+    if isinstance(file, np.ndarray | list):
+        raise TypeError("a model that is given as arrays goes to upload_arrays")
     if isinstance(file, str) and ("\n" in file or file.startswith("{")):  # text, not a path
         return file.encode()
     return file if isinstance(file, bytes) else Path(file).expanduser().read_bytes()
+
+
+def _text(file: bytes) -> str:
+    """Windows PowerShell saves text as UTF-16."""
+    wide = file.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return file.decode("utf-16" if wide else "utf-8-sig", errors="replace")
 
 
 def _listed(specs: Spec | Sequence[Spec]) -> list[Spec]:

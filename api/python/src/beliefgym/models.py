@@ -33,19 +33,26 @@ def from_arrays(transitions: ArrayLike, rewards: ArrayLike, observations: ArrayL
         shapes = " or ".join(str(fullest[:axes]) for axes in range(1, len(fullest) + 1))
         raise ValueError(f"rewards must have the shape {shapes}, found {pay.shape}")
     if pay.ndim < 3:
-        model["rewards"] = pay
+        return {**model, "rewards": pay, "transitions": [[_row(row) for row in rows] for rows in chances]}
 
     table: list[list[list[Any]]] = [[[] for _ in range(actions)] for _ in range(states)]
     possible = chances.nonzero()
-    paid = pay[possible] if pay.ndim >= 3 else np.zeros(len(possible[0]))
     for state, action, after, chance, reward in zip(
-        *(x.tolist() for x in (*possible, chances[possible], paid)), strict=True
+        *(x.tolist() for x in (*possible, chances[possible], pay[possible])), strict=True
     ):
         outcome: Any = (chance, after, reward)
         if pay.ndim == 4:
             outcome = {"prob": chance, "next": after, "observe": _readings(seen[action, after], reward)}
         table[state][action].append(outcome)
     return {**model, "transitions": table}
+
+
+def _row(chances: NDArray[np.float64]) -> ArrayLike | list[tuple[float, int]]:
+    """The shorter form of a distribution over next states: all of it, or its possible outcomes."""
+    (possible,) = chances.nonzero()
+    if 2 * len(possible) > len(chances):
+        return chances
+    return list(zip(chances[possible].tolist(), possible.tolist(), strict=True))
 
 
 def _readings(chances: NDArray[np.float64], rewards: list[float]) -> list[Json]:

@@ -144,7 +144,18 @@ def given(fields: Mapping[str, Any]) -> Json:
 
 
 def encode(value: Any) -> bytes:
-    return json.dumps(value, default=_plain, allow_nan=False, separators=(",", ":")).encode()
+    encoder = json.JSONEncoder(default=_plain, allow_nan=False, separators=(",", ":"))
+    try:
+        return encoder.encode(value).encode()
+    except TypeError:  # the encoder hands values to `default`, but never keys
+        return encoder.encode(_with_plain_keys(value)).encode()
+
+
+def _with_plain_keys(value: Any) -> Any:
+    """A table that an agent has filled is keyed by NumPy's integers."""
+    if isinstance(value, Mapping):
+        return {k.item() if isinstance(k, np.generic) else k: _with_plain_keys(v) for k, v in value.items()}
+    return [_with_plain_keys(item) for item in value] if isinstance(value, list | tuple) else value
 
 
 def decode(body: bytes) -> Json:
