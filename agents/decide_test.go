@@ -62,13 +62,14 @@ func TestDecideValuesTheActionsOfAnMDP(t *testing.T) {
 }
 
 func TestDecideIsRightAtBeliefsThatTheStartNeverLeadsTo(t *testing.T) {
-	for seed := range uint64(20) {
-		m := envtest.RandomPOMDP(seed, envtest.Shape{States: 4, Horizon: 5, Successors: 2, Terminations: seed%2 == 0})
+	for seed := range uint64(60) {
+		shape := envtest.Shape{States: 4, Horizon: 5, Successors: 2, Terminations: seed%2 == 0, FirstObservations: seed%3 > 0}
+		m := envtest.RandomPOMDP(seed, shape)
 		m = envtest.With(t, m, envs.Changes{Start: []float64{1, 0, 0, 0}})
 		request := agents.DecideRequest{Belief: []float64{0.1, 0.2, 0.3, 0.4}, Steps: int(seed % 5), Settings: planners.Settings{Planner: planners.PointBased}}
 		load := func(context.Context, problem.Problem) (*envs.Model, error) { return m, nil }
 		response := envtest.Must(agents.Decide(t.Context(), load, quickly, request))
-		want := envtest.ExhaustiveValue(envtest.With(t, m, envs.Changes{Start: request.Belief}), 5-request.Steps)
+		want := envtest.ExhaustiveValue(envtest.With(t, m, envs.Changes{Start: request.Belief, NoFirstObservation: true}), 5-request.Steps)
 		if math.Abs(response.Value-want) > 1e-5 || *response.Agents[0].Loss > 1e-5 {
 			t.Errorf("model %d: got %s, want the value %v", seed, envtest.Must(json.Marshal(response)), want)
 		}

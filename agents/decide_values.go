@@ -37,9 +37,6 @@ func (p *Plans) valuesAt(ctx context.Context, b envs.Belief, remaining int) ([]f
 	if err != nil {
 		return nil, err
 	}
-	if !covers(local, b, remaining) {
-		return nil, envs.Invalidf("no agent can hold this belief: it is unsure of something that the model always shows")
-	}
 	before, after := SolvedValue(m, solution), SolvedValue(m, local)
 	if !p.appliesAt(b, remaining) {
 		p.Optimal, before = local, after
@@ -60,7 +57,7 @@ func (p *Plans) isLooseAt(b envs.Belief, remaining int, lookahead float64) bool 
 		return true
 	case solution.Converged && solution.Planner == planners.IncrementalPruning:
 		return false
-	case remaining == m.Horizon && slices.Equal(b.States, start.States) && slices.Equal(b.Probs, start.Probs):
+	case remaining == m.Horizon && !m.HasFirstObservation() && slices.Equal(b.States, start.States) && slices.Equal(b.Probs, start.Probs):
 		return false
 	case solution.Converged && solution.Seconds < cheapSeconds:
 		return true
@@ -85,7 +82,7 @@ func covers(solution *policy.Solution, b envs.Belief, remaining int) bool {
 }
 
 func (p *Plans) solveFrom(ctx context.Context, b envs.Belief, remaining int) (*policy.Solution, error) {
-	m, err := p.Model.With(envs.Changes{Start: b.Dense(p.Model.States.Len()), Horizon: &remaining})
+	m, err := p.Model.With(envs.Changes{Start: b.Dense(p.Model.States.Len()), Horizon: &remaining, NoFirstObservation: true})
 	if err != nil {
 		return nil, err
 	}

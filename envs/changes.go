@@ -15,6 +15,9 @@ type Changes struct {
 	EndAt         []int     // a step into one of these states ends the episode
 	EndOnReset    bool      // rows marked as resets end the episode
 	ObserveReward bool      // the reward becomes part of a POMDP's observation
+
+	// NoFirstObservation makes reset show nothing, so that the start is the agent's belief.
+	NoFirstObservation bool
 }
 
 // With returns the changed model, which shares what it can with this one.
@@ -36,6 +39,9 @@ func (m *Model) With(changes Changes) (*Model, error) {
 		if err := changed.setStart(InvalidRequest, changes.Start); err != nil {
 			return nil, err
 		}
+	}
+	if changes.NoFirstObservation {
+		changed.firstSensors = nil
 	}
 	repriced := changes.Discount != nil && len(m.arrivals) > 0
 	if repriced || len(changes.EndAt) > 0 || changes.EndOnReset {
