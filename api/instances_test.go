@@ -11,6 +11,7 @@ import (
 
 	"github.com/beliefgym/beliefgym/api"
 	"github.com/beliefgym/beliefgym/api/apitest"
+	"github.com/beliefgym/beliefgym/envs/envtest"
 )
 
 func clone(s *apitest.Server, path, body string) string {
@@ -116,7 +117,7 @@ func TestInstancesAreListedOldestFirstInPages(t *testing.T) {
 func TestIdleInstancesExpireAndGiveTheirRoomBack(t *testing.T) {
 	s := apitest.Start(t, func(c *api.Config) { c.Instances.IdleTimeout, c.Instances.Count = 300*time.Millisecond, 1 })
 	path := s.Create(`{"env": "tiger"}`)
-	waitFor(t, "expiry", func() bool { return metric(t, s, "instances") == 0 })
+	envtest.WaitFor(t, "expiry", func() bool { return metric(t, s, "instances") == 0 })
 	s.Call("POST "+path+"/step", `{"action": 0}`).Fails(410, "instance_expired", "300ms", "--idle-timeout")
 	s.Call("GET "+path, nil).Fails(410, "instance_expired")
 	if held := metric(t, s, "instance_bytes"); held != 0 {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/beliefgym/beliefgym/api"
 	"github.com/beliefgym/beliefgym/api/apitest"
+	"github.com/beliefgym/beliefgym/envs/envtest"
 	"github.com/beliefgym/beliefgym/planners"
 )
 
@@ -89,11 +90,11 @@ func TestHangingUpCancelsASolve(t *testing.T) {
 	for _, request := range []string{slowSolve, strings.Replace(slowSolve, "0.999", "0.998", 1)} {
 		clients.Go(func() { _, _, _ = send(ctx, s, "POST /v1/solve", strings.NewReader(request)) })
 	}
-	waitFor(t, "a full queue", func() bool { return metric(t, s, "solves_running") == 1 && metric(t, s, "solves_queued") == 1 })
+	envtest.WaitFor(t, "a full queue", func() bool { return metric(t, s, "solves_running") == 1 && metric(t, s, "solves_queued") == 1 })
 	s.Call("POST /v1/solve", strings.Replace(slowSolve, "0.999", "0.997", 1)).Fails(429, "at_capacity", "--max-queued-solves")
 	hangUp()
 	clients.Wait()
-	waitFor(t, "the solves to stop", func() bool {
+	envtest.WaitFor(t, "the solves to stop", func() bool {
 		return metric(t, s, `solves_total{stop_reason="cancelled"}`) > 0 && metric(t, s, "solves_running") == 0
 	})
 }
@@ -113,7 +114,7 @@ func TestLongSolvesDoNotHoldUpAShortOne(t *testing.T) {
 	defer client.Wait()
 	defer hangUp()
 	client.Go(func() { _, _, _ = send(ctx, s, "POST /v1/solve", strings.NewReader(slowSolve)) })
-	waitFor(t, "the long solve", func() bool { return metric(t, s, "solves_running") == 1 })
+	envtest.WaitFor(t, "the long solve", func() bool { return metric(t, s, "solves_running") == 1 })
 	wantJSON(t, s.OK("POST /v1/solve", `{"env": "four-state"}`), "converged", "true")
 	if metric(t, s, "solves_running") != 1 {
 		t.Error("the short solve waited for the long one")
@@ -124,7 +125,7 @@ func TestStoppingLetsASolveInFlightReply(t *testing.T) {
 	s := apitest.Start(t, func(c *api.Config) { c.Cores, c.ShutdownTimeout = 1, 50*time.Millisecond })
 	replies := make(chan apitest.Reply)
 	go func() { replies <- s.Call("POST /v1/solve", slowSolve) }()
-	waitFor(t, "the solve", func() bool { return metric(t, s, "solves_running") == 1 })
+	envtest.WaitFor(t, "the solve", func() bool { return metric(t, s, "solves_running") == 1 })
 	s.Stop()
 	wantJSON(t, <-replies, "[converged,stop_reason]", `[false,"cancelled"]`)
 }
@@ -158,7 +159,7 @@ func TestSlowClientsTimeOutButSlowSolvesDoNot(t *testing.T) {
 	if reply, _ := io.ReadAll(halfBody); gjson.GetBytes(reply, "code").Str != "request_timeout" {
 		t.Errorf("a stalled body got %s", reply)
 	}
-	waitFor(t, "the export to give up", func() bool {
+	envtest.WaitFor(t, "the export to give up", func() bool {
 		return metric(t, s, `requests_total{route="/v1/envs/:name/model",status="200"}`) == 1
 	})
 }

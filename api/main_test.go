@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"go.uber.org/goleak"
 
@@ -33,16 +32,6 @@ func wantSameBody(t *testing.T, what string, got, want apitest.Reply) {
 	t.Helper()
 	if string(got.Body) != string(want.Body) {
 		t.Fatalf("%s: got %.500s, want %.500s", what, got.Body, want.Body)
-	}
-}
-
-// waitFor polls, with a limit that only a fault reaches.
-func waitFor(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for start := time.Now(); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Since(start) > time.Minute {
-			t.Fatalf("gave up waiting for %s", what)
-		}
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/beliefgym/beliefgym/api"
 	"github.com/beliefgym/beliefgym/api/apitest"
 	"github.com/beliefgym/beliefgym/api/store/storetest"
+	"github.com/beliefgym/beliefgym/envs/envtest"
 )
 
 // Each release that changes a stored format adds a database, and none is ever replaced:
@@ -109,9 +110,9 @@ func fillDatabase(t *testing.T) (path string) {
 	}
 	finishExperiment(t, s, fmt.Sprintf(stairsExperiment, "done", 5))
 	running := submitExperiment(s, fmt.Sprintf(stairsExperiment, "running", 400_000))
-	waitFor(t, "the first episodes", func() bool { return s.OK("GET "+running, nil).Get("progress.episodes_done").Int() > 0 })
+	envtest.WaitFor(t, "the first episodes", func() bool { return s.OK("GET "+running, nil).Get("progress.episodes_done").Int() > 0 })
 	s.Stop()
-	mustDo(t, s.Config.Store.Close())
+	envtest.OK(t, s.Config.Store.Close())
 
 	s = serveDatabase(t, path, 0)
 	if s.OK("GET "+running, nil).Get("status").Str != "running" {
@@ -120,35 +121,26 @@ func fillDatabase(t *testing.T) (path string) {
 	submitExperiment(s, fmt.Sprintf(stairsExperiment, "queued", 5))
 	s.OK("DELETE /v1/envs/stairs", nil)
 	s.Stop()
-	mustDo(t, s.Config.Store.Close())
+	envtest.OK(t, s.Config.Store.Close())
 	return path
 }
 
 func saveDatabase(t *testing.T, from, to string) {
 	data, err := os.ReadFile(from)
-	mustDo(t, err)
+	envtest.OK(t, err)
 	var packed bytes.Buffer
 	packer := gzip.NewWriter(&packed)
 	_, err = packer.Write(data)
-	mustDo(t, err, packer.Close(), os.WriteFile(to, packed.Bytes(), 0o644))
+	envtest.OK(t, err, packer.Close(), os.WriteFile(to, packed.Bytes(), 0o644))
 }
 
 func unpackDatabase(t *testing.T, file string) (path string) {
 	packed, err := os.ReadFile(file)
-	mustDo(t, err)
+	envtest.OK(t, err)
 	unpacker, err := gzip.NewReader(bytes.NewReader(packed))
-	mustDo(t, err)
+	envtest.OK(t, err)
 	data, err := io.ReadAll(unpacker)
 	path = storetest.NewFile(t)
-	mustDo(t, err, os.WriteFile(path, data, 0o600))
+	envtest.OK(t, err, os.WriteFile(path, data, 0o600))
 	return path
-}
-
-func mustDo(t *testing.T, errs ...error) {
-	t.Helper()
-	for _, err := range errs {
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 }

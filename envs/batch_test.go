@@ -38,7 +38,7 @@ func offeredActions(m *envs.Model, b *envs.Batch) (actions []int32) {
 func startedBatch(t *testing.T, rules *envs.Rules, width int, seed uint64) *envs.Batch {
 	t.Helper()
 	b := envs.NewBatch(rules, width, 99)
-	must(t, b.Reset(envs.Restart{Seed: &seed}))
+	envtest.OK(t, b.Reset(envs.Restart{Seed: &seed}))
 	return &b
 }
 
@@ -60,7 +60,7 @@ func TestEveryAutoresetModePlaysWhatLoneEpisodesDo(t *testing.T) {
 			}
 			for range 60 {
 				actions, ended := offeredActions(m, b), make([]bool, width)
-				must(t, b.Step(actions))
+				envtest.OK(t, b.Step(actions))
 				for i, slot := range b.Slots() {
 					got := envs.Step{Observation: int(slot.Observation), Reward: slot.Reward, Terminated: slot.Terminated, Truncated: slot.Truncated}
 					want := envs.Step{Observation: got.Observation}
@@ -79,7 +79,7 @@ func TestEveryAutoresetModePlaysWhatLoneEpisodesDo(t *testing.T) {
 				}
 				if mode == envs.NoAutoreset && slices.Contains(ended, true) {
 					wantError(t, b.Step(offeredActions(m, b)), envs.NeedsReset, "has ended")
-					must(t, b.Reset(envs.Restart{Mask: ended}))
+					envtest.OK(t, b.Reset(envs.Restart{Mask: ended}))
 					for i := range ended {
 						if ended[i] {
 							wantFirst(i)
@@ -113,8 +113,8 @@ func TestABatchWithOneMistakeChangesNothing(t *testing.T) {
 func TestAListOfSeedsRestartsOnlyTheStreamsThatItNames(t *testing.T) {
 	rules := &envs.Rules{Model: envtest.BuiltIn(t, "taxi", nil)}
 	listed, continued := startedBatch(t, rules, 2, 7), startedBatch(t, rules, 2, 7)
-	must(t, listed.Reset(envs.Restart{Seeds: []*uint64{new(uint64(math.MaxUint64)), nil}}))
-	must(t, continued.Reset(envs.Restart{}))
+	envtest.OK(t, listed.Reset(envs.Restart{Seeds: []*uint64{new(uint64(math.MaxUint64)), nil}}))
+	envtest.OK(t, continued.Reset(envs.Restart{}))
 	if want := startedBatch(t, rules, 1, math.MaxUint64).Slots()[0]; listed.Slots()[0] != want || listed.Slots()[1] != continued.Slots()[1] {
 		t.Errorf("got %+v", listed.Slots())
 	}
@@ -127,14 +127,14 @@ func TestBeliefsOnDemandEqualThoseOfTheFilter(t *testing.T) {
 		b := startedBatch(t, &envs.Rules{Model: m, Autoreset: envs.NextStep}, 1, seed)
 		slot, filter := &b.Slots()[0], envs.NewFilter(m)
 		var want envs.Belief
-		must(t, filter.First(&want, int(slot.Observation)))
+		envtest.OK(t, filter.First(&want, int(slot.Observation)))
 		for step := range 6000 {
 			action, running := step%m.Actions.Len(), slot.Running()
-			must(t, b.Step([]int32{int32(action)}))
+			envtest.OK(t, b.Step([]int32{int32(action)}))
 			if running {
-				must(t, filter.Observe(&want, action, envs.Step{Observation: int(slot.Observation), Terminated: slot.Terminated}))
+				envtest.OK(t, filter.Observe(&want, action, envs.Step{Observation: int(slot.Observation), Terminated: slot.Terminated}))
 			} else {
-				must(t, filter.First(&want, int(slot.Observation)))
+				envtest.OK(t, filter.First(&want, int(slot.Observation)))
 			}
 			if step < 50 || step > 4900 {
 				if got := b.Belief(0); !slices.Equal(got.States, want.States) || !slices.Equal(got.Probs, want.Probs) {
@@ -148,7 +148,7 @@ func TestBeliefsOnDemandEqualThoseOfTheFilter(t *testing.T) {
 func TestResamplingDrawsFromTheBeliefAndForgetsTheState(t *testing.T) {
 	const width = 20_000
 	b := startedBatch(t, &envs.Rules{Model: envtest.BuiltIn(t, "tiger", nil)}, width, 1)
-	must(t, b.Step(make([]int32, width)))
+	envtest.OK(t, b.Step(make([]int32, width)))
 	before := slices.Clone(b.Slots())
 	b.Resample(1 << 40)
 	var misheard, followsHearing float64
@@ -173,16 +173,16 @@ func TestARestoredBatchReplaysWithItsBeliefsAndAccounts(t *testing.T) {
 		original := envs.NewBatch(rules, 4, 0)
 		original.Follow(seed)
 		original.RecordTo(recorder(0))
-		must(t, original.Reset(envs.Restart{}))
+		envtest.OK(t, original.Reset(envs.Restart{}))
 		for range 9 {
-			must(t, original.Step(offeredActions(m, &original)))
+			envtest.OK(t, original.Step(offeredActions(m, &original)))
 		}
 		restored := envs.RestoreBatch(rules, original.Snapshot())
 		restored.RecordTo(recorder(1))
 		records[0] = nil
 		for range 20 {
-			must(t, original.Step(offeredActions(m, &original)))
-			must(t, restored.Step(offeredActions(m, &restored)))
+			envtest.OK(t, original.Step(offeredActions(m, &original)))
+			envtest.OK(t, restored.Step(offeredActions(m, &restored)))
 			if !slices.Equal(original.Slots(), restored.Slots()) || !slices.Equal(original.Belief(3).Probs, restored.Belief(3).Probs) {
 				t.Fatalf("seed %d: the restored batch went another way", seed)
 			}
@@ -224,10 +224,10 @@ func TestRecordsOfAnExperimentDoNotDependOnWidthOrMode(t *testing.T) {
 			}
 		}})
 		wantError(t, b.Reset(envs.Restart{Seed: new(uint64(1))}), envs.InvalidRequest, "takes no seed")
-		must(t, b.Reset(envs.Restart{}))
-		must(t, b.Reset(envs.Restart{})) // skips no episode
+		envtest.OK(t, b.Reset(envs.Restart{}))
+		envtest.OK(t, b.Reset(envs.Restart{})) // skips no episode
 		for range max(100/width, 12) {
-			must(t, b.Step(offeredActions(m, &b)))
+			envtest.OK(t, b.Step(offeredActions(m, &b)))
 		}
 		for k := range max(10, width) {
 			if !seen[k] {
@@ -248,9 +248,9 @@ func TestQuittingIsRecordedAsAbandoned(t *testing.T) {
 			}
 		}})
 		for steps := range 3 {
-			must(t, b.Reset(envs.Restart{}))
+			envtest.OK(t, b.Reset(envs.Restart{}))
 			for range steps {
-				must(t, b.Step([]int32{0}))
+				envtest.OK(t, b.Step([]int32{0}))
 			}
 		}
 		if b.Abandon(); !slices.Equal(lengths, want) {
@@ -264,7 +264,7 @@ func TestABatchStepAllocatesNothing(t *testing.T) {
 		m := envtest.With(t, envtest.BuiltIn(t, env, nil), envs.Changes{Horizon: new(20)})
 		b := envs.NewBatch(&envs.Rules{Model: m, Autoreset: envs.SameStep}, 64, 0)
 		b.RecordTo(&envs.Recorder{Ended: func([]envs.Record) {}})
-		must(t, b.Reset(envs.Restart{}))
+		envtest.OK(t, b.Reset(envs.Restart{}))
 		actions := make([]int32, 64)
 		episode := func() {
 			for range 20 {

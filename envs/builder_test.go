@@ -64,7 +64,7 @@ func TestBuilderRefusesLargeModelsAtOnce(t *testing.T) {
 func TestRoundedRowsAreNormalised(t *testing.T) {
 	third := envs.Outcome{Next: 1, Prob: 0.333, Reward: 3}
 	m, err := buildRows(twoByTwo(0), []envs.Outcome{third, third, third}, []envs.Outcome{{Prob: 1}})
-	must(t, err)
+	envtest.OK(t, err)
 	envtest.Near(t, "the probability", m.Transitions(0, 0)[2].Prob, 1.0/3, 1e-15)
 	envtest.Near(t, "the reward", m.Reward(0, 0), 3, 1e-15)
 	if !m.Masked() || m.Offers(0, 1) || m.InMask(0, 1) {
@@ -83,7 +83,7 @@ func TestOnlyAStateThatKeepsAtZeroRewardEndsTheEpisode(t *testing.T) {
 		{[]envs.Outcome{{Next: 1, Prob: 0.5}, {Next: 0, Prob: 0.5}}, false},
 	} {
 		m, err := buildRows(twoByTwo(0), []envs.Outcome{{Next: 1, Prob: 1, Reward: 1}}, c.last)
-		must(t, err)
+		envtest.OK(t, err)
 		if m.Transitions(0, 0)[0].Terminated() != c.ends || m.CanTerminate() != c.ends {
 			t.Errorf("a step into a state with %v: terminated should be %v", c.last, c.ends)
 		}
@@ -93,7 +93,7 @@ func TestOnlyAStateThatKeepsAtZeroRewardEndsTheEpisode(t *testing.T) {
 func TestHashIgnoresNamesAlone(t *testing.T) {
 	hash := func(spec envs.Spec, reward float64) string {
 		m, err := buildRows(spec, []envs.Outcome{{Next: 1, Prob: 1, Reward: reward}}, []envs.Outcome{{Prob: 1}})
-		must(t, err)
+		envtest.OK(t, err)
 		return m.Hash()
 	}
 	renamed, bounded := twoByTwo(0), twoByTwo(0)

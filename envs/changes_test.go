@@ -61,7 +61,7 @@ func TestSeeingRewardsRevealsTheStateThatPaid(t *testing.T) {
 	}
 	var belief envs.Belief
 	belief.Set(m.Start())
-	must(t, envs.NewFilter(m).Update(&belief, 0, paid))
+	envtest.OK(t, envs.NewFilter(m).Update(&belief, 0, paid))
 	envtest.Near(t, "b(1)", belief.Probs[1], 0.9*0.6/(0.9*0.6+0.1*0.4), 1e-12)
 }
 

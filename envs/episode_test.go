@@ -25,7 +25,7 @@ func TestARefusedStepChangesNothing(t *testing.T) {
 	refused(2, envs.InvalidAction, `"left" is not offered in state "s1"`)
 	for episode.Running() {
 		_, err := episode.Step(0)
-		must(t, err)
+		envtest.OK(t, err)
 	}
 	refused(0, envs.NeedsReset, "has ended")
 }
@@ -62,7 +62,7 @@ func TestACopyReplaysAndResetContinuesTheStream(t *testing.T) {
 
 func TestAStepPaysWhatWasDrawn(t *testing.T) {
 	m, err := buildRows(twoByTwo(0), []envs.Outcome{{Prob: 0.25, Reward: 8}, {Prob: 0.75, Reward: -4}}, []envs.Outcome{{Prob: 1}})
-	must(t, err)
+	envtest.OK(t, err)
 	random, uniforms := envs.NewRandom(3), envs.NewRandom(3)
 	for range 100 {
 		if _, step := m.Draw(0, 0, &random); step.Reward != map[bool]float64{true: 8, false: -4}[uniforms.Float64() < 0.25] {

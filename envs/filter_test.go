@@ -25,7 +25,7 @@ func follow(t *testing.T, m *envs.Model) *follower {
 // see repeats a step in a world of two states, and returns b(1).
 func (f *follower) see(times, action, observation int) float64 {
 	for range times {
-		must(f.t, f.filter.Update(&f.belief, action, observation))
+		envtest.OK(f.t, f.filter.Update(&f.belief, action, observation))
 	}
 	return f.belief.Dense(2)[1]
 }
@@ -94,7 +94,7 @@ func TestFilterAndBranchesFollowBayesRule(t *testing.T) {
 		m, random := envtest.RandomPOMDP(seed, shape), envs.NewRandom(seed)
 		states, f := m.States.Len(), follow(t, m)
 		for _, start := range m.Starts() {
-			if must(t, f.filter.First(&f.belief, start.Observation)); !slices.EqualFunc(f.belief.Dense(states), start.Belief.Dense(states), same) {
+			if envtest.OK(t, f.filter.First(&f.belief, start.Observation)); !slices.EqualFunc(f.belief.Dense(states), start.Belief.Dense(states), same) {
 				t.Fatalf("seed %d: First gives %v and Starts %v", seed, f.belief, start.Belief)
 			}
 		}
@@ -106,7 +106,7 @@ func TestFilterAndBranchesFollowBayesRule(t *testing.T) {
 			}
 			branch := branches[random.IntN(len(branches))]
 			want, evidence := bayes(m, f.belief.Dense(states), action, branch.Observation)
-			must(t, f.filter.Update(&f.belief, action, branch.Observation))
+			envtest.OK(t, f.filter.Update(&f.belief, action, branch.Observation))
 			if !slices.EqualFunc(f.belief.Dense(states), want, same) || !slices.EqualFunc(branch.Belief.Dense(states), want, same) ||
 				!same(branch.Prob, evidence) {
 				t.Fatalf("seed %d: the filter gives %v and the branch %v, want %v", seed, f.belief, branch, want)

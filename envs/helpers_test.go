@@ -7,13 +7,6 @@ import (
 	"github.com/beliefgym/beliefgym/envs"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func wantError(t *testing.T, err error, code envs.Code, part string) {
 	t.Helper()
 	if envs.CodeOf(err) != code || !strings.Contains(err.Error(), part) {

@@ -95,12 +95,18 @@ type arrival struct {
 // IsMDP reports whether the observation is the state.
 func (m *Model) IsMDP() bool { return m.Observations.Len() == 0 }
 
-// Kind is "mdp" or "pomdp".
+// The kinds of model.
+const (
+	KindMDP   = "mdp"
+	KindPOMDP = "pomdp"
+)
+
+// Kind is [KindMDP] or [KindPOMDP].
 func (m *Model) Kind() string {
 	if m.IsMDP() {
-		return "mdp"
+		return KindMDP
 	}
-	return "pomdp"
+	return KindPOMDP
 }
 
 // HasDiscount is false for a file that gave none. It can be played but not solved.

@@ -5,13 +5,14 @@ import (
 	"testing"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/envtest"
 )
 
 func TestNamesComeBeforeIndices(t *testing.T) {
 	space := envs.Named("1", "0", "left")
 	for text, want := range map[string]int{`"1"`: 0, `1`: 1, `1.0`: 1, `"left"`: 2, `"2"`: 2} {
 		var ref envs.Ref
-		must(t, json.Unmarshal([]byte(text), &ref))
+		envtest.OK(t, json.Unmarshal([]byte(text), &ref))
 		if got, err := space.Resolve("state", ref); err != nil || got != want {
 			t.Errorf("%s is %d, %v; want %d", text, got, err, want)
 		}

@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/exact"
 	"github.com/beliefgym/beliefgym/planners/mdp"
+	"github.com/beliefgym/beliefgym/planners/pointbased"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
@@ -17,8 +19,8 @@ const (
 	Auto               = "auto"
 	ValueIteration     = mdp.ValueIterationName
 	PolicyIteration    = mdp.PolicyIterationName
-	IncrementalPruning = "incremental-pruning"
-	PointBased         = "point-based"
+	IncrementalPruning = exact.Name
+	PointBased         = pointbased.Name
 )
 
 // Names lists the planners.

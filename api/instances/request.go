@@ -84,7 +84,7 @@ func (r *StepRequest) ReadJSON(body []byte, in *Instance) error {
 		return err
 	})
 	if err == nil && !found {
-		return envs.Errorf(envs.InvalidRequest, `action is missing: send {"action": …} with a name or an index`)
+		return envs.Invalidf(`action is missing: send {"action": …} with a name or an index`)
 	}
 	return err
 }
@@ -93,7 +93,7 @@ func (r *StepRequest) ReadJSON(body []byte, in *Instance) error {
 func (r *StepRequest) ReadPacked(body []byte, in *Instance) error {
 	width := in.setup.width()
 	if len(body) != 4*width {
-		return envs.Errorf(envs.InvalidRequest, "a packed step of %d environments is %d bytes, one little-endian int32 each; found %d",
+		return envs.Invalidf("a packed step of %d environments is %d bytes, one little-endian int32 each; found %d",
 			width, 4*width, len(body))
 	}
 	r.Actions, r.Seq = slices.Grow(r.Actions[:0], width)[:width], Sequence{}

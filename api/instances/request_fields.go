@@ -29,7 +29,8 @@ func CheckFields(body []byte, known []string) error {
 
 // eachField visits the members of a JSON object. An empty body has none.
 func eachField(body []byte, visit func(name string, value gjson.Result) error) (err error) {
-	if body = bytes.TrimSpace(modelfile.Text(body)); len(body) == 0 {
+	body = bytes.TrimSpace(modelfile.Text(body))
+	if len(body) == 0 {
 		return nil
 	}
 	if !json.Valid(body) {
@@ -70,9 +71,9 @@ func readWhole(what string, value gjson.Result) (uint64, error) {
 }
 
 func expected(what, kind string, found gjson.Result) error {
-	return envs.Errorf(envs.InvalidRequest, "%s must be %s, found %.40s", what, kind, found.Raw)
+	return envs.Invalidf("%s must be %s, found %.40s", what, kind, found.Raw)
 }
 
 func unknownField(name string, known ...string) error {
-	return envs.Errorf(envs.InvalidRequest, "unknown field %.100q%s: the fields are %q", name, envs.Suggest(name, known), known)
+	return envs.Invalidf("unknown field %.100q%s: the fields are %q", name, envs.Suggest(name, known), known)
 }

@@ -99,7 +99,8 @@ func add(ctx context.Context, e *store.Experiment, state *store.Case, outcome pl
 	if err != nil {
 		return err
 	}
-	if e.Progress.CasesDone++; e.Progress.CasesDone == e.Progress.Cases {
+	e.Progress.CasesDone++
+	if e.Progress.CasesDone == e.Progress.Cases {
 		e.Status = store.Done
 	}
 	state.Tally = nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/beliefgym/beliefgym/agents/experiment/report"
 	"github.com/beliefgym/beliefgym/agents/experiment/report/chart"
+	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
@@ -45,7 +46,7 @@ func writeCSV[T any](w io.Writer, header []string, rows []T, cells func(T) []str
 
 func (r *Run) regretColumns() []string {
 	columns := []string{"regret", "regret_lower", "regret_upper"}
-	if r.Kind == "pomdp" {
+	if r.Kind == envs.KindPOMDP {
 		columns = append(columns, "regret_seeing_rewards", "regret_seeing_rewards_lower", "regret_seeing_rewards_upper")
 	}
 	return columns

@@ -132,7 +132,7 @@ func (r *storedRun) summary() Summary {
 
 // publicSeed withholds a POMDP's seed, from which anyone could replay its hidden states.
 func (a *account) publicSeed() *uint64 {
-	if a.Kind == "pomdp" {
+	if a.Kind == envs.KindPOMDP {
 		return nil
 	}
 	return a.ExperimentSeed
@@ -183,7 +183,7 @@ func (a *account) regrets(regret, below, above float64) Regrets {
 	if a.NoRegret != "" {
 		return Regrets{}
 	}
-	if a.Kind == "mdp" {
+	if a.Kind == envs.KindMDP {
 		return Regrets{Regret: &regret, Lower: &regret, Upper: new(regret + above)}
 	}
 	optimum, seeing := a.Baseline.Optimal.Bounds, a.Baseline.OptimalSeeingRewards.Bounds

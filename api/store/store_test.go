@@ -18,14 +18,8 @@ import (
 	"github.com/beliefgym/beliefgym/api/store"
 	"github.com/beliefgym/beliefgym/api/store/storetest"
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/envtest"
 )
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func wantError(t *testing.T, err error, code envs.Code, text string) {
 	t.Helper()
@@ -41,7 +35,7 @@ func put(t *testing.T, s *store.Store, name, text string) store.Content {
 	t.Helper()
 	file := store.NewContent([]byte(text))
 	_, err := s.PutModel(t.Context(), name, file, []byte("about "+name))
-	check(t, err)
+	envtest.OK(t, err)
 	return file
 }
 
@@ -51,7 +45,7 @@ func stored(t *testing.T, s *store.Store, file store.Content) bool {
 	if envs.CodeOf(err) == envs.NotFound {
 		return false
 	}
-	check(t, err)
+	envtest.OK(t, err)
 	if !bytes.Equal(got.Data, file.Data) {
 		t.Fatal("the stored file differs")
 	}
@@ -60,7 +54,7 @@ func stored(t *testing.T, s *store.Store, file store.Content) bool {
 
 func execute(t *testing.T, s *store.Store, statement string) {
 	t.Helper()
-	check(t, s.Write(t.Context(), func(tx *store.Tx) error {
+	envtest.OK(t, s.Write(t.Context(), func(tx *store.Tx) error {
 		ctx, raw := tx.SQL()
 		_, err := raw.ExecContext(ctx, statement)
 		return err
@@ -88,22 +82,22 @@ func testModels(t *testing.T, location string) {
 	ctx, first, second := t.Context(), storetest.Open(t, location), storetest.Open(t, location)
 	for _, wantCreated := range []bool{true, false} {
 		created, err := first.PutModel(ctx, "é'; --", store.NewContent([]byte("123")), nil)
-		if check(t, err); created != wantCreated {
+		if envtest.OK(t, err); created != wantCreated {
 			t.Fatalf("created = %v", created)
 		}
 	}
 	file := put(t, first, "a", "\xff\x00 not text")
-	check(t, first.Close())
+	envtest.OK(t, first.Close())
 
 	models, err := second.Models(ctx)
-	if check(t, err); len(models) != 2 || models[0].Hash != file.Hash || string(models[0].Summary) != "about a" {
+	if envtest.OK(t, err); len(models) != 2 || models[0].Hash != file.Hash || string(models[0].Summary) != "about a" {
 		t.Fatalf("models = %+v", models)
 	}
 	got, err := second.ModelFile(ctx, "é'; --")
-	if check(t, err); string(got.Data) != "123" {
+	if envtest.OK(t, err); string(got.Data) != "123" {
 		t.Fatalf("file = %q", got.Data)
 	}
-	check(t, second.DeleteModel(ctx, "a"))
+	envtest.OK(t, second.DeleteModel(ctx, "a"))
 	wantError(t, second.DeleteModel(ctx, "a"), envs.NotFound, `"a"`)
 	_, err = second.Model(ctx, "a")
 	wantError(t, err, envs.NotFound, `"a"`)
@@ -117,7 +111,7 @@ func testCollection(t *testing.T, location string) {
 	if !stored(t, s, old) {
 		t.Fatal("a file that b names was collected")
 	}
-	check(t, s.DeleteModel(t.Context(), "b"))
+	envtest.OK(t, s.DeleteModel(t.Context(), "b"))
 	if stored(t, s, old) {
 		t.Fatal("a file that nothing names was kept")
 	}
@@ -135,13 +129,13 @@ func testLargeFile(t *testing.T, location string) {
 func testInstances(t *testing.T, location string) {
 	ctx, s := t.Context(), storetest.Open(t, location)
 	file := put(t, s, "m", "deleted while an instance plays it")
-	check(t, s.DeleteModel(ctx, "m"))
+	envtest.OK(t, s.DeleteModel(ctx, "m"))
 	saved := []store.Instance{{ID: "000", State: []byte{0}, Model: file}}
 	for i := 1; i < 120; i++ {
 		saved = append(saved, store.Instance{ID: fmt.Sprintf("%03d", i), State: []byte{byte(i)}})
 	}
-	check(t, s.SaveInstances(ctx, "one", saved))
-	check(t, s.SaveInstances(ctx, "two", saved[:1]))
+	envtest.OK(t, s.SaveInstances(ctx, "one", saved))
+	envtest.OK(t, s.SaveInstances(ctx, "two", saved[:1]))
 
 	for _, want := range []struct {
 		server    string
@@ -149,7 +143,7 @@ func testInstances(t *testing.T, location string) {
 	}{{"one", saved}, {"one", saved[:0]}, {"two", saved[:1]}} {
 		got, err := s.TakeInstances(ctx, want.server)
 		slices.SortFunc(got, func(a, b store.Instance) int { return strings.Compare(a.ID, b.ID) })
-		if check(t, err); !reflect.DeepEqual(got, want.instances) {
+		if envtest.OK(t, err); !reflect.DeepEqual(got, want.instances) {
 			t.Fatalf("server %s took %v", want.server, got)
 		}
 	}
@@ -164,15 +158,15 @@ func testUnnamedServers(t *testing.T, location string) {
 	start := func(address string, want ...string) (name string) {
 		t.Helper()
 		name, err := s.NameServer(ctx, address)
-		check(t, err)
+		envtest.OK(t, err)
 		taken, err := s.TakeInstances(ctx, name)
-		if check(t, err); len(taken) != len(want) || len(want) > 0 && taken[0].ID != want[0] {
+		if envtest.OK(t, err); len(taken) != len(want) || len(want) > 0 && taken[0].ID != want[0] {
 			t.Fatalf("%s took %v, want %v", address, taken, want)
 		}
 		return name
 	}
 	stop := func(name, id string) {
-		check(t, s.SaveInstances(ctx, name, []store.Instance{{ID: id, State: []byte{1}, Model: file}}))
+		envtest.OK(t, s.SaveInstances(ctx, name, []store.Instance{{ID: id, State: []byte{1}, Model: file}}))
 	}
 	a, b := start(":1"), start(":2")
 	stop(a, "of a")
@@ -210,7 +204,7 @@ func testConcurrentUse(t *testing.T, location string) {
 			return nil
 		})
 	}
-	check(t, group.Wait())
+	envtest.OK(t, group.Wait())
 }
 
 func testNewerVersion(t *testing.T, location string) {
@@ -224,7 +218,7 @@ func TestOddPathsNameTheFileAsWritten(t *testing.T) {
 		t.Chdir(t.TempDir())
 		s := storetest.Open(t, name)
 		put(t, s, "m", "text")
-		check(t, s.Close())
+		envtest.OK(t, s.Close())
 		if data, err := os.ReadFile(name); err != nil || !bytes.Contains(data, []byte("about m")) {
 			t.Errorf("%s does not hold the model (%v)", name, err)
 		}
@@ -253,7 +247,7 @@ func TestBadLocationsAreRefusedWithoutTheirPassword(t *testing.T) {
 
 func TestOtherFilesAreLeftAlone(t *testing.T) {
 	path, text := storetest.NewFile(t), strings.Repeat("discount: 0.95\n", 100)
-	check(t, os.WriteFile(path, []byte(text), 0o600))
+	envtest.OK(t, os.WriteFile(path, []byte(text), 0o600))
 	_, err := store.Open(t.Context(), path)
 	wantError(t, err, store.Unavailable, "not a database")
 	if after, _ := os.ReadFile(path); string(after) != text {
@@ -277,7 +271,7 @@ func TestFullDiskKeepsTheOldModel(t *testing.T) {
 func TestDeletedFileIsReported(t *testing.T) {
 	path := storetest.NewFile(t)
 	s := storetest.Open(t, path)
-	check(t, os.Remove(path))
+	envtest.OK(t, os.Remove(path))
 	_, err := s.PutModel(t.Context(), "m", store.NewContent([]byte("text")), nil)
 	wantError(t, err, store.Unavailable, "deleted")
 }
@@ -297,7 +291,7 @@ func TestLostPostgresIsReportedAndFoundAgain(t *testing.T) {
 	_, err := store.Open(t.Context(), location)
 	wantError(t, err, store.Unavailable, "refused")
 
-	check(t, postgres.Start(t.Context()))
+	envtest.OK(t, postgres.Start(t.Context()))
 	if !stored(t, s, file) {
 		t.Fatal("the file was lost")
 	}

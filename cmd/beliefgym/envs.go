@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/catalog"
 	"github.com/beliefgym/beliefgym/envs/problem"
 )
@@ -55,7 +56,7 @@ func printDescription(w io.Writer, d *problem.Description) error {
 	t.row()
 	t.row("states", members(d.States, d.StateNames))
 	t.row("actions", members(d.Actions, d.ActionNames))
-	if d.Kind == "pomdp" {
+	if d.Kind == envs.KindPOMDP {
 		t.row("observations", members(d.Observations, d.ObservationNames))
 	}
 	t.row("discount", orNone(d.Discount))

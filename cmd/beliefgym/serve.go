@@ -9,11 +9,8 @@ import (
 	"net"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
-	"go.uber.org/zap"
-	"go.uber.org/zap/zapcore"
 
 	"github.com/beliefgym/beliefgym/api"
 	"github.com/beliefgym/beliefgym/api/store"
@@ -87,24 +84,4 @@ func tokenFor(address net.Addr, given string, out io.Writer) string {
 	token := rand.Text()
 	fmt.Fprintf(out, "Other machines can reach this address, so clients need a token: BELIEFGYM_TOKEN=%s\n", token)
 	return token
-}
-
-// addLogFlags gives a command the flags of its log, which goes to standard error.
-func addLogFlags(cmd *cobra.Command) (newLogger func() *zap.Logger) {
-	level := zap.InfoLevel
-	cmd.Flags().TextVar(&level, "log-level", level, "log from this `level` up: debug, info, warn or error")
-	asJSON := cmd.Flags().Bool("log-json", false, "log one JSON object a line")
-	return func() *zap.Logger {
-		style := zap.NewProductionEncoderConfig()
-		style.EncodeTime = zapcore.ISO8601TimeEncoder
-		style.EncodeDuration = zapcore.StringDurationEncoder
-		encoder := zapcore.NewConsoleEncoder(style)
-		if *asJSON {
-			encoder = zapcore.NewJSONEncoder(style)
-		}
-		// A burst of like lines, as from creating many instances, is thinned out.
-		const firstEachSecond, thenOneIn = 20, 1000
-		core := zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(cmd.ErrOrStderr())), level)
-		return zap.New(zapcore.NewSamplerWithOptions(core, time.Second, firstEachSecond, thenOneIn))
-	}
 }

@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"runtime"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -69,17 +67,6 @@ func solveCommand() *cobra.Command {
 		return cmp.Or(printed, files.write(response, watch.history))
 	}
 	return cmd
-}
-
-// limitHeap has garbage collected before the process grows by much more than a planner
-// may hold; by default the heap would double first. It returns a function that undoes this.
-func limitHeap(bytes int64) (undo func()) {
-	const headroom = 32 << 20
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	before := debug.SetMemoryLimit(-1)
-	debug.SetMemoryLimit(min(before, int64(stats.Sys-stats.HeapReleased)+bytes+bytes/8+headroom))
-	return func() { debug.SetMemoryLimit(before) }
 }
 
 // solveFiles are the files that a solve was asked to write; an empty path is none.

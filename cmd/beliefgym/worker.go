@@ -89,26 +89,3 @@ func serveMetrics(listener net.Listener, collectors []prometheus.Collector, conf
 	server := http.Server{Handler: promhttp.HandlerFor(registry, promhttp.HandlerOpts{}), ReadTimeout: config.ClientTimeout}
 	_ = server.Serve(listener) // until the listener closes
 }
-
-// addQueueFlags gives a server the flags of its experiments. The returned function
-// completes the configuration once they have been read.
-func addQueueFlags(cmd *cobra.Command, c *api.Config) (complete func(location string) error) {
-	flags := cmd.Flags()
-	cores := flags.Uint16("job-cores", 0, "run experiments on this `number` of cores; 0 leaves them to workers (default --cores)")
-	flags.Var((*positive)(&c.Jobs.MaxQueued), "max-queued", "refuse an experiment when this many are queued or running")
-	addRescueFlag(cmd, &c.Jobs)
-	return func(location string) error {
-		c.Jobs.Cores = c.Cores
-		if flags.Changed("job-cores") {
-			c.Jobs.Cores = int(*cores)
-		}
-		if c.Jobs.Cores == 0 && !store.IsPostgres(location) {
-			return errors.New("--job-cores 0 leaves experiments to workers, which need --db postgres://…")
-		}
-		return nil
-	}
-}
-
-func addRescueFlag(cmd *cobra.Command, c *jobs.Config) {
-	cmd.Flags().Var(positiveDuration(&c.RescueAfter), "rescue-after", "take over the jobs of a process that has been silent this long")
-}

@@ -1,6 +1,7 @@
 package envtest
 
 import (
+	"errors"
 	"math"
 	"testing"
 	"time"
@@ -12,6 +13,14 @@ func Must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
+}
+
+// OK ends the test if any of some calls failed.
+func OK(tb testing.TB, errs ...error) {
+	tb.Helper()
+	if err := errors.Join(errs...); err != nil {
+		tb.Fatal(err)
+	}
 }
 
 // Near fails the test unless a number is within a tolerance of what is wanted.

@@ -1,5 +1,5 @@
-// Package envtest helps to test code that works on models: seeded random models,
-// an optimum by exhaustive search, and the public models with their known values.
+// Package envtest helps tests: seeded random models, an optimum by exhaustive search,
+// the public models with their known values, and a few checks.
 package envtest
 
 import (

@@ -78,7 +78,7 @@ func (c *cassandra) statement() error {
 
 func (c *cassandra) colonAfter(keyword string) error {
 	if !c.skip(':') {
-		return errorAt(0, "expected a colon after %q, found %s", keyword, quote(c.word))
+		return badModel("expected a colon after %q, found %s", keyword, quote(c.word))
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ func (c *cassandra) build() (*envs.Model, error) {
 		if err := c.beginTables(); err != nil {
 			return nil, err
 		}
-		return nil, errorAt(0, "the file has no transitions: expected T: statements")
+		return nil, badModel("the file has no transitions: expected T: statements")
 	}
 	entries, err := c.checkTransitions()
 	if err == nil && c.sensors != nil {

@@ -8,7 +8,7 @@ import (
 func (c *cassandra) readValues() error {
 	c.costs = c.is("cost") || c.is("costs")
 	if !c.costs && !c.is("reward") && !c.is("rewards") {
-		return errorAt(0, "values: must be reward or cost, found %s", quote(c.word))
+		return badModel("values: must be reward or cost, found %s", quote(c.word))
 	}
 	c.advance()
 	return nil
@@ -18,7 +18,7 @@ func (c *cassandra) readValues() error {
 func (c *cassandra) readAxis(a *axis) (err error) {
 	things := a.kind + "s"
 	if c.transitions != nil {
-		return errorAt(0, "%s: must come before the first T, O or R", things)
+		return badModel("%s: must come before the first T, O or R", things)
 	}
 	if c.atCount() {
 		*a.Space, err = countedSpace(things, c.word, c.limits)
@@ -73,7 +73,7 @@ func (c *cassandra) index(a *axis) (int, error) {
 
 func (c *cassandra) unknownMember(a *axis) error {
 	if c.done() || c.at(':') {
-		return errorAt(0, "the %s is missing", a.kind)
+		return badModel("the %s is missing", a.kind)
 	}
 	return atLine(c.line, unknownMember(a.kind, *a.Space, string(c.word)))
 }
@@ -87,7 +87,7 @@ func (c *cassandra) readStart() error {
 		return err
 	}
 	if c.states.Len() == 0 || c.resetEdit != 0 {
-		return errorAt(0, "start: must come after states: and before any reset")
+		return badModel("start: must come after states: and before any reset")
 	}
 	words := 0
 	for ahead := c.lexer; !ahead.atStatement(); ahead.advance() {
@@ -143,7 +143,7 @@ func (c *cassandra) readStartSet(exclude bool) error {
 		}
 	}
 	if count == 0 {
-		return errorAt(0, "start: leaves no state to start in")
+		return badModel("start: leaves no state to start in")
 	}
 	for state := range c.start {
 		c.start[state] /= count
@@ -155,7 +155,7 @@ func (c *cassandra) readStartSet(exclude bool) error {
 func (c *cassandra) beginTables() error {
 	for _, a := range []axis{c.states, c.actions} {
 		if a.Len() == 0 {
-			return errorAt(0, "expected a line that gives the %ss: before any T, O or R", a.kind)
+			return badModel("expected a line that gives the %ss: before any T, O or R", a.kind)
 		}
 	}
 	rows := c.states.Len() * c.actions.Len()

@@ -66,7 +66,7 @@ func (j *jsonModel) countTransitions() (entries int, err error) {
 		for action := range j.actions.Len() {
 			branches := j.branches(state, action)
 			if len(branches) == 0 && !j.isMDP() {
-				return 0, errorAt(0, "state %s has none for action %s, but a POMDP offers every action in every state",
+				return 0, badModel("state %s has none for action %s, but a POMDP offers every action in every state",
 					label(j.spec.States, state), label(j.spec.Actions, action))
 			}
 			for _, b := range branches {
@@ -77,7 +77,7 @@ func (j *jsonModel) countTransitions() (entries int, err error) {
 			}
 		}
 		if entries == before {
-			return 0, errorAt(0, `state %s has none: give it some, or list it under "terminal"`, label(j.spec.States, state))
+			return 0, badModel(`state %s has none: give it some, or list it under "terminal"`, label(j.spec.States, state))
 		}
 	}
 	return entries, nil
@@ -124,7 +124,7 @@ func (j *jsonModel) addBranch(state, action int, b branch) error {
 			outcome.Reward += tabled
 		}
 		if outcome.Sensor == unregistered && outcome.Prob > 0 {
-			return errorAt(0, `action %s can lead from state %s to state %s, but "observe" does not say what is seen there`,
+			return badModel(`action %s can lead from state %s to state %s, but "observe" does not say what is seen there`,
 				label(j.spec.Actions, action), label(j.spec.States, state), label(j.spec.States, next))
 		}
 		j.builder.Add(state, action, outcome)

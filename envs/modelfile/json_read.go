@@ -55,7 +55,7 @@ func readJSON(data []byte, limits envs.Limits) (*envs.Model, error) {
 func (j *jsonModel) readHeader(root value) (err error) {
 	// A later version may have keys that this one does not know.
 	if version := root.Get("version"); version.Type == gjson.Number && version.Num > jsonVersion {
-		return about(version, errorAt(0, "the file is of version %.20s, and this release reads up to version %d", version.Raw, jsonVersion))
+		return about(version, badModel("the file is of version %.20s, and this release reads up to version %d", version.Raw, jsonVersion))
 	}
 	j.fields, err = readFields(root, "version", "name", "description", "discount", "horizon", "states", "actions",
 		"observations", "visible_states", "start", "transitions", "rewards", "terminal", "observe", "sensors",
@@ -65,7 +65,7 @@ func (j *jsonModel) readHeader(root value) (err error) {
 	}
 	for _, name := range []string{"states", "actions"} {
 		if absent(j.fields[name]) {
-			return about(root, errorAt(0, "the key %q is missing", name))
+			return about(root, badModel("the key %q is missing", name))
 		}
 	}
 	j.spec.Discount = math.NaN()
@@ -136,7 +136,7 @@ func (j *jsonModel) isMDP() bool { return j.observations.Len() == 0 }
 
 func (j *jsonModel) checkKind() error {
 	if v := j.fields["advice"]; !j.isMDP() && !absent(v) {
-		return about(v, errorAt(0, `a POMDP cannot have "advice", which would give its state away`))
+		return about(v, badModel(`a POMDP cannot have "advice", which would give its state away`))
 	}
 	for _, name := range []string{"observe", "sensors", "first_observation"} {
 		if v := j.fields[name]; j.isMDP() && !absent(v) {
@@ -147,7 +147,7 @@ func (j *jsonModel) checkKind() error {
 }
 
 func errNoObservations(key string) error {
-	return errorAt(0, `%q needs the key "observations"; without it the model is an MDP`, key)
+	return badModel(`%q needs the key "observations"; without it the model is an MDP`, key)
 }
 
 func (j *jsonModel) readStart() error {
@@ -182,7 +182,7 @@ func (j *jsonModel) weights(a *axis, v value) (cells []cell, err error) {
 	}
 	probs, err := tableOf(a, aProbability.read)(v)
 	if probs.rest != nil {
-		return nil, about(v, errorAt(0, `"*" cannot be given a probability: write "uniform", or name each %s`, a.kind))
+		return nil, about(v, badModel(`"*" cannot be given a probability: write "uniform", or name each %s`, a.kind))
 	}
 	for _, e := range probs.entries {
 		if e.item > 0 {
@@ -209,7 +209,7 @@ func checkSum[T any](items []T, prob func(T) float64) error {
 		sum += prob(item)
 	}
 	if !envs.SumsToOne(sum) {
-		return errorAt(0, "the probabilities sum to %.9g, not 1", sum)
+		return badModel("the probabilities sum to %.9g, not 1", sum)
 	}
 	return nil
 }

@@ -29,7 +29,7 @@ func (j *jsonModel) readSensors() error {
 
 func (j *jsonModel) sensorByName(v value) (envs.Sensor, error) {
 	if len(j.sensors) == 0 {
-		return 0, errorAt(0, `the model has no "sensors" to refer to`)
+		return 0, badModel(`the model has no "sensors" to refer to`)
 	}
 	index, err := (&axis{kind: "sensor", Space: &j.sensorNames}).member(v)
 	return j.sensors[index], err
@@ -43,7 +43,7 @@ func (j *jsonModel) readSensorOf(f fields, sensor *envs.Sensor) error {
 	case j.isMDP():
 		return about(f["observe"], errNoObservations("observe"))
 	case !absent(f["sensor"]):
-		return about(f["sensor"], errorAt(0, `give "observe" or "sensor", not both`))
+		return about(f["sensor"], badModel(`give "observe" or "sensor", not both`))
 	}
 	return readField(f, "observe", sensor, j.readSensor)
 }
@@ -96,7 +96,7 @@ func (j *jsonModel) readReading(v value) (envs.Reading, error) {
 	r := envs.Reading{Prob: 1}
 	f, err := readFields(v, "observation", "prob", "reward")
 	if err == nil && absent(f["observation"]) {
-		err = errorAt(0, `the key "observation" is missing`)
+		err = badModel(`the key "observation" is missing`)
 	}
 	err = cmp.Or(err,
 		readField(f, "observation", &r.Observation, j.observations.member),
@@ -115,7 +115,7 @@ func (j *jsonModel) readFirstObservation() error {
 		for state := range sensors {
 			sensor := given.get(state)
 			if sensor == nil {
-				return nil, errorAt(0, "nothing is given for state %s", label(j.spec.States, state))
+				return nil, badModel("nothing is given for state %s", label(j.spec.States, state))
 			}
 			sensors[state] = *sensor
 		}
@@ -131,7 +131,7 @@ func (j *jsonModel) readFirstSensor(v value) (envs.Sensor, error) {
 		return 0, err
 	}
 	if slices.ContainsFunc(readings, func(r envs.Reading) bool { return r.Reward != 0 }) {
-		return 0, errorAt(0, "a first observation cannot pay a reward")
+		return 0, badModel("a first observation cannot pay a reward")
 	}
 	return j.register(readings)
 }
@@ -142,7 +142,7 @@ func checkVisible(m *envs.Model) error {
 		return nil
 	}
 	if m.States.Len()%m.VisibleStates != 0 {
-		return errorAt(0, "%d does not divide the number of states, %d", m.VisibleStates, m.States.Len())
+		return badModel("%d does not divide the number of states, %d", m.VisibleStates, m.States.Len())
 	}
 	if m.IsMDP() {
 		return nil
@@ -163,7 +163,7 @@ func checkVisible(m *envs.Model) error {
 		tells(m.Readings(step.Sensor()), int(step.Next))
 	}
 	if !consistent {
-		return errorAt(0, "the observations do not tell the %d groups of states apart", m.VisibleStates)
+		return badModel("the observations do not tell the %d groups of states apart", m.VisibleStates)
 	}
 	return nil
 }

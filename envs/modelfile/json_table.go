@@ -89,7 +89,7 @@ func (t *table[T]) readObject(a *axis, v value, read func(value) (T, error)) err
 	t.entries = make([]entry[T], 0, len(items))
 	for i, e := range items {
 		if i > 0 && e.index == items[i-1].index {
-			return about(value{Index: e.offset}, errorAt(0, "%s is given twice", a.describe(e.index)))
+			return about(value{Index: e.offset}, badModel("%s is given twice", a.describe(e.index)))
 		}
 		if err := t.add(a, e.index, e.item, read); err != nil {
 			return err
@@ -116,5 +116,5 @@ func wrongLength(list value, a *axis, count int) error {
 	if count > a.Len() && startsWithNumber(list) && !strings.Contains(list.Raw, ".") {
 		advice = " (is there a decimal comma? write a decimal point)"
 	}
-	return about(list, errorAt(0, "expected %d items, one for each %s, found %d%s", a.Len(), a.kind, count, advice))
+	return about(list, badModel("expected %d items, one for each %s, found %d%s", a.Len(), a.kind, count, advice))
 }

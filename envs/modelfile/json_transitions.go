@@ -106,7 +106,7 @@ func (j *jsonModel) readTerminals(v value) (t table[terminal], err error) {
 	if !v.IsArray() {
 		t, err = tableOf(&j.states, j.readTerminal)(v)
 		if t.rest != nil {
-			err = errorAt(0, `"*" cannot be terminal: name each state`)
+			err = badModel(`"*" cannot be terminal: name each state`)
 		}
 		return t, cmp.Or(err, j.checkTerminals(t))
 	}
@@ -143,10 +143,10 @@ func (j *jsonModel) checkTerminals(terminals table[terminal]) error {
 	for _, e := range terminals.entries {
 		name, own := label(j.spec.States, e.index), j.transitions.own(e.index)
 		if own != nil && j.fields["transitions"].IsObject() && (own.rest != nil || len(own.entries) > 0) {
-			return about(value{Index: e.offset}, errorAt(0, "state %s also has transitions of its own", name))
+			return about(value{Index: e.offset}, badModel("state %s also has transitions of its own", name))
 		}
 		if reward := j.stateReward(e.index); reward != 0 && reward != e.item.utility {
-			return about(value{Index: e.offset}, errorAt(0, "state %s has the utility %v, but the reward %v", name, e.item.utility, reward))
+			return about(value{Index: e.offset}, badModel("state %s has the utility %v, but the reward %v", name, e.item.utility, reward))
 		}
 	}
 	return nil

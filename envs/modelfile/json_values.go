@@ -90,7 +90,7 @@ func expected(what string, v value) error {
 	if v.Type == gjson.String {
 		found, advice = "the text "+quote(v.Str), numberAdvice([]byte(v.Str))
 	}
-	return about(v, errorAt(0, "expected %s, found %s%s", what, found, advice))
+	return about(v, badModel("expected %s, found %s%s", what, found, advice))
 }
 
 func absent(v value) bool { return v.Type == gjson.Null }
@@ -121,10 +121,10 @@ func readFields(v value, known ...string) (fields, error) {
 		name := strings.ToLower(key.Str)
 		if !slices.Contains(known, name) {
 			advice := cmp.Or(envs.Suggest(name, known), ": the keys here are "+strings.Join(known, ", "))
-			return about(key, errorAt(0, "unknown key %s%s", quote(key.Str), advice))
+			return about(key, badModel("unknown key %s%s", quote(key.Str), advice))
 		}
 		if _, repeated := found[name]; repeated {
-			return about(key, errorAt(0, "the key %s is given twice", quote(key.Str)))
+			return about(key, badModel("the key %s is given twice", quote(key.Str)))
 		}
 		found[name] = item
 		return nil
@@ -182,7 +182,7 @@ func (a *axis) member(v value) (int, error) {
 		if v.Num >= 0 && v.Num < float64(a.Len()) && v.Num == math.Trunc(v.Num) {
 			return int(v.Num), nil
 		}
-		return 0, about(v, errorAt(0, "unknown %s %.30s: indices run from 0 to %d", a.kind, v.Raw, a.Len()-1))
+		return 0, about(v, badModel("unknown %s %.30s: indices run from 0 to %d", a.kind, v.Raw, a.Len()-1))
 	}
 	return 0, expected(fmt.Sprintf("the %s's name or index", a.kind), v)
 }

@@ -92,14 +92,14 @@ var (
 func (q quantity) parse(word []byte) (float64, error) {
 	number, ok := parseNumber(word)
 	if !ok {
-		return 0, errorAt(0, "expected %s, found %s%s", q.name, quote(word), numberAdvice(word))
+		return 0, badModel("expected %s, found %s%s", q.name, quote(word), numberAdvice(word))
 	}
 	return number, q.check(number)
 }
 
 func (q quantity) check(number float64) error {
 	if number < q.least || number > q.most {
-		return errorAt(0, "%s must lie between %g and %g, found %v", q.name, q.least, math.Floor(q.most), number)
+		return badModel("%s must lie between %g and %g, found %v", q.name, q.least, math.Floor(q.most), number)
 	}
 	return nil
 }

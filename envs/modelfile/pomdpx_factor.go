@@ -74,7 +74,7 @@ func (f *factor) readEntry(entry *element) error {
 		return err
 	}
 	if len(entry.children) != 2 {
-		return errorAt(0, "an <Entry> needs one <ProbTable> or <ValueTable>")
+		return badModel("an <Entry> needs one <ProbTable> or <ValueTable>")
 	}
 	numbers := entry.children[1-slices.Index(entry.children, where)]
 	switch keyword := numbers.content(); {
@@ -113,7 +113,7 @@ func (f *factor) readNumbers(e *element) (values []float64, err error) {
 
 func (f *factor) setIdentity(in instance) error {
 	if in.column != walk || len(in.walked) != 1 || in.walked[0].count != f.table.width {
-		return errorAt(0, `identity needs two "-" in the <Instance>, one of them last, over variables of one size`)
+		return badModel(`identity needs two "-" in the <Instance>, one of them last, over variables of one size`)
 	}
 	for value := range f.table.width {
 		if err := in.cover(value, func(rows span) error { return f.table.replace(rows, f.table.unitRow(value)) }); err != nil {

@@ -77,12 +77,12 @@ func (vs *variables) declare(e *element, limits envs.Limits) error {
 	for _, a := range e.attributes { // a misspelt fullyObs would silently hide the variable
 		known := []string{"vnamePrev", "vnameCurr", "fullyObs"}
 		if !slices.ContainsFunc(known, func(name string) bool { return strings.EqualFold(name, a.Name.Local) }) {
-			return errorAt(0, "unknown attribute %s of <StateVar>: use one of %q", quote(a.Name.Local), known)
+			return badModel("unknown attribute %s of <StateVar>: use one of %q", quote(a.Name.Local), known)
 		}
 	}
 	visible, err := strconv.ParseBool(cmp.Or(e.attribute("fullyObs"), "false"))
 	if err != nil {
-		return errorAt(0, "fullyObs must be true or false, found %s", quote(e.attribute("fullyObs")))
+		return badModel("fullyObs must be true or false, found %s", quote(e.attribute("fullyObs")))
 	}
 	values, err := readDomain(e, "states", limits)
 	return cmp.Or(err,
@@ -93,10 +93,10 @@ func (vs *variables) declare(e *element, limits envs.Limits) error {
 func (vs *variables) add(e *element, attribute string, v variable) error {
 	v.name, v.line = e.attribute(attribute), e.line
 	if v.name == "" {
-		return errorAt(0, "<%s> has no %s", e.name, attribute)
+		return badModel("<%s> has no %s", e.name, attribute)
 	}
 	if other := vs.byName[v.name]; other != nil {
-		return errorAt(0, "the variable %s is declared twice, here and on line %d", quote(v.name), other.line)
+		return badModel("the variable %s is declared twice, here and on line %d", quote(v.name), other.line)
 	}
 	vs.byName[v.name], vs.byRole[v.role] = &v, append(vs.byRole[v.role], &v)
 	return nil
@@ -107,7 +107,7 @@ func readDomain(e *element, things string, limits envs.Limits) (envs.Space, erro
 		return envs.Space{}, err
 	}
 	if len(e.children) != 1 {
-		return envs.Space{}, errorAt(0, "<%s> needs one <ValueEnum> or one <NumValues>", e.name)
+		return envs.Space{}, badModel("<%s> needs one <ValueEnum> or one <NumValues>", e.name)
 	}
 	domain := e.children[0]
 	if domain.is("ValueEnum") {
@@ -161,7 +161,7 @@ func (vs *variables) find(name string) (*variable, error) {
 	if v := vs.byName[name]; v != nil {
 		return v, nil
 	}
-	return nil, errorAt(0, "unknown variable %s%s", quote(name), envs.Suggest(name, slices.Sorted(maps.Keys(vs.byName))))
+	return nil, badModel("unknown variable %s%s", quote(name), envs.Suggest(name, slices.Sorted(maps.Keys(vs.byName))))
 }
 
 // jointSpace names each combination of values, as in "s03/good/bad".

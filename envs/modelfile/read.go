@@ -18,7 +18,7 @@ func Read(data []byte, limits envs.Limits) (*envs.Model, error) {
 	content, read := bytes.TrimSpace(data), readCassandra
 	switch {
 	case len(content) == 0:
-		return nil, errorAt(0, "the model file is empty")
+		return nil, badModel("the model file is empty")
 	case content[0] == '<':
 		read = readPOMDPX
 	case content[0] == '{' || content[0] == '[' || content[0] == '/':
@@ -40,11 +40,11 @@ func blameTheFile(content []byte, err error) error {
 	case envs.CodeOf(err) != envs.InvalidModel:
 		return err
 	case nul == 1 || nul >= 0 && content[0] != '#': // a comment may hold any bytes
-		return errorAt(0, "the file is not text: unpack it if it is compressed, or save it as UTF-8")
+		return badModel("the file is not text: unpack it if it is compressed, or save it as UTF-8")
 	case bytes.HasPrefix(content, []byte("version https://git-lfs")):
-		return errorAt(0, "the file is a Git LFS pointer: fetch the model itself with git lfs pull")
+		return badModel("the file is a Git LFS pointer: fetch the model itself with git lfs pull")
 	case bytes.Contains(content, []byte("Content-Disposition: form-data")):
-		return errorAt(0, "the file came wrapped in a form: send it as the whole body, as curl --data-binary does")
+		return badModel("the file came wrapped in a form: send it as the whole body, as curl --data-binary does")
 	case content[0] != '<' && bytes.Count(content, []byte(":")) > 1 && !bytes.ContainsAny(content, "\r\n"):
 		return fmt.Errorf("%w (the file has no line breaks: curl -d strips them, and --data-binary does not)", err)
 	}

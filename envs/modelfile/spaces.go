@@ -46,7 +46,7 @@ func label(space envs.Space, index int) string {
 // namedSpace makes a space of names, which must be distinct.
 func namedSpace(things string, names []string, limits envs.Limits) (envs.Space, error) {
 	if len(names) == 0 {
-		return envs.Space{}, errorAt(0, "the list of %s is empty", things)
+		return envs.Space{}, badModel("the list of %s is empty", things)
 	}
 	if err := limits.CheckCount(things, float64(len(names))); err != nil {
 		return envs.Space{}, err
@@ -54,7 +54,7 @@ func namedSpace(things string, names []string, limits envs.Limits) (envs.Space, 
 	space := envs.Named(names...)
 	for i, name := range names {
 		if first, _ := space.Lookup(name); first != i {
-			return envs.Space{}, errorAt(0, "%s is listed twice among the %s", quote(name), things)
+			return envs.Space{}, badModel("%s is listed twice among the %s", quote(name), things)
 		}
 	}
 	return space, nil
@@ -64,7 +64,7 @@ func namedSpace(things string, names []string, limits envs.Limits) (envs.Space, 
 func countedSpace(things string, word []byte, limits envs.Limits) (envs.Space, error) {
 	count, ok := parseNumber(word)
 	if !ok || count < 1 || count != math.Trunc(count) {
-		return envs.Space{}, errorAt(0, "the number of %s must be a whole number from 1 up, found %s", things, quote(word))
+		return envs.Space{}, badModel("the number of %s must be a whole number from 1 up, found %s", things, quote(word))
 	}
 	if err := limits.CheckCount(things, count); err != nil {
 		return envs.Space{}, err
@@ -82,19 +82,19 @@ func unknownMember(kind string, space envs.Space, word string) error {
 	if _, isIndex := parseIndex([]byte(word)); isIndex || !space.HasNames() {
 		advice = fmt.Sprintf(": indices run from 0 to %d", space.Len()-1)
 	}
-	return errorAt(0, "unknown %s %s%s", kind, quote(word), advice)
+	return badModel("unknown %s %s%s", kind, quote(word), advice)
 }
 
 func checkStart(states envs.Space, probs []float64) error {
 	if len(probs) != states.Len() {
-		return errorAt(0, "the start has %d probabilities, but there are %d states", len(probs), states.Len())
+		return badModel("the start has %d probabilities, but there are %d states", len(probs), states.Len())
 	}
 	sum := 0.0
 	for _, p := range probs {
 		sum += p
 	}
 	if !envs.SumsToOne(sum) {
-		return errorAt(0, "the start sums to %.9g, not 1", sum)
+		return badModel("the start sums to %.9g, not 1", sum)
 	}
 	return nil
 }

@@ -58,7 +58,7 @@ func parseXML(data []byte) (*element, error) {
 		return nil, errorAt(last.line, "malformed XML: the file ends before <%s> is closed", last.name)
 	}
 	if len(document.children) != 1 {
-		return nil, errorAt(0, "expected one root element, found %d", len(document.children))
+		return nil, badModel("expected one root element, found %d", len(document.children))
 	}
 	return document.children[0], nil
 }

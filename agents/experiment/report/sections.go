@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/beliefgym/beliefgym/agents/experiment"
+	"github.com/beliefgym/beliefgym/envs"
 )
 
 // section is what a report says about one entry of the request.
@@ -65,7 +66,7 @@ func describeOptimum(r experiment.Result, p places) string {
 	if !p.negligible(experiment.Interval{r.Baseline.Lower, r.Baseline.Upper}) {
 		text = "The optimum lies in " + p.bounds(r.Baseline.Bounds) + "."
 	}
-	if r.Kind == "pomdp" {
+	if r.Kind == envs.KindPOMDP {
 		text += fmt.Sprintf(" Seeing the state would earn %s, so information is worth %s.",
 			p.bounds(r.FullyObserved), p.bounds(r.ValueOfInformation))
 	}

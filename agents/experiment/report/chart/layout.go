@@ -32,7 +32,8 @@ type layout struct {
 
 func (f Figure) layout() layout {
 	l := layout{theme: themeFor(f.Dark), width: gridWidth}
-	if l.columns = min(2, len(f.Panels)); l.columns == 1 {
+	l.columns = min(2, len(f.Panels))
+	if l.columns == 1 {
 		l.width = loneWidth
 	}
 	if f.Narrow {

@@ -20,3 +20,14 @@ func tuneCollector() {
 	debug.SetGCPercent(min(max(int(100*room/(live[0].Value.Uint64()+1)), leastPercent), mostPercent))
 	runtime.AddCleanup(new(*byte), func(struct{}) { tuneCollector() }, struct{}{}) // runs after the next collection
 }
+
+// limitHeap has garbage collected before the process grows by much more than a planner
+// may hold; by default the heap would double first. It returns a function that undoes this.
+func limitHeap(bytes int64) (undo func()) {
+	const headroom = 32 << 20
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	before := debug.SetMemoryLimit(-1)
+	debug.SetMemoryLimit(min(before, int64(stats.Sys-stats.HeapReleased)+bytes+bytes/8+headroom))
+	return func() { debug.SetMemoryLimit(before) }
+}

@@ -1,9 +1,16 @@
 package main
 
 import (
+	"errors"
+	"time"
+
 	"github.com/spf13/cobra"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
 
 	"github.com/beliefgym/beliefgym/api"
+	"github.com/beliefgym/beliefgym/api/jobs"
+	"github.com/beliefgym/beliefgym/api/store"
 )
 
 // addServerLimitFlags gives each of a server's limits the flag that its refusal names.
@@ -32,4 +39,47 @@ func addPlanningLimitFlags(cmd *cobra.Command, c *api.Config) {
 	flags.Var((*positive)(&c.Solves.Solves), "max-solves", "run this many solves at once")
 	flags.Var((*byteSize)(&c.Solves.Bytes), "solution-cache", "keep this much of recent solutions")
 	flags.Var((*byteSize)(&c.ModelCache), "model-cache", "keep this much of recent models")
+}
+
+// addQueueFlags gives a server the flags of its experiments. The returned function
+// completes the configuration once they have been read.
+func addQueueFlags(cmd *cobra.Command, c *api.Config) (complete func(location string) error) {
+	flags := cmd.Flags()
+	cores := flags.Uint16("job-cores", 0, "run experiments on this `number` of cores; 0 leaves them to workers (default --cores)")
+	flags.Var((*positive)(&c.Jobs.MaxQueued), "max-queued", "refuse an experiment when this many are queued or running")
+	addRescueFlag(cmd, &c.Jobs)
+	return func(location string) error {
+		c.Jobs.Cores = c.Cores
+		if flags.Changed("job-cores") {
+			c.Jobs.Cores = int(*cores)
+		}
+		if c.Jobs.Cores == 0 && !store.IsPostgres(location) {
+			return errors.New("--job-cores 0 leaves experiments to workers, which need --db postgres://…")
+		}
+		return nil
+	}
+}
+
+func addRescueFlag(cmd *cobra.Command, c *jobs.Config) {
+	cmd.Flags().Var(positiveDuration(&c.RescueAfter), "rescue-after", "take over the jobs of a process that has been silent this long")
+}
+
+// addLogFlags gives a command the flags of its log, which goes to standard error.
+func addLogFlags(cmd *cobra.Command) (newLogger func() *zap.Logger) {
+	level := zap.InfoLevel
+	cmd.Flags().TextVar(&level, "log-level", level, "log from this `level` up: debug, info, warn or error")
+	asJSON := cmd.Flags().Bool("log-json", false, "log one JSON object a line")
+	return func() *zap.Logger {
+		style := zap.NewProductionEncoderConfig()
+		style.EncodeTime = zapcore.ISO8601TimeEncoder
+		style.EncodeDuration = zapcore.StringDurationEncoder
+		encoder := zapcore.NewConsoleEncoder(style)
+		if *asJSON {
+			encoder = zapcore.NewJSONEncoder(style)
+		}
+		// A burst of like lines, as from creating many instances, is thinned out.
+		const firstEachSecond, thenOneIn = 20, 1000
+		core := zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(cmd.ErrOrStderr())), level)
+		return zap.New(zapcore.NewSamplerWithOptions(core, time.Second, firstEachSecond, thenOneIn))
+	}
 }
