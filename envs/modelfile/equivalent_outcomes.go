@@ -158,8 +158,8 @@ func (m *mean) add(value, weight float64) {
 	if m.weight == 0 {
 		m.first = value
 	}
-	m.sum = m.sum + value*weight
-	m.weight = m.weight + weight
+	m.sum += value * weight
+	m.weight += weight
 	m.varies = m.varies || value != m.first
 }
 
