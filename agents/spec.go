@@ -26,9 +26,9 @@ type Spec struct {
 	Name  string `json:"name" doc:"belief, qmdp, mls, fib, voting, pomcp, oracle, random, policy, policy:FILE or run:NAME"`
 	Label string `json:"label,omitempty" doc:"What tables call the agent"`
 
-	Simulations int     `json:"simulations,omitempty" minimum:"0" doc:"pomcp: simulations for each decision; 1000 by default"`
-	Depth       int     `json:"depth,omitempty" minimum:"0" doc:"pomcp: steps that a simulation looks ahead; by default until the discount has fallen to 1%, at most 100"`
-	Exploration float64 `json:"exploration,omitempty" minimum:"0" doc:"pomcp: the constant of UCB1; by default the spread of the returns that the search has seen"`
+	Simulations int     `json:"simulations,omitempty" minimum:"1" doc:"pomcp: simulations for each decision; 1000 by default"`
+	Depth       int     `json:"depth,omitempty" minimum:"1" doc:"pomcp: steps that a simulation looks ahead; by default until the discount has fallen to 1%, at most 100"`
+	Exploration float64 `json:"exploration,omitempty" exclusiveMinimum:"0" doc:"pomcp: the constant of UCB1; by default the spread of the returns that the search has seen"`
 
 	Policy PolicyText `json:"policy,omitempty" doc:"policy: the contents of a policy file"`
 }
@@ -91,7 +91,8 @@ func ParseSpec(text string) (Spec, error) {
 func optionNames() []string { return []string{"label", "simulations", "depth", "exploration"} }
 
 func (s *Spec) setOption(option string) (err error) {
-	switch key, value, _ := strings.Cut(option, "="); key {
+	key, value, _ := strings.Cut(option, "=")
+	switch key {
 	case "label":
 		s.Label = value
 	case "simulations":
@@ -106,6 +107,14 @@ func (s *Spec) setOption(option string) (err error) {
 	if err != nil {
 		return envs.Invalidf("agent %q has the option %q, which needs a number", s.Name, option)
 	}
+	return refuseZero(key, value)
+}
+
+// refuseZero keeps a zero that was written from standing for an option's default.
+func refuseZero(key, value string) error {
+	if number, err := strconv.ParseFloat(value, 64); key != "label" && err == nil && number == 0 {
+		return envs.Invalidf("an agent's %s must be above 0, found %s", key, value)
+	}
 	return nil
 }
 
@@ -117,6 +126,8 @@ func unknownOption(key string, known []string) error {
 func (s Spec) Check() error {
 	kind, tuned := s.Kind(), s.Simulations != 0 || s.Depth != 0 || s.Exploration != 0
 	switch {
+	case s.Name == "":
+		return envs.Invalidf(`an agent needs a name, as in "qmdp", "policy:FILE" or {"name": "pomcp"}`)
 	case !slices.Contains(Names(), kind):
 		return envs.Invalidf("unknown agent %q%s: use belief, qmdp, mls, fib, voting, pomcp, oracle, random, policy:FILE or run:NAME",
 			kind, envs.Suggest(kind, Names()))

@@ -36,6 +36,9 @@ func (s *Spec) UnmarshalJSON(data []byte) (err error) {
 		if !slices.Contains(known, key) {
 			return unknownOption(key, known)
 		}
+		if err := refuseZero(key, string(fields[key])); err != nil {
+			return err
+		}
 	}
 	*s = Spec{}
 	err = json.Unmarshal(data, (*SpecObject)(s))

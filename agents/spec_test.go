@@ -37,7 +37,7 @@ func TestSpecsSurviveJSON(t *testing.T) {
 func TestBadSpecsNameTheirFault(t *testing.T) {
 	for text, want := range map[string]string{
 		`"qmpd"`:                             `did you mean "qmdp"`,
-		`""`:                                 `unknown agent ""`,
+		`""`:                                 "needs a name",
 		`7`:                                  "a name or an object",
 		`"run"`:                              "run:NAME",
 		`"policy"`:                           "policy:FILE",

@@ -17,8 +17,8 @@ type EvaluateRequest struct {
 	problem.Problem
 	Policy   json.RawMessage   `json:"policy" doc:"The policy as JSON, or a string with the contents of a policy file"`
 	Simulate bool              `json:"simulate,omitempty" doc:"Play episodes even if the value can be computed without"`
-	Episodes int               `json:"episodes,omitempty" minimum:"0" doc:"Episodes to simulate; by default 1000"`
-	Width    float64           `json:"width,omitempty" minimum:"0" doc:"The width wanted of ci95, in place of a number of episodes"`
+	Episodes int               `json:"episodes,omitempty" minimum:"1" doc:"Episodes to simulate; by default 1000"`
+	Width    float64           `json:"width,omitempty" exclusiveMinimum:"0" doc:"The width wanted of ci95, in place of a number of episodes"`
 	Seed     uint64            `json:"seed,omitempty"`
 	Timeout  planners.Duration `json:"timeout,omitzero" doc:"Time for computing the value, after which it is simulated; by default 10 s"`
 }

@@ -20,8 +20,8 @@ type Request struct {
 	Name     string        `json:"name,omitempty" maxLength:"200" doc:"What lists call the experiment"`
 	Envs     []Env         `json:"envs" minItems:"1" doc:"The problems, each a name or an object"`
 	Agents   []agents.Spec `json:"agents,omitempty" doc:"Each a name or an object; by default a set that suits each problem"`
-	Episodes int           `json:"episodes,omitempty" minimum:"0" doc:"Episodes that each agent plays on each problem"`
-	Width    float64       `json:"width,omitempty" minimum:"0" doc:"In place of episodes: the width that each 95% interval should have"`
+	Episodes int           `json:"episodes,omitempty" minimum:"1" doc:"Episodes that each agent plays on each problem"`
+	Width    float64       `json:"width,omitempty" exclusiveMinimum:"0" doc:"In place of episodes: the width that each 95% interval should have"`
 	Seed     uint64        `json:"seed,omitempty" doc:"Decides every episode; 0 by default"`
 	planners.Settings
 	Policies map[string]agents.PolicyText `json:"policies,omitempty" doc:"Saved policies for the agent belief, by model hash, which repeat an earlier result"`

@@ -69,8 +69,17 @@ func decodeObject(data []byte, into any) error {
 		if err := decodeField(members[name], object.FieldByIndex(index)); err != nil {
 			return at(name, err)
 		}
+		given := string(members[name]) != "null"
+		if given && object.FieldByIndex(index).IsZero() && isPositive(object.Type().FieldByIndex(index)) {
+			return at(name, envs.Invalidf("expected a number above 0, found %s", members[name]))
+		}
 	}
 	return nil
+}
+
+// isPositive reports a field whose zero a later check would take for its default.
+func isPositive(field reflect.StructField) bool {
+	return field.Tag.Get("minimum") == "1" || field.Tag.Get("exclusiveMinimum") == "0"
 }
 
 func fieldsOf(object reflect.Type) map[string][]int {
