@@ -20,6 +20,9 @@ type Changes struct {
 	NoFirstObservation bool
 }
 
+// NoDiscountWarning is among the warnings of a model until it is given a discount.
+const NoDiscountWarning = "the file gives no discount: set one to solve it"
+
 // With returns the changed model, which shares what it can with this one.
 func (m *Model) With(changes Changes) (*Model, error) {
 	changed := *m.HidingRewards()
@@ -28,6 +31,7 @@ func (m *Model) With(changes Changes) (*Model, error) {
 			return nil, err
 		}
 		changed.Discount = *changes.Discount
+		changed.Warnings = slices.DeleteFunc(slices.Clone(m.Warnings), func(w string) bool { return w == NoDiscountWarning })
 	}
 	if changes.Horizon != nil {
 		if err := checkHorizon(InvalidRequest, *changes.Horizon); err != nil {

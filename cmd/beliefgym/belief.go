@@ -28,7 +28,7 @@ func beliefCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&request.LastOnly, "last-only", false, "print the last step alone")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		request.Problem = flags.problem(args[0])
-		m, err := flags.loader()(cmd.Context(), request.Problem)
+		m, err := flags.loader(cmd)(cmd.Context(), request.Problem)
 		if err != nil {
 			return err
 		}

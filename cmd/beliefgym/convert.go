@@ -35,7 +35,7 @@ func convertCommand() *cobra.Command {
 		if err := checkDestination(path, env); err != nil {
 			return err
 		}
-		m, err := flags.loader()(cmd.Context(), flags.problem(env))
+		m, err := flags.loader(cmd)(cmd.Context(), flags.problem(env))
 		if err != nil {
 			return err
 		}
@@ -46,7 +46,6 @@ func convertCommand() *cobra.Command {
 		if err := writeFile(path, file.Write); err != nil {
 			return err
 		}
-		warn(cmd, m.Warnings...)
 		result := conversion{File: path, Format: format, Notes: append([]string{}, file.Notes...)}
 		return out.print(result, result.print)
 	}

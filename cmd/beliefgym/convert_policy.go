@@ -29,7 +29,7 @@ func convertPolicyCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		m, err := flags.loader()(cmd.Context(), flags.problem(env))
+		m, err := flags.loader(cmd)(cmd.Context(), flags.problem(env))
 		if err != nil {
 			return err
 		}

@@ -28,11 +28,10 @@ func envsCommand() *cobra.Command {
 			}
 			return out.print(listing, func(w io.Writer) error { return printListing(w, listing) })
 		}
-		description, err := problem.Describe(cmd.Context(), flags.loader(), flags.problem(args[0]))
+		description, err := problem.Describe(cmd.Context(), flags.loader(cmd), flags.problem(args[0]))
 		if err != nil {
 			return err
 		}
-		warn(cmd, description.Warnings...)
 		return out.print(description, func(w io.Writer) error { return printDescription(w, description) })
 	}
 	return cmd

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io"
 	"slices"
@@ -11,15 +10,13 @@ import (
 
 	"github.com/beliefgym/beliefgym/agents/experiment"
 	"github.com/beliefgym/beliefgym/agents/experiment/report"
-	"github.com/beliefgym/beliefgym/envs"
-	"github.com/beliefgym/beliefgym/envs/problem"
 )
 
 func (f *experimentFlags) runLocally(cmd *cobra.Command, request experiment.Request, from source) error {
 	if i := slices.IndexFunc(request.Agents, isRun); i >= 0 {
 		return fmt.Errorf("the agent %q is recorded on a server: name it with --server", request.Agents[i].Name)
 	}
-	engine := experiment.Engine{Load: readingFilesOnce(cmd, *f.limits), Workers: f.workers}
+	engine := experiment.Engine{Load: withWarnings(cmd, keepingLast(readingFilesOnce(*f.limits))), Workers: f.workers}
 	cases, err := request.Check(cmd.Context(), engine.Load)
 	if err != nil {
 		return from.locate(err)
@@ -69,21 +66,4 @@ func (f *experimentFlags) play(
 		results = append(results, result)
 	}
 	return results, nil
-}
-
-// readingFilesOnce is a file loader for which checking and then running a problem
-// costs one parse, and shows the same model even if the file changes between them.
-func readingFilesOnce(cmd *cobra.Command, limits envs.Limits) problem.Loader {
-	files, models := problem.FileLoader(limits), map[string]*envs.Model{}
-	return problem.NewLoader(limits, func(ctx context.Context, path string) (*envs.Model, error) {
-		if models[path] == nil {
-			m, err := files(ctx, problem.Problem{Env: path})
-			if err != nil {
-				return nil, err
-			}
-			models[path] = m
-			warn(cmd, m.Warnings...)
-		}
-		return models[path], nil
-	})
 }

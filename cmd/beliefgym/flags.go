@@ -51,7 +51,9 @@ func (f *problemFlags) problem(env string) problem.Problem {
 }
 
 // loader finds built-in environments and files, within the limits that were given.
-func (f *problemFlags) loader() problem.Loader { return problem.FileLoader(*f.limits) }
+func (f *problemFlags) loader(cmd *cobra.Command) problem.Loader {
+	return withWarnings(cmd, problem.FileLoader(*f.limits))
+}
 
 func (f *problemFlags) setParam(text string) error {
 	name, value, found := strings.Cut(text, "=")

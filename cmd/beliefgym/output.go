@@ -52,13 +52,6 @@ func (t table) row(cells ...any) {
 
 func (t table) flush() error { return t.writer.Flush() }
 
-// warn tells the user of something odd that did not stop the command.
-func warn(cmd *cobra.Command, warnings ...string) {
-	for _, warning := range warnings {
-		cmd.PrintErrln("warning:", envs.Printable(warning))
-	}
-}
-
 // showsProgress reports whether a command's standard error is a terminal.
 func showsProgress(cmd *cobra.Command) bool {
 	file, ok := cmd.ErrOrStderr().(*os.File)

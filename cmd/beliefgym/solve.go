@@ -57,11 +57,10 @@ func solveCommand() *cobra.Command {
 			defer limitHeap(s.Memory)()
 			return watch.solve(ctx, m, s)
 		}
-		response, err := planners.Answer(cmd.Context(), problemFlags.loader(), solve, request)
+		response, err := planners.Answer(cmd.Context(), problemFlags.loader(cmd), solve, request)
 		if err != nil {
 			return err
 		}
-		warn(cmd, response.Model.Warnings...)
 		// The figures come first, so that a failure to write a file does not lose them.
 		printed := out.print(response, func(w io.Writer) error { return printSolution(w, response, request.IncludeValues) })
 		return cmp.Or(printed, files.write(response, watch.history))

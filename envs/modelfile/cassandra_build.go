@@ -105,7 +105,7 @@ func (c *cassandra) warnings() []string {
 		warnings = append(warnings, c.sensors.roundingWarnings("O")...)
 	}
 	if c.headers["discount"] == 0 {
-		warnings = append(warnings, noDiscountWarning)
+		warnings = append(warnings, envs.NoDiscountWarning)
 	}
 	if c.headers["values"] == 0 {
 		warnings = append(warnings, "the file has no values: line, so R was read as rewards")

@@ -84,7 +84,7 @@ func (j *jsonModel) readHeader(root value) (err error) {
 		return err
 	}
 	if math.IsNaN(j.spec.Discount) {
-		j.spec.Warnings = []string{noDiscountWarning}
+		j.spec.Warnings = []string{envs.NoDiscountWarning}
 	}
 	j.builder = envs.NewBuilder(j.spec, j.budget.limits)
 	return j.builder.Err()

@@ -69,7 +69,7 @@ func (p *pomdpx) readHeader(root *element) error {
 	case err != nil:
 		return err
 	case discount == nil:
-		p.spec.Discount, p.spec.Warnings = math.NaN(), []string{noDiscountWarning}
+		p.spec.Discount, p.spec.Warnings = math.NaN(), []string{envs.NoDiscountWarning}
 	default:
 		if p.spec.Discount, err = aDiscount.parse(discount.content()); err != nil {
 			return atLine(discount.line, err)

@@ -9,8 +9,6 @@ import (
 	"github.com/beliefgym/beliefgym/envs"
 )
 
-const noDiscountWarning = "the file gives no discount: set one to solve it"
-
 // Read parses a model file, choosing the format by its content. An error is an
 // [envs.Error], with the line at fault where there is one.
 func Read(data []byte, limits envs.Limits) (*envs.Model, error) {

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"context"
+	"reflect"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/problem"
+)
+
+// withWarnings prints the models' warnings once the command has succeeded, so that a
+// failure stays one line.
+func withWarnings(cmd *cobra.Command, load problem.Loader) problem.Loader {
+	var warnings []string
+	cmd.PostRun = func(*cobra.Command, []string) {
+		for _, warning := range warnings {
+			cmd.PrintErrln("warning:", envs.Printable(warning))
+		}
+	}
+	return func(ctx context.Context, p problem.Problem) (*envs.Model, error) {
+		m, err := load(ctx, p)
+		if err != nil {
+			return nil, err
+		}
+		for _, warning := range m.Warnings {
+			if warning = p.Env + ": " + warning; !slices.Contains(warnings, warning) {
+				warnings = append(warnings, warning)
+			}
+		}
+		return m, nil
+	}
+}
+
+// keepingLast builds a model once for a problem that is checked and then run.
+func keepingLast(load problem.Loader) problem.Loader {
+	var last problem.Problem
+	var model *envs.Model
+	return func(ctx context.Context, p problem.Problem) (_ *envs.Model, err error) {
+		if model == nil || !reflect.DeepEqual(p, last) {
+			last, model = p, nil // the old one may go while the new one is built
+			model, err = load(ctx, p)
+		}
+		return model, err
+	}
+}
+
+// readingFilesOnce is a file loader for which checking and then running a problem
+// costs one parse, and shows the same model even if the file changes between them.
+func readingFilesOnce(limits envs.Limits) problem.Loader {
+	files, models := problem.FileLoader(limits), map[string]*envs.Model{}
+	return problem.NewLoader(limits, func(ctx context.Context, path string) (*envs.Model, error) {
+		if models[path] == nil {
+			m, err := files(ctx, problem.Problem{Env: path})
+			if err != nil {
+				return nil, err
+			}
+			models[path] = m
+		}
+		return models[path], nil
+	})
+}
