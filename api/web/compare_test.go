@@ -50,9 +50,9 @@ func TestCompareRunsAnExperiment(t *testing.T) {
 
 func TestCompareShowsProgressAndCancels(t *testing.T) {
 	b := newTab(t)
-	id := b.server.OK("POST /v1/experiments", `{"envs": [{"env": "tiger", "horizon": 5}], "agents": ["pomcp"], "episodes": 1000000}`).Get("id").String()
+	id := b.server.OK("POST /v1/experiments", `{"envs": [{"env": "tiger", "horizon": 5}], "agents": ["pomcp:simulations=10"], "episodes": 100000000}`).Get("id").String()
 	b.open("#/compare?experiment=" + id)
-	b.sees("main", "1 of 1 problem solved,", "of 1,000,000 episodes played.")
+	b.sees("main", "1 of 1 problem solved,", "of 100,000,000 episodes played.")
 	b.click("#cancel")
 	b.sees("#status", "cancelled")
 }

@@ -147,10 +147,10 @@ func TestBellmanLabDrawsAMap(t *testing.T) {
 func TestLargeModelsShowAPart(t *testing.T) {
 	b := newTab(t)
 	for _, view := range []struct{ address, says string }{
-		{"#/play?env=grid&p.size=150&discount=0.5&seed=1&actions=0", "rows 135 to 149 and columns 0 to 14,"},
-		{"#/bellman?env=grid&p.size=150&discount=0.5&state=r0c148", "rows 0 to 11 and columns 138 to 149:"},
+		{"#/play?env=grid&p.size=150&discount=0.1&seed=1&actions=0", "rows 135 to 149 and columns 0 to 14,"},
+		{"#/bellman?env=grid&p.size=150&discount=0.1&state=r0c148", "rows 0 to 11 and columns 138 to 149:"},
 		{"#/bellman?env=garnet&p.states=30000&discount=0.1&state=29999", "These are 16 of 30,000 states."},
-		{"#/play?env=rock-sample&horizon=1", "the likeliest of 256 possible states."},
+		{"#/play?env=rock-sample&p.size=4&p.rocks=4&horizon=1", "the likeliest of 16 possible states."},
 	} {
 		b.open(view.address)
 		b.sees("main", view.says)
