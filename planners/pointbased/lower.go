@@ -48,11 +48,14 @@ func (t *task) floor() guarantee { return t.guarantees[t.floorAction()] }
 func (lb *lowerBound) run() {
 	lb.layFloor()
 	scout := lb.newScout()
-	for {
+	for !lb.full {
 		if scout != nil {
 			scout.keepUp()
 		}
 		lb.trial()
+	}
+	for { // the other half can still close the gap from above
+		lb.idle()
 	}
 }
 

@@ -15,7 +15,7 @@ type housekeeping struct {
 func (lb *lowerBound) tidy(chores *housekeeping) {
 	const mostPatience = 8
 	began, before := lb.worked, lb.value
-	if lb.horizon == 0 && !lb.isShortOfMemory() {
+	if lb.horizon == 0 {
 		lb.closeController()
 		lb.updateRoots()
 	}

@@ -83,7 +83,7 @@ func (s *search) run(ctx context.Context, workers int, report func(policy.Bounds
 			return policy.Converged
 		case s.bounds.Gap() <= 2*s.rounding():
 			return policy.Rounding
-		case s.lower.full || s.upper.full:
+		case s.upper.full || s.lower.full && s.lower.best == nil:
 			return policy.MemoryLimit
 		case pace.Err(ctx) != nil:
 			return policy.Interrupted(ctx)
