@@ -60,6 +60,9 @@ type search struct {
 	*task
 	lower *lowerBound
 	upper *upperBound
+
+	milestone float64 // the gap when it last fell by a hundredth
+	reachedAt int     // the work by then
 }
 
 func newSearch(t *task) *search {
@@ -83,7 +86,7 @@ func (s *search) run(ctx context.Context, workers int, report func(policy.Bounds
 			return policy.Converged
 		case s.bounds.Gap() <= 2*s.rounding():
 			return policy.Rounding
-		case s.upper.full || s.lower.full && s.lower.best == nil:
+		case s.upper.full || s.lower.full && s.hasStalled():
 			return policy.MemoryLimit
 		case pace.Err(ctx) != nil:
 			return policy.Interrupted(ctx)
@@ -91,6 +94,9 @@ func (s *search) run(ctx context.Context, workers int, report func(policy.Bounds
 		s.round(workers)
 	}
 }
+
+// hasStalled reports whether the later half of the work has been for nothing.
+func (s *search) hasStalled() bool { return s.upper.worked > 2*s.reachedAt }
 
 func (s *search) round(workers int) {
 	work := min(max(s.upper.worked/roundShare, shortestRound), longestRound)
@@ -104,6 +110,9 @@ func (s *search) round(workers int) {
 		s.lower.endRound()
 	}
 	s.bounds = policy.Bounds{Lower: s.lower.value, Upper: s.upper.value}
+	if s.milestone == 0 || s.bounds.Gap() < 0.99*s.milestone {
+		s.milestone, s.reachedAt = s.bounds.Gap(), s.upper.worked
+	}
 	s.upper.news = append(s.upper.news, s.lower.takeNews()...)
 	s.lower.suggest(s.upper.takePaths())
 }
