@@ -189,7 +189,8 @@ func testRepeatedJobs(t *testing.T, location string) {
 }
 
 func testBriefCases(t *testing.T, location string) {
-	const cases = `{"envs": [{"env": "tiger", "sweep": {"horizon": [1, 2, 3, 4, 8, 5, 6, 7, 9, 10]}}], "episodes": 50}`
+	const cases = `{"envs": [{"env": "tiger", "sweep": {"horizon": [1, 2, 3, 4, 8, 5, 6, 7, 9, 10]}}],
+		"episodes": 50, "planner": "incremental-pruning"}`
 	var solves atomic.Int64
 	release := make(chan struct{})
 	q := newQueue(t, location, Config{Cores: 1, Solver: heldSolver(8, release, &solves)})
