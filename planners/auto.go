@@ -16,61 +16,70 @@ const (
 	coarsestForExact   = 1e-4
 )
 
-type beliefPlanner func(context.Context, *envs.Model, policy.Options) (*policy.Solution, error)
-
 // solvePOMDP runs the named planner over beliefs.
-func solvePOMDP(ctx context.Context, m *envs.Model, planner string, o policy.Options) (*policy.Solution, error) {
+func solvePOMDP(ctx context.Context, m *envs.Model, s Settings) (*policy.Solution, error) {
 	switch {
-	case planner == IncrementalPruning:
-		return exact.Solve(ctx, m, o)
-	case planner == PointBased || m.States.Len() > mostStatesForExact || o.Precision > coarsestForExact:
-		return pointbased.Solve(ctx, m, o)
+	case s.Planner == IncrementalPruning:
+		return exact.Solve(ctx, m, s.options())
+	case s.Planner == PointBased || m.States.Len() > mostStatesForExact || s.Precision > coarsestForExact:
+		return pointbased.Solve(ctx, m, s.options())
 	}
-	return takeTurns(ctx, m, o.WithDefaults())
-}
-
-// turn gives a planner a share of the time-out, up to a limit.
-type turn struct {
-	plan    beliefPlanner
-	divisor time.Duration
-	limit   time.Duration
+	return takeTurns(ctx, m, s.options().WithDefaults(), time.Duration(s.Timeout))
 }
 
 // takeTurns serves small models. Incremental pruning either closes one quickly or never
-// does, and nothing about the model tells which, so each planner gets a short turn and a long one.
-func takeTurns(ctx context.Context, m *envs.Model, o policy.Options) (*policy.Solution, error) {
+// does, and nothing about the model tells which, so each planner gets a short turn and a
+// long one. Turns are measured in work, so that the clock does not choose the winner.
+func takeTurns(ctx context.Context, m *envs.Model, o policy.Options, timeout time.Duration) (*policy.Solution, error) {
 	began := time.Now()
-	deadline, _ := ctx.Deadline()
-	timeout := deadline.Sub(began)
-	turns := []turn{
-		{exact.Solve, 20, 100 * time.Millisecond},
-		{pointbased.Solve, 20, 500 * time.Millisecond},
-		{exact.Solve, 5, 10 * time.Second},
-		{pointbased.Solve, 1, timeout},
-	}
-	if timeout < time.Second {
-		turns = []turn{turns[0], turns[len(turns)-1]}
-	}
 	o.Progress = narrowing(o.Progress)
-	var best *policy.Solution
-	for i := range turns {
-		t := turns[i]
-		turnCtx, cancel := context.WithTimeout(ctx, min(timeout/t.divisor, t.limit))
-		solution, err := t.plan(turnCtx, m, o)
-		cancel()
-		if err != nil {
-			return nil, err
-		}
-		if i == 1 && len(turns) > 2 && best.Gap() < solution.Gap() {
-			turns[2] = turn{exact.Solve, 2, timeout} // it led on the shorter turn, so it is the better bet
-		}
-		best = bestOfBoth(best, solution, o.Precision)
-		if best.Converged || best.StopReason == policy.Rounding || ctx.Err() != nil {
-			break
+	t := turns{ctx: ctx, model: m, options: o}
+	exactGap := t.take(exact.Solve, min(timeout/20+1, 100*time.Millisecond))
+	if timeout >= time.Second {
+		if t.take(pointbased.Solve, min(timeout/20, 500*time.Millisecond)) > exactGap {
+			t.take(exact.Solve, timeout/2) // it led on the shorter turn, so it is the better bet
+		} else {
+			t.take(exact.Solve, min(timeout/5, 10*time.Second))
 		}
 	}
-	best.Seconds = time.Since(began).Seconds()
-	return best, nil //nolint:nilerr // a stopped solve returns its bounds
+	t.take(pointbased.Solve, 0)
+	if t.err != nil {
+		return nil, t.err
+	}
+	t.best.Seconds = time.Since(began).Seconds()
+	return t.best, nil
+}
+
+type turns struct {
+	ctx     context.Context
+	model   *envs.Model
+	options policy.Options
+	best    *policy.Solution
+	err     error
+}
+
+type beliefPlanner func(context.Context, *envs.Model, policy.Options) (*policy.Solution, error)
+
+// take gives a planner a turn, unless the solve is over, and returns the gap that it reached.
+func (t *turns) take(plan beliefPlanner, effort time.Duration) (gap float64) {
+	if t.isOver() {
+		return 0
+	}
+	t.options.Effort = effort
+	solution, err := plan(t.ctx, t.model, t.options)
+	if err != nil {
+		t.err = err
+		return 0
+	}
+	t.best = bestOfBoth(t.best, solution, t.options.Precision)
+	return solution.Gap()
+}
+
+func (t *turns) isOver() bool {
+	if t.best == nil || t.err != nil {
+		return t.err != nil
+	}
+	return t.best.Converged || t.best.StopReason == policy.Rounding || t.ctx.Err() != nil
 }
 
 // bestOfBoth keeps the better policy and the lower upper bound. A solution that

@@ -33,5 +33,5 @@ func Solve(ctx context.Context, m *envs.Model, s Settings) (*policy.Solution, er
 	case s.seesState(m):
 		return mdp.Solve(ctx, m, s.options())
 	}
-	return solvePOMDP(ctx, m, s.Planner, s.options())
+	return solvePOMDP(ctx, m, s)
 }

@@ -12,11 +12,16 @@ import (
 // workBetweenLooks is the arithmetic between looks at the clock: well under a millisecond.
 const workBetweenLooks = 200_000
 
+// workPerSecond turns an effort into arithmetic.
+const workPerSecond = 3e9
+
 // limits is the time and the memory that the workers of a solve share. Once either
 // runs out, every loop ends early, and what it was building is thrown away.
 type limits struct {
 	ctx      context.Context
 	memory   int64
+	effort   time.Duration // 0 for no limit
+	worked   atomic.Int64
 	mostKept int // by one prune, once the solve has its answer; 0 for no limit
 	held     atomic.Int64
 	reason   atomic.Pointer[policy.StopReason]
@@ -54,6 +59,9 @@ func (m *meter) spend(work int) bool {
 	const overhead = 100 // of whatever the caller does around it
 	m.work += work + overhead
 	if m.work > workBetweenLooks {
+		if worked := m.worked.Add(int64(m.work)); m.effort > 0 && float64(worked) > m.effort.Seconds()*workPerSecond {
+			m.stop(policy.Timeout)
+		}
 		m.work = 0
 		m.look()
 	}

@@ -37,7 +37,7 @@ func Solve(ctx context.Context, m *envs.Model, o policy.Options) (*policy.Soluti
 	began := time.Now()
 	o = o.WithDefaults()
 	s := &solver{
-		worker: newCrew(o.Workers, &limits{ctx: ctx, memory: o.Memory}), options: o,
+		worker: newCrew(o.Workers, &limits{ctx: ctx, memory: o.Memory, effort: o.Effort}), options: o,
 		solution: policy.Solution{Planner: Name},
 	}
 	defer s.crew.dismiss()

@@ -10,6 +10,9 @@ import (
 // lanes is the number of goroutines of a search: one for each bound.
 const lanes = 2
 
+// workPerSecond turns an effort into the work of one lane.
+const workPerSecond = 2e9
+
 // lane runs one half of the search in rounds of counted work, about a processor
 // cycle to the unit. The halves talk only between rounds, and no clock decides
 // anything but the stop, so a solve that converges is repeatable on any number of cores.

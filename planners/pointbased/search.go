@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"sync"
+	"time"
 
 	"github.com/beliefgym/beliefgym/planners/pace"
 	"github.com/beliefgym/beliefgym/planners/policy"
@@ -25,7 +26,8 @@ type task struct {
 	*space
 	horizon    int // 0 for the endless problem
 	precision  float64
-	memory     int // bytes that the search may keep alive
+	memory     int           // bytes that the search may keep alive
+	effort     time.Duration // 0 for no limit
 	guarantees []guarantee
 	seeing     *policy.Solution // of the fully observed problem
 	bounds     policy.Bounds
@@ -90,6 +92,8 @@ func (s *search) run(ctx context.Context, workers int, report func(policy.Bounds
 			return policy.MemoryLimit
 		case pace.Err(ctx) != nil:
 			return policy.Interrupted(ctx)
+		case s.effort > 0 && float64(s.upper.worked) > s.effort.Seconds()*workPerSecond:
+			return policy.Timeout
 		}
 		s.round(workers)
 	}

@@ -135,7 +135,7 @@ func (p *planner) newTask(layout *space, m *envs.Model, seeing *policy.Solution)
 	sp.model, sp.discount = m, m.Discount
 	alive := max(float64(p.options.Memory)/heapGrowth-float64(spaceBytes(m, len(sp.blocks))), float64(p.options.Memory)/8)
 	t := &task{
-		space: &sp, horizon: m.Horizon, precision: p.options.Precision, memory: int(alive),
+		space: &sp, horizon: m.Horizon, precision: p.options.Precision, memory: int(alive), effort: p.options.Effort,
 		guarantees: p.guarantees, seeing: seeing, bounds: seeing.Bounds,
 	}
 	if m.Discount != p.model.Discount {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"github.com/beliefgym/beliefgym/planners/pace"
 )
@@ -23,6 +24,10 @@ type Options struct {
 	Workers   int          // goroutines that the planner may keep busy
 	Trace     bool         // an MDP planner records every sweep or round
 	Progress  func(Bounds) // called, from one goroutine at a time, as the bounds move
+
+	// Effort stops a POMDP planner after about as much work as two cores do in this
+	// time. The work is counted, so the stop falls in the same place on any machine.
+	Effort time.Duration
 }
 
 // WithDefaults fills in the fields that are zero.
