@@ -13,7 +13,7 @@ import (
 const workBetweenLooks = 200_000
 
 // workPerSecond turns an effort into arithmetic.
-const workPerSecond = 3e9
+const workPerSecond = 6e9
 
 // limits is the time and the memory that the workers of a solve share. Once either
 // runs out, every loop ends early, and what it was building is thrown away.
