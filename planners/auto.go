@@ -34,7 +34,7 @@ func takeTurns(ctx context.Context, m *envs.Model, o policy.Options, timeout tim
 	began := time.Now()
 	o.Progress = narrowing(o.Progress)
 	t := turns{ctx: ctx, model: m, options: o}
-	exactGap := t.take(exact.Solve, min(timeout/20+1, 100*time.Millisecond))
+	exactGap := t.take(exact.Solve, min(timeout/20+1, 200*time.Millisecond))
 	if timeout >= time.Second {
 		if t.take(pointbased.Solve, min(timeout/20, 500*time.Millisecond)) > exactGap {
 			t.take(exact.Solve, timeout/2) // it led on the shorter turn, so it is the better bet

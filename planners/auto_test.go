@@ -16,7 +16,7 @@ func TestASlowMachineDoesNotChangeThePlannerThatAutoKeeps(t *testing.T) {
 	solution, err := planners.Solve(t.Context(), m, planners.Settings{Progress: func(policy.Bounds) {
 		if !stalled {
 			stalled = true
-			time.Sleep(200 * time.Millisecond) // longer than the first turn
+			time.Sleep(400 * time.Millisecond) // longer than the first turn
 		}
 	}})
 	if err != nil || !solution.Converged || solution.Planner != planners.IncrementalPruning {
