@@ -35,7 +35,7 @@ func benchSoak(ctx context.Context, b *bench) error {
 	}
 	defer s.kill()
 	crowd := &soak{server: s}
-	header("When", "Requests", "5xx", "Other failures", "Resident MB", "Goroutines", "Instances", "Million steps")
+	header("When", "Requests", "5xx", "Other failures", "Resident MB", "Live heap MB", "Goroutines", "Instances", "Million steps")
 	before, err := crowd.settle(ctx, "before")
 	if err != nil {
 		return err
@@ -95,7 +95,7 @@ func (s *soak) sample(ctx context.Context, label string) (goroutines float64, er
 	}
 	count := func(n *atomic.Int64) string { return strconv.FormatInt(n.Load(), 10) }
 	row(label, count(&s.requests), count(&s.faults), count(&s.otherFailures), figure(m["process_resident_memory_bytes"]/1e6),
-		fmt.Sprint(m["go_goroutines"]), fmt.Sprint(m["beliefgym_instances"]), figure(m["beliefgym_steps_total"]/1e6))
+		figure(m["go_gc_heap_live_bytes"]/1e6), fmt.Sprint(m["go_goroutines"]), fmt.Sprint(m["beliefgym_instances"]), figure(m["beliefgym_steps_total"]/1e6))
 	return m["go_goroutines"], nil
 }
 
