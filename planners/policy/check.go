@@ -78,11 +78,13 @@ func checkVector(m *envs.Model, states []int32, vector Vector) error {
 	if len(vector.Values) != len(states) {
 		return envs.Invalidf("the vector has %d values, but the model needs %d", len(vector.Values), len(states))
 	}
-	for i, value := range vector.Values {
-		if math.IsNaN(value) || math.IsInf(value, 0) {
+	for _, value := range vector.Values {
+		if !(math.Abs(value) <= math.MaxFloat64) {
 			return envs.Invalidf("the vector holds %v", value)
 		}
-		if m.Masked() && !m.Offers(int(states[i]), vector.Action) {
+	}
+	for i := 0; m.Masked() && i < len(states); i++ {
+		if !m.Offers(int(states[i]), vector.Action) {
 			return envs.Errorf(envs.InvalidAction, "action %q is not offered in state %q",
 				m.Actions.Name(vector.Action), m.States.Name(int(states[i])))
 		}
