@@ -1,13 +1,12 @@
 """Steps environments from Python under random actions, and prints the steps a second of each.
 
 The arguments are the number of environments, 0 for a single one, and each player as JSON. Players
-take turns, so that they share the machine's moods, and each one's median round counts.
+take turns, so that they share the machine's moods, and the round with the median ratio counts.
 """
 
 import asyncio
 import json
 import os
-import statistics
 import sys
 import time
 from collections.abc import Callable
@@ -102,4 +101,5 @@ players = [MAKERS[options.pop("with")](**options) for options in map(json.loads,
 for player in players:
     player()
 rounds = [[rate(player) for player in players] for _ in range(ROUNDS)]
-print(json.dumps([statistics.median(rates) for rates in zip(*rounds, strict=True)]))
+rounds.sort(key=lambda rates: rates[-1] / rates[0])
+print(json.dumps(rounds[ROUNDS // 2]))
