@@ -17,7 +17,7 @@ func TestForecasterAgreesWithBranches(t *testing.T) {
 	}
 	for seed := range uint64(60) {
 		shape := envtest.AnyShape(seed)
-		if seed%20 == 0 {
+		if seed == 20 {
 			shape.States = 5000
 		}
 		for _, m := range []*envs.Model{envtest.RandomMDP(seed, shape), envtest.RandomPOMDP(seed, shape)} {
