@@ -44,13 +44,13 @@ func (s *Server) addEnvRoutes() {
 		Summary: "List a state's actions and their outcomes",
 	}, func(ctx context.Context, in *struct {
 		ProblemQuery
-		State string `path:"state" doc:"A name or an index" example:"0"`
+		State nameOrIndex `path:"state" doc:"A name or an index"`
 	}) (*body[*problem.StateDescription], error) {
 		m, err := s.loadQuery(ctx, &in.ProblemQuery)
 		if err != nil {
 			return nil, err
 		}
-		return reply(problem.DescribeState(m, envs.Ref{Name: in.State}))
+		return reply(problem.DescribeState(m, envs.Ref{Name: string(in.State)}))
 	})
 
 	huma.Register(s.huma, huma.Operation{

@@ -21,6 +21,20 @@ import (
 	"github.com/beliefgym/beliefgym/envs/modelfile"
 )
 
+// refuseRepeats stops huma from keeping one value of a repeated query parameter, and
+// dropping the others.
+func (s *Server) refuseRepeats(ctx huma.Context, next func(huma.Context)) {
+	c := humaecho.UnwrapV4(ctx)
+	for _, parameter := range ctx.Operation().Parameters {
+		repeatable := parameter.Explode != nil && *parameter.Explode
+		if values := c.QueryParams()[parameter.Name]; len(values) > 1 && !repeatable {
+			s.writeError(envs.Invalidf("the query gives %s %d times", parameter.Name, len(values)), c)
+			return
+		}
+	}
+	next(ctx)
+}
+
 // readJSON hands huma a body as JSON whatever its declared type, as a bare curl -d
 // needs, and an empty one as an empty object.
 func (s *Server) readJSON(ctx huma.Context, next func(huma.Context)) {

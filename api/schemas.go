@@ -43,6 +43,13 @@ func (either[A, B]) Schema(registry huma.Registry) *huma.Schema {
 	}}}
 }
 
+// nameOrIndex is a part of a path that refers to a state.
+type nameOrIndex string
+
+func (nameOrIndex) Schema(registry huma.Registry) *huma.Schema {
+	return either[string, int]{}.Schema(registry)
+}
+
 // unsigned describes a uint64, which huma would call an int64.
 type unsigned struct{}
 
