@@ -16,8 +16,9 @@ func TestANameInAPathIsUnescapedOnce(t *testing.T) {
 	}
 }
 
-func TestARepeatedQueryParameterIsRefused(t *testing.T) {
+func TestARepeatedOrEmptyQueryParameterIsRefused(t *testing.T) {
 	server := apitest.Start(t)
 	server.Call("GET /v1/envs/tiger?horizon=3&horizon=5", nil).Fails(422, "invalid_request", "horizon", "2 times")
+	server.Call("GET /v1/instances?limit=", nil).Fails(422, "invalid_request", "limit", "no value")
 	server.OK("GET /v1/envs/tiger?param=accuracy=0.7&param=listen_reward=-2", nil)
 }

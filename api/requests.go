@@ -21,18 +21,29 @@ import (
 	"github.com/beliefgym/beliefgym/envs/modelfile"
 )
 
-// refuseRepeats stops huma from keeping one value of a repeated query parameter, and
-// dropping the others.
-func (s *Server) refuseRepeats(ctx huma.Context, next func(huma.Context)) {
+// checkQuery refuses what huma would pass over: all but one value of a repeated
+// parameter, and an empty value where a number, a flag or one of some words is needed.
+func (s *Server) checkQuery(ctx huma.Context, next func(huma.Context)) {
 	c := humaecho.UnwrapV4(ctx)
 	for _, parameter := range ctx.Operation().Parameters {
-		repeatable := parameter.Explode != nil && *parameter.Explode
-		if values := c.QueryParams()[parameter.Name]; len(values) > 1 && !repeatable {
-			s.writeError(envs.Invalidf("the query gives %s %d times", parameter.Name, len(values)), c)
+		if err := checkValues(parameter, c.QueryParams()[parameter.Name]); err != nil {
+			s.writeError(err, c)
 			return
 		}
 	}
 	next(ctx)
+}
+
+func checkValues(parameter *huma.Param, values []string) error {
+	repeatable := parameter.Explode != nil && *parameter.Explode
+	mayBeEmpty := parameter.Schema.Type == huma.TypeArray || parameter.Schema.Type == huma.TypeString && parameter.Schema.Enum == nil
+	switch {
+	case len(values) > 1 && !repeatable:
+		return envs.Invalidf("the query gives %s %d times", parameter.Name, len(values))
+	case slices.Contains(values, "") && !mayBeEmpty:
+		return envs.Invalidf("the query gives %s no value", parameter.Name)
+	}
+	return nil
 }
 
 // readJSON hands huma a body as JSON whatever its declared type, as a bare curl -d
