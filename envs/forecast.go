@@ -39,6 +39,19 @@ func byObservation(branches []Branch) []Branch {
 	return branches
 }
 
+// EndingChance is the chance that an action terminates the episode. It is summed, and not taken
+// from 1, since at discount 1 it matters whether it is exactly 0.
+func (m *Model) EndingChance(b Belief, action int) (chance float64) {
+	for i := 0; i < len(b.States) && m.CanTerminate(); i++ {
+		for _, t := range m.Transitions(int(b.States[i]), action) {
+			if t.Terminated() {
+				chance += float64(b.Probs[i] * t.Prob)
+			}
+		}
+	}
+	return chance
+}
+
 // Forecaster computes the successors of any belief. It holds scratch space for one
 // goroutine, and allocates nothing once that has grown.
 type Forecaster struct {

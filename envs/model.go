@@ -131,7 +131,7 @@ func (m *Model) Transitions(state, action int) []Transition {
 // Entries is the number of transitions in the model.
 func (m *Model) Entries() int { return len(m.transitions) }
 
-// Reward is the expected reward of an action.
+// Reward is the expected reward of an action. That of a fair bet is exactly zero.
 func (m *Model) Reward(state, action int) float64 { return m.rewards[state*m.Actions.size+action] }
 
 // CanTerminate reports whether any transition ends the episode.

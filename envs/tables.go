@@ -121,7 +121,7 @@ func (m *Model) endAt(ending []bool) {
 	}
 }
 
-type rewardSummary struct{ mean, least, most float64 }
+type rewardSummary struct{ mean, meanSize, least, most float64 }
 
 // sensorRewards summarises what each sensor's readings add to the reward. An MDP
 // gets one entry that adds nothing.
@@ -131,6 +131,7 @@ func (m *Model) sensorRewards() []rewardSummary {
 		summary := rewardSummary{least: math.Inf(1), most: math.Inf(-1)}
 		for _, r := range readings {
 			summary.mean += float64(r.Prob * r.Reward)
+			summary.meanSize += float64(r.Prob * math.Abs(r.Reward))
 			summary.least, summary.most = min(summary.least, r.Reward), max(summary.most, r.Reward)
 		}
 		summaries[sensor] = summary
@@ -143,15 +144,26 @@ func (m *Model) summarise() {
 	m.rewards = make([]float64, len(m.rowStart)-1)
 	ranges := [2]Bounds{emptyBounds, emptyBounds} // by whether the step terminates
 	for row := range m.rewards {
-		expected := 0.0
+		expected, size := 0.0, 0.0
 		for _, t := range m.row(row) {
 			sensor := &pays[t.Sensor()]
 			expected += float64(t.Prob * (t.Reward + sensor.mean))
+			size += float64(t.Prob * (math.Abs(t.Reward) + sensor.meanSize))
 			ranges[t.sensorAndEnd&1].include(t.Reward+sensor.least, t.Reward+sensor.most)
 		}
-		m.rewards[row] = expected
+		m.rewards[row] = ZeroIfCancelled(expected, size)
 	}
 	m.ongoingRewards, m.finalRewards = ranges[0], ranges[1]
+}
+
+// ZeroIfCancelled is a sum, or exactly zero if it is only the rounding of terms whose sizes add
+// up to so much. At discount 1, that rounding would turn a fair bet into a gain or a loss without end.
+func ZeroIfCancelled(sum, size float64) float64 {
+	const rounding = 0x1p-50
+	if math.Abs(sum) <= rounding*size {
+		return 0
+	}
+	return sum
 }
 
 // withCaches attaches what is computed on first use.

@@ -61,3 +61,31 @@ func TestARiskOfLosingWithoutEndIsNotRoundedAway(t *testing.T) {
 		t.Errorf("a window stopped for %s at %v", s.StopReason, s.Bounds)
 	}
 }
+
+// In floats, 0.1 × 3 - 0.3 is not 0. Betting for ever is worth 0 all the same, which beats paying to quit.
+func TestAFairBetNeitherGainsNorLosesWithoutEnd(t *testing.T) {
+	for _, win := range []float64{3, -3} {
+		for _, byObservation := range []bool{false, true} {
+			b := envs.NewBuilder(envs.Spec{States: envs.Numbered(1), Actions: envs.Numbered(2), Observations: envs.Numbered(3), Discount: 1}, envs.Limits{})
+			bet := []envs.Reading{{Prob: 0.1, Reward: win}, {Observation: 1, Prob: 0.3, Reward: -win / 3}, {Observation: 2, Prob: 0.6}}
+			blank := b.Sensor(envs.Reading{Prob: 1})
+			for _, r := range bet {
+				if byObservation {
+					b.Add(0, 0, envs.Outcome{Prob: r.Prob, Sensor: b.Sensor(bet...)})
+				} else {
+					b.Add(0, 0, envs.Outcome{Prob: r.Prob, Reward: r.Reward, Sensor: blank})
+				}
+			}
+			b.Add(0, 1, envs.Outcome{Prob: 1, Reward: -5, Terminated: true, Sensor: blank})
+			m := envtest.Must(b.Build())
+			for _, settings := range []planners.Settings{
+				{Subject: planners.SeeingAgent}, {Planner: planners.PointBased}, {Planner: planners.ReachableBeliefs}, {Limit: planners.Limit{Window: 1}},
+			} {
+				s := envtest.Must(planners.Solve(t.Context(), m, settings))
+				if !s.Converged || s.Lower > 0 || s.Upper < 0 || math.Abs(earns(t, m, s.Policy)) > 1e-9 {
+					t.Errorf("%s stopped for %s at %v, with a policy that earns %v", s.Planner, s.StopReason, s.Bounds, earns(t, m, s.Policy))
+				}
+			}
+		}
+	}
+}

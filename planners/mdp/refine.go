@@ -101,7 +101,7 @@ func partOf(m *envs.Model, states []int32, takes func(state, action int) bool) (
 			if !takes(int(state), action) {
 				continue
 			}
-			reward := cleanReward(m, int(state), action)
+			reward := m.Reward(int(state), action)
 			for _, t := range m.Transitions(int(state), action) {
 				b.Add(i, action, envs.Outcome{Next: indices[t.Next], Prob: t.Prob, Reward: reward, Terminated: t.Terminated()})
 			}

@@ -178,7 +178,7 @@ func (b *systemBuilder) addActions(m *envs.Model, state int) {
 				b.addEdge(t.Next, m.Discount*t.Prob)
 			}
 		}
-		b.endRow(cleanReward(m, state, action), 1-m.Discount+m.Discount*ending, int32(state*m.Actions.Len()+action))
+		b.endRow(m.Reward(state, action), 1-m.Discount+m.Discount*ending, int32(state*m.Actions.Len()+action))
 	}
 }
 
@@ -188,7 +188,7 @@ func (b *systemBuilder) addMixture(m *envs.Model, state int, probs []float64) {
 		if prob == 0 {
 			continue
 		}
-		paid := prob * cleanReward(m, state, action)
+		paid := prob * m.Reward(state, action)
 		reward, gross = reward+paid, gross+math.Abs(paid)
 		for _, t := range m.Transitions(state, action) {
 			if t.Terminated() {
@@ -198,29 +198,5 @@ func (b *systemBuilder) addMixture(m *envs.Model, state int, probs []float64) {
 			}
 		}
 	}
-	b.endRow(zeroIfNoise(reward, gross), 1-m.Discount+m.Discount*ending, int32(state*m.Actions.Len()))
-}
-
-// PaysNothing reports whether an action's expected reward is zero, but for rounding.
-func PaysNothing(m *envs.Model, state, action int) bool { return cleanReward(m, state, action) == 0 }
-
-// cleanReward is an action's expected reward, and exactly zero for a fair bet. At
-// discount 1, rounding would otherwise turn such a bet into an infinite gain or loss.
-func cleanReward(m *envs.Model, state, action int) float64 {
-	reward := m.Reward(state, action)
-	if reward == 0 || zeroIfNoise(reward, m.RewardBounds().Gap()) != 0 {
-		return reward
-	}
-	gross := 0.0
-	for _, t := range m.Transitions(state, action) {
-		gross += t.Prob * math.Abs(t.Reward)
-	}
-	return zeroIfNoise(reward, gross)
-}
-
-func zeroIfNoise(sum, gross float64) float64 {
-	if math.Abs(sum) <= 2*roundoff*gross {
-		return 0
-	}
-	return sum
+	b.endRow(envs.ZeroIfCancelled(reward, gross), 1-m.Discount+m.Discount*ending, int32(state*m.Actions.Len()))
 }

@@ -117,7 +117,7 @@ func (l *lister) expand(node, nextLayer int32, isLast bool) bool {
 		added := row{reward: l.model.ExpectedReward(b, action), ending: 1}
 		work += costOfRow + costOfTerm*len(b.States)
 		if !isLast {
-			added.ending = endingChance(l.model, b, action)
+			added.ending = l.model.EndingChance(b, action)
 			branches, stepWork := l.successors(node, action)
 			work += stepWork
 			for _, branch := range branches {
@@ -131,18 +131,6 @@ func (l *lister) expand(node, nextLayer int32, isLast bool) bool {
 	}
 	l.worked += work
 	return l.meter.Spend(work) && !l.vanished && l.reserve()
-}
-
-// endingChance is summed, not taken from 1, since at discount 1 it matters whether it is exactly 0.
-func endingChance(m *envs.Model, b envs.Belief, action int) (chance float64) {
-	for i := 0; i < len(b.States) && m.CanTerminate(); i++ {
-		for _, t := range m.Transitions(int(b.States[i]), action) {
-			if t.Terminated() {
-				chance += b.Probs[i] * t.Prob
-			}
-		}
-	}
-	return chance
 }
 
 func (l *lister) edgeTo(branch envs.Branch) edge {

@@ -128,7 +128,7 @@ func (g *supportGraph) keepSafeActions() bool {
 func (g *supportGraph) findFreeActions() bool {
 	for _, from := range g.supports {
 		for action := range from.free {
-			from.free[action] = !slices.ContainsFunc(from.states, func(state int32) bool { return !mdp.PaysNothing(g.model, int(state), action) })
+			from.free[action] = !slices.ContainsFunc(from.states, func(state int32) bool { return g.model.Reward(int(state), action) != 0 })
 		}
 	}
 	for changed := true; changed && g.meter.Spend(g.outcomes); {
@@ -186,7 +186,7 @@ func statesInFreeCycles(budget *compute.Budget, m *envs.Model) []bool {
 	free := make([][][]int32, m.States.Len())
 	for state := range free {
 		for action := range m.Actions.Len() {
-			if transitions := m.Transitions(state, action); mdp.PaysNothing(m, state, action) && !slices.ContainsFunc(transitions, envs.Transition.Terminated) {
+			if transitions := m.Transitions(state, action); m.Reward(state, action) == 0 && !slices.ContainsFunc(transitions, envs.Transition.Terminated) {
 				var targets []int32
 				for _, t := range transitions {
 					targets = append(targets, t.Next)
