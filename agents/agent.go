@@ -11,7 +11,7 @@ import (
 // Agent is one way of acting in one problem. It is immutable, and only NewActor is required.
 type Agent struct {
 	policy.Behaviour
-	// RoundingSensitive says that rounding can decide between states that are equally likely.
+	// RoundingSensitive says that it has no tolerance for ties, so that the last bits of a belief can decide its action.
 	RoundingSensitive bool
 	// Notes say where a limit on work or memory has changed how the agent acts.
 	Notes []string
@@ -31,12 +31,16 @@ func Following(ctx context.Context, m *envs.Model, p policy.Policy) (*Agent, err
 	if err != nil {
 		return nil, err
 	}
-	return &Agent{Behaviour: p.In(m), Policy: p}, nil
+	return following(m, p), nil
+}
+
+func following(m *envs.Model, p policy.Policy) *Agent {
+	return &Agent{Behaviour: p.In(m), Policy: p, RoundingSensitive: !m.IsMDP()}
 }
 
 // followingSolution trusts a planner's links, which take long to check in a large controller.
 func followingSolution(ctx context.Context, m *envs.Model, solution *policy.Solution) (agent *Agent, err error) {
-	agent = &Agent{Behaviour: solution.Policy.In(m), Policy: solution.Policy}
+	agent = following(m, solution.Policy)
 	if agent.Memory != nil && agent.Memory.First == nil { // it has yet to be given a start
 		if agent, err = Following(ctx, m, solution.Policy); err != nil {
 			return nil, err

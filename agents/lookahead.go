@@ -98,10 +98,7 @@ func (s *beliefSearch) value(ctx context.Context, b envs.Belief, depth, remainin
 		s.values.scoreQMDP(scores, b, remaining)
 		return slices.Max(scores), nil
 	}
-	s.key = binary.AppendUvarint(append(s.key[:0], byte(depth)), uint64(remaining))
-	for i, state := range b.States {
-		s.key = binary.LittleEndian.AppendUint64(binary.AppendUvarint(s.key, uint64(state)), math.Float64bits(b.Probs[i]))
-	}
+	s.key = b.AppendKey(binary.AppendUvarint(append(s.key[:0], byte(depth)), uint64(remaining)), 0)
 	if value, known := s.memo[string(s.key)]; known {
 		return value, nil
 	}

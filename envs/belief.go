@@ -1,5 +1,10 @@
 package envs
 
+import (
+	"encoding/binary"
+	"math"
+)
+
 // Belief is a sparse distribution over states.
 type Belief struct {
 	States []int32 // rising
@@ -21,6 +26,24 @@ func (b *Belief) Set(other Belief) {
 }
 
 func (b *Belief) clear() { b.States, b.Probs, b.wide = b.States[:0], b.Probs[:0], b.wide[:0] }
+
+// AppendKey appends bytes that two beliefs share only if they are the same, once the lowest bits
+// of each probability are rounded away. No key is the beginning of another.
+func (b Belief) AppendKey(key []byte, ignoredBits int) []byte {
+	key = binary.AppendUvarint(binary.AppendUvarint(key, uint64(len(b.States))), uint64(len(b.wide)))
+	for i, state := range b.States {
+		key = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint32(key, uint32(state)), RoundedBits(b.Probs[i], ignoredBits))
+	}
+	for _, w := range b.wide {
+		key = binary.LittleEndian.AppendUint64(binary.AppendVarint(key, int64(w.level)), RoundedBits(w.mantissa, ignoredBits))
+	}
+	return key
+}
+
+// RoundedBits is a probability without its lowest bits, as a number that keeps their order.
+func RoundedBits(prob float64, ignoredBits int) uint64 {
+	return (math.Float64bits(prob) + 1<<ignoredBits>>1) >> ignoredBits
+}
 
 // Dense returns one probability for each of a number of states.
 func (b Belief) Dense(states int) []float64 {

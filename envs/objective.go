@@ -15,10 +15,18 @@ func (m *Model) MaxSteps() int {
 	case m.Horizon > 0:
 		return m.Horizon
 	case m.Discount < 1:
-		steps := math.Ceil(math.Log(negligibleWeight) / math.Log(m.Discount))
-		return int(min(max(steps, 1), math.MaxInt32))
+		return max(m.StepsUntil(negligibleWeight), 1)
 	}
 	return undiscountedMaxSteps
+}
+
+// StepsUntil is the number of steps after which discount^t has fallen to a weight. It is
+// at most math.MaxInt32, which also stands for never.
+func (m *Model) StepsUntil(weight float64) int {
+	if m.Discount == 1 {
+		return math.MaxInt32
+	}
+	return int(min(math.Ceil(math.Log(weight)/math.Log(m.Discount)), math.MaxInt32))
 }
 
 // Remaining is the number of steps of the objective that are left after some

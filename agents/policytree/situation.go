@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"encoding/binary"
 	"maps"
 	"math"
 	"slices"
@@ -133,13 +132,7 @@ func (f *follower) viewAfter(from *situation, branch envs.Branch) (view policy.V
 }
 
 func (f *follower) keyOf(s situation) situationKey {
-	f.text = binary.AppendUvarint(f.text[:0], uint64(len(s.belief.States)))
-	for _, b := range []envs.Belief{s.belief, s.assumed} {
-		for i, state := range b.States {
-			f.text = binary.LittleEndian.AppendUint32(f.text, uint32(state))
-			f.text = binary.LittleEndian.AppendUint64(f.text, roundedBits(b.Probs[i]))
-		}
-	}
+	f.text = s.assumed.AppendKey(s.belief.AppendKey(f.text[:0], ignoredBits), ignoredBits)
 	key := situationKey{beliefs: sha256.Sum256(f.text), action: s.action, memory: s.memory}
 	if f.countsSteps {
 		key.steps = s.steps
@@ -168,9 +161,7 @@ func (f *follower) ends(s *situation) (prob float64) {
 	return min(prob, math.Nextafter(1, 0))
 }
 
-func roundedBits(prob float64) uint64 {
-	return (math.Float64bits(prob) + 1<<ignoredBits>>1) >> ignoredBits
-}
+func roundedBits(prob float64) uint64 { return envs.RoundedBits(prob, ignoredBits) }
 
 // likelierFirst lets no rounding error decide an order.
 func likelierFirst(x, y float64) int { return cmp.Compare(roundedBits(y), roundedBits(x)) }

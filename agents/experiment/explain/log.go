@@ -2,7 +2,6 @@ package explain
 
 import (
 	"encoding/binary"
-	"math"
 
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/planners/policy"
@@ -35,11 +34,7 @@ type entry struct {
 // NewLog returns an empty log.
 func NewLog(m *envs.Model) *Log {
 	const negligible = 0.01 // a horizon's end that is discounted below this hardly changes a decision
-	l := &Log{model: m, mostRemaining: m.Horizon, byKey: map[string]*entry{}}
-	if m.Discount < 1 {
-		l.mostRemaining = int(math.Ceil(math.Log(negligible) / math.Log(m.Discount)))
-	}
-	return l
+	return &Log{model: m, mostRemaining: m.StepsUntil(negligible), byKey: map[string]*entry{}}
 }
 
 // Add counts a decision, with the discount of its step. A full log counts only those it has.

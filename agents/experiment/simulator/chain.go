@@ -2,7 +2,7 @@ package simulator
 
 import (
 	"context"
-	"slices"
+	"errors"
 
 	"github.com/beliefgym/beliefgym/agents"
 	"github.com/beliefgym/beliefgym/envs"
@@ -17,9 +17,9 @@ const (
 )
 
 const (
-	// Beliefs are the same if they agree to this many bits in every probability, which
+	// Beliefs are merged if they differ only in these lowest bits of each probability, which
 	// absorbs rounding and never mistakes an unlikely state for an impossible one.
-	comparedBits, fractionBits = 40, 52
+	mergedBits = 12
 	// A belief whose discounted chance falls below this is dropped. The interval
 	// widens by the most that it could still earn.
 	negligibleMass = 1e-15
@@ -30,11 +30,11 @@ type chain struct {
 	model      *envs.Model
 	act        policy.Actor
 	agent      *agents.Agent
+	merges     bool // or else each belief has the very bits that it has in an episode
 	forecaster *envs.Forecaster
-	updater    *policy.BeliefUpdater // nil unless the agent assumes another model
-	assumed    envs.Belief           // the agent's own belief at the vertex that is looked up next
+	filters    filters
+	scratch    beliefs
 	vertices   beliefTable[vertex]
-	nearTie    bool // in some belief, only rounding tells the likeliest states apart
 }
 
 type vertex struct {
@@ -64,46 +64,56 @@ type visit struct {
 // ChainValue bounds the value of a deterministic Markov agent that acts on beliefs. It gives up,
 // soon, unless the agent can reach only a few.
 func ChainValue(ctx context.Context, m *envs.Model, agent *agents.Agent) (value envs.Bounds, found bool, err error) {
+	evaluate := chainReturn
 	if m.HasIndefiniteHorizon() {
-		return chainTotal(ctx, m, agent)
+		evaluate = chainTotal
 	}
+	if value, found, err = evaluate(ctx, m, agent, true); errors.Is(err, errRoundingDecides) {
+		return evaluate(ctx, m, agent, false)
+	}
+	return value, found, err
+}
+
+// chainReturn is [ChainValue] with a horizon, or a discount below 1.
+func chainReturn(ctx context.Context, m *envs.Model, agent *agents.Agent, merges bool) (value envs.Bounds, found bool, err error) {
 	const unnoticed = 1e-9 // of the value
-	value, found, err = pushMass(ctx, m, agent, negligibleMass)
+	value, found, err = newChain(m, agent, merges).pushMass(ctx, negligibleMass)
 	finest := m.FinestReward()
 	if !found || value.Gap() <= unnoticed*max(value.Lower, -value.Upper, finest) {
 		return value, found, err
 	}
 	// Some reward is so large that less may be dropped.
 	rewards := m.RewardBounds()
-	if finer, found, err := pushMass(ctx, m, agent, negligibleMass*finest/max(-rewards.Lower, rewards.Upper)); found || err != nil {
+	negligible := negligibleMass * finest / max(-rewards.Lower, rewards.Upper)
+	if finer, found, err := newChain(m, agent, merges).pushMass(ctx, negligible); found || err != nil {
 		return finer, found, err
 	}
 	return value, true, nil
 }
 
-// newChain also returns the vertices at which an episode may start.
-func newChain(m *envs.Model, agent *agents.Agent) (c *chain, starts []visit) {
-	c = &chain{model: m, agent: agent, act: agent.NewActor(),
-		forecaster: envs.NewForecaster(m), vertices: newBeliefTable[vertex](fractionBits - comparedBits)}
-	if agent.Assumption != nil {
-		c.updater = agent.Assumption.NewUpdater()
+func newChain(m *envs.Model, agent *agents.Agent, merges bool) *chain {
+	c := &chain{
+		model: m, agent: agent, act: agent.NewActor(), merges: merges,
+		forecaster: envs.NewForecaster(m), filters: newFilters(m, agent.Behaviour, !merges), vertices: newBeliefTable[vertex](0),
 	}
-	for _, start := range m.Starts() {
-		if c.updater != nil {
-			c.updater.First(&c.assumed, start.Observation)
-		}
-		starts = append(starts, visit{c.vertex(start.Belief), start.Prob})
+	if merges {
+		c.vertices.ignoredBits = mergedBits
 	}
-	return c, starts
+	return c
 }
 
-// givesUp reports whether the chain has grown too large, or may differ from what the agent does.
-func (c *chain) givesUp() bool {
-	return c.vertices.size > largestChain || c.nearTie && c.agent.RoundingSensitive
+// starts lists the vertices at which an episode may start.
+func (c *chain) starts() (starts []visit) {
+	for _, start := range c.model.Starts() {
+		_ = c.filters.first(&c.scratch, start.Observation) // it refuses only what is impossible
+		starts = append(starts, visit{c.vertex(start), start.Prob})
+	}
+	return starts
 }
 
-func pushMass(ctx context.Context, m *envs.Model, agent *agents.Agent, negligible float64) (value envs.Bounds, found bool, err error) {
-	c, layer := newChain(m, agent)
+// pushMass sums the rewards step by step, and drops a belief whose discounted chance is negligible.
+func (c *chain) pushMass(ctx context.Context, negligible float64) (value envs.Bounds, found bool, err error) {
+	m, layer := c.model, c.starts()
 	var reached []*vertex
 	earned, dropped, moves := 0.0, 0.0, 0
 	for steps := 0; len(layer) > 0 && (m.Horizon == 0 || steps < m.Horizon); steps++ {
@@ -117,7 +127,7 @@ func pushMass(ctx context.Context, m *envs.Model, agent *agents.Agent, negligibl
 				reached = taken.push(v.mass*m.Discount, reached)
 			}
 			moves += 1 + len(taken.edges)
-			if len(reached) > widestLayer || moves > mostMoves || c.givesUp() {
+			if len(reached) > widestLayer || moves > mostMoves || c.vertices.size > largestChain {
 				return value, false, nil
 			}
 		}
@@ -155,7 +165,10 @@ func (c *chain) move(ctx context.Context, at *vertex, steps int) (*move, error) 
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	action, err := c.act(ctx, &policy.View{Belief: at.world, Assumed: at.assumed, Steps: steps})
+	action, err := c.actAt(ctx, &at.beliefs, steps)
+	if err == nil && c.merges && c.agent.RoundingSensitive {
+		err = c.checkRounding(ctx, at, steps, action)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -167,11 +180,8 @@ func (c *chain) move(ctx context.Context, at *vertex, steps int) (*move, error) 
 	if at.last == nil {
 		at.last = &move{action: action, reward: c.model.ExpectedReward(at.world, action)}
 		for _, branch := range c.forecaster.Branches(at.world, action) {
-			if c.updater != nil {
-				c.assumed.Set(at.assumed)
-				c.updater.Update(&c.assumed, action, branch.Observation)
-			}
-			at.last.edges = append(at.last.edges, edge{c.vertex(branch.Belief), branch.Prob})
+			_ = c.filters.update(&c.scratch, &at.beliefs, action, branch.Observation) // it refuses only what is impossible
+			at.last.edges = append(at.last.edges, edge{c.vertex(branch), branch.Prob})
 		}
 		if at.moves == nil {
 			at.moves = map[int]*move{}
@@ -181,15 +191,16 @@ func (c *chain) move(ctx context.Context, at *vertex, steps int) (*move, error) 
 	return at.last, nil
 }
 
-func (c *chain) vertex(b envs.Belief) *vertex {
-	actedOn := b
-	if c.updater != nil {
-		actedOn = c.assumed
+func (c *chain) actAt(ctx context.Context, b *beliefs, steps int) (action int, err error) {
+	return c.act(ctx, &policy.View{Belief: b.world, Assumed: b.assumed, Steps: steps})
+}
+
+// vertex is that of a branch, past which the filters have just moved the scratch beliefs.
+func (c *chain) vertex(branch envs.Branch) *vertex {
+	both := beliefs{world: c.scratch.world, assumed: c.scratch.assumed}
+	if c.merges {
+		both.world = branch.Belief
 	}
-	highest := slices.Max(actedOn.Probs)
-	nearlyHighest := func(p float64) bool { return p < highest && p > highest*(1-1.0/(1<<comparedBits)) }
-	c.nearTie = c.nearTie || slices.ContainsFunc(actedOn.Probs, nearlyHighest)
-	both := beliefs{world: b, assumed: c.assumed}
 	found, isNew := c.vertices.find(&both, 0)
 	if isNew {
 		found.set(&both)

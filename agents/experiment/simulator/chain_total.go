@@ -15,16 +15,16 @@ const mostListed = 1 << 15
 // chainTotal is [ChainValue] for an indefinite horizon. No belief may be dropped then, since
 // the least likely one may lose without end. So all are listed, and solved as an MDP with
 // one action, whose planner refuses a total that is not finite.
-func chainTotal(ctx context.Context, m *envs.Model, agent *agents.Agent) (value envs.Bounds, found bool, err error) {
-	c, starts := newChain(m, agent)
+func chainTotal(ctx context.Context, m *envs.Model, agent *agents.Agent, merges bool) (value envs.Bounds, found bool, err error) {
+	c := newChain(m, agent, merges)
 	var listed []*vertex
-	indices := map[*vertex]int{}
+	starts, indices := c.starts(), map[*vertex]int{}
 	for _, start := range starts {
 		listed = appendNew(listed, indices, start.at)
 	}
 	for i := 0; i < len(listed); i++ { // which grows meanwhile
 		taken, err := c.move(ctx, listed[i], 0)
-		if err != nil || len(listed) > mostListed || !agent.Stationary || c.givesUp() {
+		if err != nil || len(listed) > mostListed || !agent.Stationary || c.vertices.size > largestChain {
 			return value, false, err
 		}
 		for _, e := range taken.edges {

@@ -6,8 +6,8 @@
 //     deterministic Markov agent, so a belief that comes up again costs no update and no decision.
 //   - variates.go: the control variates that the loop measures.
 //   - chain.go: [ChainValue] is exact policy evaluation on the Markov chain of an agent's beliefs.
-//     chain_total.go does the same for an indefinite horizon.
-//   - beliefs.go: the table of distinct beliefs that the tracker and the chain both keep.
+//     chain_total.go does the same for an indefinite horizon. chain_rounding.go finds the ties that rounding decides.
+//   - beliefs.go: the filters and the table of distinct beliefs, which the tracker and the chain both use.
 //
 // # Control variates
 //
@@ -29,4 +29,7 @@
 // pushed through that chain step by step, as long as no more than 2,048 beliefs are possible
 // at a time. A belief of negligible probability is dropped, and the bounds widen by the most
 // that it could still earn.
+//
+// Beliefs that differ only by rounding are merged. If rounding decides an action, the chain is
+// made again from the beliefs that episodes compute, bit for bit, which are often too many.
 package simulator

@@ -174,7 +174,7 @@ func (s *Simulator) decide(ctx context.Context, here *node, discount float64) (e
 		if s.measuring {
 			s.terms.setExpected(here, s.view.Steps)
 		}
-		if s.tracker.filter != nil {
+		if s.tracker.filters.world != nil {
 			s.decisionWork += workPerBelief + workPerState*len(here.world.States)
 		}
 		here.decided, here.absorbing = true, s.mayAbsorb && isAbsorbing(s.config.Model, here.world, here.action)

@@ -1,8 +1,6 @@
 package simulator
 
 import (
-	"slices"
-
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
@@ -43,8 +41,7 @@ func (n *node) child(observation int) *node {
 // tracker updates an agent's beliefs. What it memoises is exactly what it would compute,
 // so its memory never changes a result.
 type tracker struct {
-	filter     *envs.Filter          // nil if the belief is not needed, or is the state
-	updater    *policy.BeliefUpdater // nil unless the agent assumes another model
+	filters    filters // has none for the world if its belief is not needed, or is the state
 	seesState  bool
 	memoises   bool
 	stationary bool // a node is the same after any number of steps
@@ -55,14 +52,11 @@ type tracker struct {
 
 func newTracker(m *envs.Model, agent policy.Behaviour, needsBelief, stationary bool) *tracker {
 	t := &tracker{seesState: m.IsMDP() || agent.Input == policy.TrueState, root: node{revisited: true}}
-	if agent.Assumption != nil {
-		t.updater = agent.Assumption.NewUpdater()
-	}
+	t.filters = newFilters(m, agent, needsBelief && !t.seesState)
 	if t.seesState {
 		t.scratch.world = envs.Certain(0)
 	} else if needsBelief {
-		t.filter, t.memoises = envs.NewFilter(m), agent.DeterministicMarkov
-		t.stationary, t.memo = stationary, newBeliefTable[node](0)
+		t.memoises, t.stationary, t.memo = agent.DeterministicMarkov, stationary, newBeliefTable[node](0)
 	}
 	return t
 }
@@ -76,29 +70,16 @@ func (t *tracker) begin(observation, state int) (*node, error) {
 
 // advance moves past the action of a node, by an observation that is new there.
 // It reads the state only for an agent that may see it.
-func (t *tracker) advance(from *node, observation, state, steps int) (*node, error) {
-	to := &t.scratch
+func (t *tracker) advance(from *node, observation, state, steps int) (to *node, err error) {
+	to = &t.scratch
 	to.decided = false
-	var err error
-	switch {
-	case t.seesState:
+	if t.seesState {
 		to.world.States[0] = int32(state)
-	case t.filter == nil:
-	case from == &t.root:
-		err = t.filter.First(&to.world, observation)
-	default:
-		if from != to {
-			to.world.Set(from.world)
-		}
-		err = t.filter.Update(&to.world, from.action, observation)
 	}
-	switch {
-	case t.updater == nil:
-	case from == &t.root:
-		to.impossible = t.updater.First(&to.assumed, observation)
-	default:
-		to.assumed.Set(from.assumed)
-		to.impossible = t.updater.Update(&to.assumed, from.action, observation)
+	if from == &t.root {
+		err = t.filters.first(&to.beliefs, observation)
+	} else {
+		err = t.filters.update(&to.beliefs, &from.beliefs, from.action, observation)
 	}
 	if err == nil && t.memoises && from != to && t.hasRoomAfter(from) {
 		return t.memoise(from, observation, steps), nil
@@ -111,15 +92,11 @@ func (t *tracker) hasRoomAfter(from *node) bool {
 	return len(from.children) < mostChildren && (t.memo.size < eagerMemo || from.revisited && t.memo.size < largestMemo)
 }
 
-// memoise keeps the scratch node as a child. Histories that lead to the very same belief
-// share a node, except near underflow, where a belief holds more than its probabilities show.
+// memoise keeps the scratch node as a child. Histories that lead to the very same belief share a node.
 func (t *tracker) memoise(parent *node, observation, steps int) *node {
 	b := &t.scratch.beliefs
 	if t.stationary {
 		steps = 0
-	}
-	if isTiny := func(p float64) bool { return p < 1e-80 }; slices.ContainsFunc(b.world.Probs, isTiny) || slices.ContainsFunc(b.assumed.Probs, isTiny) {
-		steps = -1 - t.memo.size // which no other node has
 	}
 	kept, isNew := t.memo.find(b, steps)
 	if isNew {

@@ -1,8 +1,6 @@
 package simulator
 
 import (
-	"math"
-
 	"github.com/beliefgym/beliefgym/agents"
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/planners/policy"
@@ -57,10 +55,7 @@ func newVariateTerms(c Config) variateTerms {
 	m := c.Model
 	t := variateTerms{model: m, values: c.Values, weights: c.Weights, lastStep: c.MaxSteps - 1}
 	if c.Weights[BeliefValue] != 0 {
-		t.lookahead, t.lookaheadSteps = agents.NewLookahead(m, c.Values.Belief), t.lastStep
-		if m.Discount < 1 {
-			t.lookaheadSteps = min(t.lastStep, int(math.Ceil(math.Log(leastDiscount)/math.Log(m.Discount))))
-		}
+		t.lookahead, t.lookaheadSteps = agents.NewLookahead(m, c.Values.Belief), min(t.lastStep, m.StepsUntil(leastDiscount))
 	}
 	return t
 }
