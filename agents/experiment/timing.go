@@ -13,7 +13,8 @@ import (
 // since any one may have waited for a core. A slow agent gets fewer, shorter rounds.
 const (
 	timingRounds   = 5
-	shortestRound  = 200 * time.Microsecond
+	roundDecisions = 20 // or more, unless they take a long round
+	longRound      = 200 * time.Microsecond
 	longestTiming  = 200 * time.Millisecond
 	mostTimedSteps = 300 // of one episode
 )
@@ -26,11 +27,11 @@ func (p *Prepared) timeDecisions(ctx context.Context, a *preparedAgent) error {
 		return err
 	}
 	var means []float64
-	streams, deadline := p.pilotStreams(timingPilot), time.Now().Add(longestTiming)
-	for k := 0; len(means) == 0 || len(means) < timingRounds && time.Now().Before(deadline); {
+	episode, deadline := envs.NewEpisode(p.model, p.pilotStreams(timingPilot)(0).World), time.Now().Add(longestTiming)
+	for len(means) == 0 || len(means) < timingRounds && time.Now().Before(deadline) {
 		var round stopwatch
-		for began := time.Now(); round.decisions == 0 || time.Since(began) < shortestRound; k++ {
-			if err := round.play(ctx, player, new(envs.NewEpisode(p.model, streams(k).World)), deadline); err != nil {
+		for round.decisions < roundDecisions && round.spent < longRound {
+			if err := round.play(ctx, player, &episode, deadline); err != nil {
 				return err
 			}
 		}

@@ -15,7 +15,7 @@
 //   - queue.go: the [Queue], and how River is set up.
 //   - kinds.go: the kinds of job, their arguments and their priorities.
 //   - submit.go, results.go: what clients call.
-//   - solve.go, ranges.go, simulate.go: the jobs.
+//   - solve.go, solved.go, ranges.go, simulate.go: the jobs.
 //   - attempt.go: what every job shares. An error or a panic fails its experiment alone.
 //   - engine.go, policies.go, cache.go: the models, the policies and the solved cases that jobs work on.
 //   - heartbeat.go: what jobs are doing, and the rescue of a dead worker's.

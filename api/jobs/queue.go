@@ -63,7 +63,7 @@ type Queue struct {
 
 	cores    *semaphore.Weighted // one for each range that is being played
 	prepared caseCache
-	solving  sync.Map // by experiment: a channel that is closed once this process has solved its current case
+	solving  sync.Map // by experiment: a channel that is closed once this process has solved its current cases
 	running  sync.Map // the set of this process's *attempt
 }
 

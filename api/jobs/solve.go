@@ -2,25 +2,17 @@ package jobs
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/riverqueue/river"
 
-	"github.com/beliefgym/beliefgym/agents/experiment"
 	"github.com/beliefgym/beliefgym/api/store"
-	"github.com/beliefgym/beliefgym/envs/strictjson"
 )
 
-// solveBudget is how long a job goes on taking cases. It spares a sweep of small
-// problems a job for each.
-const solveBudget = time.Second
-
+// These spare a sweep of small problems a job, and a transaction, for each.
 const (
-	// briefSeconds is the most that the episodes of a short experiment take, which then waits behind no other's ranges.
-	briefSeconds = 0.5
-	// A case of any experiment is brief too, at this share: about what it costs to give its episodes a job.
-	briefCaseShare = 0.02
+	solveBudget  = time.Second           // for which a job goes on taking cases
+	commitPeriod = 50 * time.Millisecond // for which it collects finished cases before it stores them
 )
 
 // start solves some cases, and leaves the rest to the next start job. That chain never waits
@@ -69,93 +61,44 @@ func solveJobs(id string, from, to, managed int) (jobs []river.InsertManyParams)
 
 // solveSome solves cases until a position or the end of its budget, and returns the next.
 func (q *Queue) solveSome(ctx context.Context, id store.CaseID, end int) (next int, err error) {
-	for began := time.Now(); err == nil && id.Position < end && time.Since(began) < solveBudget; id.Position++ {
-		err = q.solveAlone(ctx, id)
+	unlock, err := q.lockSolving(ctx, id.Experiment)
+	if err != nil {
+		return id.Position, err
 	}
-	return id.Position, err
+	defer unlock()
+	var unsaved []*solvedCase
+	var committed time.Time
+	for began := time.Now(); id.Position < end && time.Since(began) < solveBudget; id.Position++ {
+		solved, err := q.solveCase(ctx, id)
+		if err != nil {
+			return id.Position, err
+		} else if solved == nil {
+			continue
+		}
+		unsaved = append(unsaved, solved)
+		if solved.whole == nil || time.Since(committed) > commitPeriod {
+			if err := q.saveSolved(ctx, id.Experiment, unsaved); err != nil {
+				return id.Position, err
+			}
+			unsaved, committed = nil, time.Now()
+		}
+	}
+	return id.Position, q.saveSolved(ctx, id.Experiment, unsaved)
 }
 
-// solveAlone lets a process solve one case of an experiment at a time. Two would halve the
+// lockSolving lets a process solve one case of an experiment at a time. Two would halve the
 // work that each gets done within its time-out.
-func (q *Queue) solveAlone(ctx context.Context, id store.CaseID) error {
-	solved := make(chan struct{})
+func (q *Queue) lockSolving(ctx context.Context, experiment string) (unlock func(), err error) {
+	unlocked := make(chan struct{})
 	for {
-		other, taken := q.solving.LoadOrStore(id.Experiment, solved)
+		other, taken := q.solving.LoadOrStore(experiment, unlocked)
 		if !taken {
-			break
+			return func() { q.solving.Delete(experiment); close(unlocked) }, nil
 		}
 		select {
 		case <-other.(chan struct{}):
 		case <-ctx.Done():
-			return ctx.Err()
+			return nil, ctx.Err()
 		}
 	}
-	defer close(solved)
-	defer q.solving.Delete(id.Experiment)
-	return q.solveCase(ctx, id)
-}
-
-// solveCase plans for a case and stores the policies, which all its episodes then use.
-func (q *Queue) solveCase(ctx context.Context, id store.CaseID) error {
-	state, err := q.store.Case(ctx, id)
-	if err != nil || state.PreparedHash != "" {
-		return err
-	}
-	var c experiment.Case
-	if err := strictjson.Trusted(state.Spec, &c); err != nil {
-		return err
-	}
-	prepared, err := q.engine(id.Experiment, q.config.Cores).Prepare(ctx, c)
-	if err != nil {
-		return fmt.Errorf("%s: %w", c.Label, err)
-	}
-	data, err := prepared.MarshalBinary()
-	if err != nil {
-		return err
-	}
-	file := store.NewContent(data)
-	whole, err := q.playIfBrief(ctx, id, prepared)
-	if err != nil {
-		return err
-	}
-	if whole == nil {
-		_, _ = q.prepared.get(file.Hash, func() (*experiment.Prepared, error) { return prepared, nil }) // spares its first range a load
-	}
-
-	return q.advance(ctx, id.Experiment, func(tx *store.Tx, e *store.Experiment) error {
-		state, err := tx.Case(id)
-		if err != nil || state.PreparedHash != "" { // of two solves, only the first counts
-			return err
-		}
-		if err := tx.KeepForExperiment(e.ID, file); err != nil {
-			return err
-		}
-		state.Spec, state.PreparedHash = nil, file.Hash
-		state.Episodes, state.EpisodeSeconds = prepared.Episodes, prepared.EpisodeSeconds
-		e.Progress.CasesSolved++
-		e.Progress.Episodes += prepared.Episodes - c.Episodes
-		if whole != nil {
-			state.EpisodesQueued = state.Episodes
-			return saveRange(ctx, tx, e, state, *whole)
-		}
-		if err := tx.SaveCase(state); err != nil {
-			return err
-		}
-		return q.fillWindow(tx, e)
-	})
-}
-
-// playIfBrief plays all the episodes of a case that would take less time than
-// queueing them, or whose whole experiment is short. It returns nil for any other.
-func (q *Queue) playIfBrief(ctx context.Context, id store.CaseID, prepared *experiment.Prepared) (*rangeResult, error) {
-	seconds, cores := float64(prepared.Episodes)*prepared.EpisodeSeconds, 1
-	if seconds > briefCaseShare*q.briefSeconds {
-		e, err := q.store.Experiment(ctx, id.Experiment)
-		if err != nil || seconds*float64(e.Progress.Cases) > q.briefSeconds {
-			return nil, err
-		}
-		cores = q.config.Cores
-	}
-	outcome, err := q.playRange(ctx, prepared, store.Range{CaseID: id, To: prepared.Episodes}, cores)
-	return &outcome, err
 }
