@@ -8,7 +8,7 @@ from playing import CORRIDOR, LEFT, RIGHT, play_episode
 
 import beliefgym
 
-TIGER_VALUE = 19.37137  # the endless optimum at discount 0.95
+TIGER_VALUE = 19.37137  # the infinite-horizon optimum at discount 0.95
 TIGER = {
     "transitions": np.stack([np.eye(2), np.full((2, 2), 0.5), np.full((2, 2), 0.5)], axis=1),
     "rewards": np.array([[-1, -100, 10], [-1, 10, -100]]),

@@ -53,6 +53,8 @@ def test_a_step_counter_gives_the_horizon_too(hosted, lab, name):
     env = lab.make(name)
     env.reset()
     assert [env.step(0)[2:4] for _ in range(4)] == [(False, False)] * 3 + [(False, True)]
+    with pytest.raises(ValueError, match="only the first 4 steps"):
+        lab.solve(name, horizon=5)
 
 
 def test_a_longer_horizon_is_solved_past_the_time_limit(hosted, lab, name):
@@ -201,6 +203,7 @@ def test_snapshots_hold_every_kind_of_state(hosted, reset, add, count):
         (lambda env: setattr(env, "rng", np.random.default_rng(env.given)), lambda env: env.rng.integers(2)),
         (None, lambda env: env.own.integers(2)),
         (None, lambda env: env.action_space.sample()),
+        (lambda env: env.action_space.seed(env.given), lambda env: env.action_space.sample()),
     ],
 )
 def test_a_generator_is_scripted_wherever_it_is_kept(hosted, reset, draw, seeds):
@@ -209,13 +212,17 @@ def test_a_generator_is_scripted_wherever_it_is_kept(hosted, reset, draw, seeds)
     assert hosted(env, seeds=seeds, horizon=1)[2] == 0.5
 
 
-def test_a_generator_that_each_reset_seeds_alike_is_not_random(hosted):
-    def reset(env):
-        env.rng = np.random.default_rng(5)
-
-    env = Sketch(lambda env, action: (0, env.rng.integers(100), True, False), reset)
-    assert hosted(env)[2] == np.random.default_rng(5).integers(100)
-    assert hosted(env, seeds=[4, 5])[2] == np.random.default_rng(5).integers(100)
+@pytest.mark.parametrize("seeds", [None, [4, 5]])
+@pytest.mark.parametrize(
+    ("reset", "draw"),
+    [
+        (lambda env: setattr(env, "rng", np.random.default_rng(5)), lambda env: env.rng.integers(100)),
+        (lambda env: env.die.seed(5), lambda env: env.die.sample()),
+    ],
+)
+def test_a_generator_that_each_reset_seeds_alike_is_not_random(hosted, reset, draw, seeds):
+    env = Sketch(lambda env, action: (0, draw(env), True, False), reset, die=spaces.Discrete(100))
+    assert hosted(env, seeds=seeds)[2] == np.random.default_rng(5).integers(100)
 
 
 @pytest.mark.parametrize("draw", [lambda env: env.np_random.random(), lambda env: np.random.rand()])

@@ -75,3 +75,10 @@ def test_a_model_is_an_agent(lab):
     assert exact == lab.evaluate("frozen-lake", model.predict(np.arange(16), deterministic=True)[0])["mean"]
     lower, upper = lab.evaluate("frozen-lake", model, episodes=200)["ci95"]
     assert lower <= exact <= upper
+
+
+def test_a_model_that_was_trained_on_beliefs_must_say_so(lab):
+    model = sb3.PPO("MlpPolicy", remote.make_vec_env("tiger", observe="belief"), seed=0)
+    with pytest.raises(ValueError, match="observe='belief'"):
+        lab.compare("tiger", [model], horizon=2, episodes=2)  # two observations have the shape of one belief
+    assert lab.evaluate("tiger", beliefgym.Agent(model, "belief"), horizon=2, episodes=2)["episodes"] == 2

@@ -122,6 +122,10 @@ def test_draws_are_numpys(draw):
         (lambda rng: rng.binomial(30, 0.4), stats.binom(30, 0.4).pmf),
         (lambda rng: rng.poisson(3), stats.poisson(3).pmf),
         (lambda rng: rng.geometric(0.2), stats.geom(0.2).pmf),
+        (
+            lambda rng: int(rng.choice([1, 1, 0], 2, replace=False, p=[0.7, 0.1, 0.2]).min()),
+            stats.bernoulli(0.7 * 0.1 / 0.3 + 0.1 * 0.7 / 0.9).pmf,
+        ),
         (lambda rng: int(rng.normal(1, 2) < 0), stats.bernoulli(stats.norm(1, 2).cdf(0)).pmf),
     ],
 )

@@ -223,6 +223,6 @@ def test_a_limit_in_a_users_own_registration(monkeypatch, entry_point):
     assert length(gymnasium.make("Corridor-v0", 130)) == 130
 
 
-def test_an_endless_problem_has_no_limit_in_its_spec():
+def test_an_infinite_horizon_problem_has_no_limit_in_its_spec():
     spec = gymnasium.make("beliefgym/tiger-v0").spec
     assert (spec.max_episode_steps, spec.make().unwrapped.instance["horizon"]) == (None, None)

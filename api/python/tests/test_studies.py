@@ -32,6 +32,8 @@ def test_the_runs_of_a_batch_go_on_through_crashes(start_server):
     compared = lab.compare_runs("g", table=True)
     assert [row["cumulative_regret"] for row in compared["table"]] == [0, 0, 0, 198, 396, 594]
     assert (compared["groups"][0]["runs"], compared["groups"][0]["cumulative_regret"]) == (2, 297)
+    lab.delete_group("g")
+    assert lab.runs() == []
 
 
 def test_the_manuals_scorecard(lab, tmp_path):

@@ -71,12 +71,12 @@ def _token_from_environment(url: str) -> str:
         named, password = split_password(os.environ.get("BELIEFGYM_URL", ""))
         if password and Address(named, password).url == url:
             return password
-    return os.environ.get(token_variable(url)) or os.environ.get("BELIEFGYM_TOKEN", "")
+    return os.environ.get(server_variable("TOKEN", url)) or os.environ.get("BELIEFGYM_TOKEN", "")
 
 
-def token_variable(url: str) -> str:
-    """The variable in which a private server's token reaches the children of the process that started it."""
-    return "BELIEFGYM_TOKEN_" + url.encode().hex().upper()
+def server_variable(kind: str, url: str) -> str:
+    """The variable in which child processes inherit a private server's TOKEN or FLAGS."""
+    return f"BELIEFGYM_{kind}_{url.encode().hex().upper()}"
 
 
 def segment(name: str) -> str:

@@ -1,6 +1,7 @@
 """An agent of your own, as `Client.compare` and `Client.evaluate` take it."""
 
 import inspect
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -52,6 +53,7 @@ class Agent:
         explores = not deterministic and hasattr(function, "exploration_rate")
         self.model_draws = self.is_model and not deterministic and not explores
         self.function = function
+        self._trained_on = getattr(function, "observation_space", None) if self.is_model else None
         if self.is_model:
             self.function = _exploring(function) if explores else _predicting(function, deterministic)
         self.extras = [name for name in _parameters(self.function)[1:] if name in EXTRAS]
@@ -61,7 +63,21 @@ class Agent:
 
     def __call__(self, observations: Any, **extras: Callable[[], Any]) -> NDArray[Any]:
         """Works out only those extras that the function takes."""
+        self._check_size(observations)
         return np.asarray(self.function(observations, **{name: extras[name]() for name in self.extras}))
+
+    def _check_size(self, observations: Any) -> None:
+        """Compares sizes and not shapes, since Stable-Baselines3 reorders an image's axes."""
+        shape = getattr(self._trained_on, "shape", None)
+        if (
+            shape is not None
+            and isinstance(observations, np.ndarray)
+            and observations[0].size != math.prod(shape)
+        ):
+            raise ValueError(
+                f"{self.label} was trained on {self._trained_on}, but observe={self.observe!r} gives it the shape"
+                f" {observations.shape[1:]}. Say what it was trained on, as in beliefgym.Agent(model, observe='belief')"
+            )
 
 
 def is_function(policy: Any) -> bool:

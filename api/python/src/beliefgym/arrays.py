@@ -9,7 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from beliefgym.server import Json
+from beliefgym.encoding import Json
 
 STATE_FIRST, ACTION_FIRST = "state,action,next", "action,state,next"
 
@@ -93,52 +93,52 @@ def _is_list_of_matrices(array: Any) -> bool:
     return isinstance(array, list | tuple) and any(hasattr(item, "tocoo") for item in array)
 
 
-def from_arrays(transitions: Array, rewards: Array, observations: Array | None, axes: str) -> Json:
+def from_arrays(transitions: Array, reward_array: Array, observations: Array | None, axes: str) -> Json:
     """Only the outcomes that can happen are written."""
     if axes.replace(" ", "") not in (STATE_FIRST, ACTION_FIRST):
         raise ValueError(f'axes must be "{STATE_FIRST}" or "{ACTION_FIRST}", found {axes!r}')
     action_first = axes.replace(" ", "") == ACTION_FIRST
-    chances, pay = _Entries.of(transitions), _Entries.of(rewards)
-    if hasattr(transitions, "tocoo") and len(chances.shape) == 2:
-        chances, pay = _unstack(chances, pay, action_first)
-    states, actions = _sizes(chances.shape, action_first)
+    probs, rewards = _Entries.of(transitions), _Entries.of(reward_array)
+    if hasattr(transitions, "tocoo") and len(probs.shape) == 2:
+        probs, rewards = _unstack(probs, rewards, action_first)
+    states, actions = _sizes(probs.shape, action_first)
     model: Json = {"states": states, "actions": actions}
-    shapes = [(states,), (states, actions), chances.shape]
+    shapes = [(states,), (states, actions), probs.shape]
     sensor = None
     if observations is not None:
         sensor = _sensor(observations, states, actions)
         model["observations"] = sensor.shape[2]
         model["observe"] = _table([_readings(*row, sensor.shape[2]) for row in sensor.rows()], states)
-        shapes.append(chances.shape + sensor.shape[2:])
-    _check_rewards(pay, shapes)
+        shapes.append(probs.shape + sensor.shape[2:])
+    _check_rewards(rewards, shapes)
     if action_first:
-        chances, pay = chances.swapped(), pay.swapped() if len(pay.shape) > 2 else pay
-    chances = _offered(chances, pay)
-    chances.refuse(~np.isfinite(chances.values), "transitions by state, action and next state must be finite")
+        probs, rewards = probs.swapped(), rewards.swapped() if len(rewards.shape) > 2 else rewards
+    probs = _offered(probs, rewards)
+    probs.refuse(~np.isfinite(probs.values), "transitions by state, action and next state must be finite")
 
-    if len(pay.shape) < 3:
-        paid = pay.where(np.isfinite(pay.values)).at(np.arange(math.prod(pay.shape)))
-        model["rewards"] = paid.reshape(pay.shape)
-        rows = [_next_states(*row, states) for row in chances.rows()]
+    if len(rewards.shape) < 3:
+        paid = rewards.where(np.isfinite(rewards.values)).at(np.arange(math.prod(rewards.shape)))
+        model["rewards"] = paid.reshape(rewards.shape)
+        rows = [_next_states(*row, states) for row in probs.rows()]
     else:
-        rows = _outcomes(chances, pay, sensor)
+        rows = _outcomes(probs, rewards, sensor)
     return {**model, "transitions": _table(rows, actions)}
 
 
-def _unstack(chances: _Entries, pay: _Entries, action_first: bool) -> tuple[_Entries, _Entries]:
+def _unstack(probs: _Entries, rewards: _Entries, action_first: bool) -> tuple[_Entries, _Entries]:
     """Reads one matrix that has a row for each pair of a state and an action. So may the rewards."""
-    pairs, states = chances.shape
+    pairs, states = probs.shape
     if not states or pairs % states:
         raise ValueError(
             "one sparse matrix of transitions must have the shape (states * actions, states),"
-            f" found {chances.shape}"
+            f" found {probs.shape}"
         )
     leading = (pairs // states, states) if action_first else (states, pairs // states)
-    if pay.shape == chances.shape:
-        pay = pay.reshaped(*leading, states)
-    elif pay.shape == (pairs,):
-        pay = pay.reshaped(*leading).swapped() if action_first else pay.reshaped(*leading)
-    return chances.reshaped(*leading, states), pay
+    if rewards.shape == probs.shape:
+        rewards = rewards.reshaped(*leading, states)
+    elif rewards.shape == (pairs,):
+        rewards = rewards.reshaped(*leading).swapped() if action_first else rewards.reshaped(*leading)
+    return probs.reshaped(*leading, states), rewards
 
 
 def _sizes(shape: tuple[int, ...], action_first: bool) -> tuple[int, int]:
@@ -162,57 +162,63 @@ def _sensor(observations: Array, states: int, actions: int) -> _Entries:
     return sensor
 
 
-def _check_rewards(pay: _Entries, shapes: list[tuple[int, ...]]) -> None:
-    if pay.shape not in shapes:
-        raise ValueError(f"rewards must have the shape {' or '.join(map(str, shapes))}, found {pay.shape}")
-    pay.refuse(~(pay.values < math.inf), "rewards must be finite, or -inf for an action that is not offered")
+def _check_rewards(rewards: _Entries, shapes: list[tuple[int, ...]]) -> None:
+    if rewards.shape not in shapes:
+        raise ValueError(
+            f"rewards must have the shape {' or '.join(map(str, shapes))}, found {rewards.shape}"
+        )
+    rewards.refuse(
+        ~(rewards.values < math.inf), "rewards must be finite, or -inf for an action that is not offered"
+    )
     if len(shapes) == 4:
-        pay.refuse(np.isinf(pay.values), "a POMDP always offers every action, so rewards must be finite")
-    if len(pay.shape) < 2:
-        pay.refuse(np.isinf(pay.values), "rewards by state alone must be finite")
+        rewards.refuse(
+            np.isinf(rewards.values), "a POMDP always offers every action, so rewards must be finite"
+        )
+    if len(rewards.shape) < 2:
+        rewards.refuse(np.isinf(rewards.values), "rewards by state alone must be finite")
 
 
-def _offered(chances: _Entries, pay: _Entries) -> _Entries:
+def _offered(probs: _Entries, rewards: _Entries) -> _Entries:
     """Leaves out the actions whose reward is -inf."""
-    if np.isfinite(pay.values).all():
-        return chances
-    _, actions, states = chances.shape
-    pairs = chances.index // states
-    barred = np.isinf(pay.at(pairs if len(pay.shape) == 2 else chances.index))
+    if np.isfinite(rewards.values).all():
+        return probs
+    _, actions, states = probs.shape
+    pairs = probs.index // states
+    barred = np.isinf(rewards.at(pairs if len(rewards.shape) == 2 else probs.index))
     if len(mixed := np.intersect1d(pairs[barred], pairs[~barred])):
         state, action = divmod(int(mixed[0]), actions)
         raise ValueError(
             f"action {action} of state {state} pays -inf for only some of its outcomes:"
             " -inf marks an action that is not offered"
         )
-    return chances.where(~barred)
+    return probs.where(~barred)
 
 
-def _next_states(places: Indices, chances: Numbers, states: int) -> Any:
+def _next_states(places: Indices, probs: Numbers, states: int) -> Any:
     """The shorter form of a distribution over next states: all of it, or its possible outcomes."""
     if 2 * len(places) > states:
-        return np.bincount(places, chances, states)
-    return list(zip(chances.tolist(), places.tolist(), strict=True))
+        return np.bincount(places, probs, states)
+    return list(zip(probs.tolist(), places.tolist(), strict=True))
 
 
-def _readings(places: Indices, chances: Numbers, observations: int) -> Any:
+def _readings(places: Indices, probs: Numbers, observations: int) -> Any:
     """The shorter form of a distribution over observations."""
     if 2 * len(places) > observations:
-        return np.bincount(places, chances, observations)
-    return dict(zip(places.tolist(), chances.tolist(), strict=True))
+        return np.bincount(places, probs, observations)
+    return dict(zip(places.tolist(), probs.tolist(), strict=True))
 
 
-def _outcomes(chances: _Entries, pay: _Entries, sensor: _Entries | None) -> list[Any]:
+def _outcomes(probs: _Entries, rewards: _Entries, sensor: _Entries | None) -> list[Any]:
     """The rows of a model whose rewards depend on the next state, and perhaps on the observation."""
-    states, actions, _ = chances.shape
-    outcomes = zip(chances.index.tolist(), chances.values.tolist(), strict=True)
+    states, actions, _ = probs.shape
+    outcomes = zip(probs.index.tolist(), probs.values.tolist(), strict=True)
     rows: list[list[Any]] = [[] for _ in range(states * actions)]
-    if sensor is None or len(pay.shape) == 3:
-        for (index, chance), reward in zip(outcomes, pay.at(chances.index).tolist(), strict=True):
+    if sensor is None or len(rewards.shape) == 3:
+        for (index, chance), reward in zip(outcomes, rewards.at(probs.index).tolist(), strict=True):
             rows[index // states].append((chance, index % states, reward))
         return rows
     readings = list(sensor.rows())
-    paid = pay.at(np.add.outer(chances.index * pay.shape[3], np.arange(pay.shape[3])))
+    paid = rewards.at(np.add.outer(probs.index * rewards.shape[3], np.arange(rewards.shape[3])))
     for (index, chance), by_observation in zip(outcomes, paid, strict=True):
         observe = [
             {"observation": seen, "prob": prob, "reward": by_observation[seen]}

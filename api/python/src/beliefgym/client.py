@@ -1,7 +1,7 @@
 """Everything but stepping: models, planning, experiments and runs."""
 
-import codecs
 import io
+import json
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from beliefgym.address import segment
 from beliefgym.agent import Agent, as_agent, is_function
 from beliefgym.arrays import STATE_FIRST, Array, from_arrays
+from beliefgym.encoding import Json, decode, encode, given
 from beliefgym.env import RemoteEnv
 from beliefgym.experiment import Experiment
 from beliefgym.exported import ExportedModel
@@ -22,7 +23,7 @@ from beliefgym.options import call, naming_unknown, problem_request, route_field
 from beliefgym.private import OnDemand
 from beliefgym.recording import with_recordings
 from beliefgym.registration import make, make_vec
-from beliefgym.server import DEFAULT_PATIENCE, Json, Server, decode, encode, given
+from beliefgym.server import DEFAULT_PATIENCE, Server
 from beliefgym.vector import RemoteVectorEnv
 from beliefgym.windows import tabulate
 
@@ -97,6 +98,9 @@ class Client:
     def export(self, env: str, format: str = "json", **options: Any) -> str:
         """An environment as the text of a model file: "json" or "pomdp"."""
         return self._about("export-env", env, "/model", {**options, "format": format}).decode()
+
+    def _model(self, env: str, options: Json) -> ExportedModel:
+        return ExportedModel(decode(self._about("export-env", env, "/model", {**options, "format": "json"})))
 
     def _about(self, operation: str, env: str, route: str, options: Json) -> bytes:
         def send(query: Json) -> bytes:
@@ -173,7 +177,7 @@ class Client:
 
         With `sparse`, the arrays of more than two axes are SciPy's `coo_array`s.
         """
-        return to_arrays(ExportedModel(decode(self.export(env, **options).encode())), sparse)
+        return to_arrays(self._model(env, options), sparse)
 
     def delete_env(self, name: str) -> None:
         """Deletes an upload. Its instances play on."""
@@ -206,7 +210,7 @@ class Client:
         """
         if window is not None:
             problem = {name: value for name, value in options.items() if name not in _EVALUATING}
-            policy = tabulate(ExportedModel(decode(self.export(env, **problem).encode())), policy, window)
+            policy = tabulate(self._model(env, problem), policy, window)
         elif is_function(policy):
             return self._evaluate_agent(env, as_agent(policy), options)
         return self._plan("evaluate", env, {"policy": _policy(policy), **options})
@@ -327,6 +331,10 @@ class Client:
     def delete_run(self, name: str) -> None:
         self._server.delete(f"/v1/runs/{segment(name)}")
 
+    def delete_group(self, name: str) -> None:
+        """Deletes every run of a group."""
+        self._server.delete(f"/v1/groups/{segment(name)}")
+
     def compare_runs(self, groups: str | Iterable[str], **options: Any) -> Json:
         """Cumulative regret, return and scores of groups of runs, with intervals over their seeds.
 
@@ -366,13 +374,10 @@ def _contents(file: File) -> bytes:
 
 def _policy(policy: Any) -> Any:
     """A policy file as its text, and any other policy as it is."""
-    return _text(_contents(policy)) if isinstance(policy, str | bytes | os.PathLike | io.IOBase) else policy
-
-
-def _text(file: bytes) -> str:
-    """Windows PowerShell saves text as UTF-16."""
-    wide = file.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return file.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+    if not isinstance(policy, str | bytes | os.PathLike | io.IOBase):
+        return policy
+    file = _contents(policy)
+    return file.decode(json.detect_encoding(file), errors="replace")
 
 
 def _steps(steps: Iterable[Step]) -> list[Json]:

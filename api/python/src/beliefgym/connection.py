@@ -4,12 +4,13 @@ import math
 import os
 import socket
 import weakref
-from contextlib import suppress
-from http.client import HTTPConnection, HTTPResponse
+from contextlib import closing, suppress
+from http.client import HTTPConnection, HTTPException, HTTPResponse
 
 from beliefgym.address import Address
-from beliefgym.errors import refusal
+from beliefgym.errors import ServerError, refusal
 
+FAILURES = (OSError, HTTPException, ServerError)  # what a request can end in
 _CONNECT_SECONDS = 10
 
 
@@ -80,6 +81,12 @@ class Connection:
             with open(os.devnull) as nothing:
                 os.dup2(nothing.fileno(), self._socket.fileno(), inheritable=False)
         self.close()
+
+
+def fetch_once(address: Address, method: str, path: str, timeout: float) -> bytes:
+    """One attempt at a request, on a connection of its own."""
+    with closing(Connection(address, timeout)) as connection:
+        return connection.fetch(method, path)
 
 
 _connections: "weakref.WeakSet[Connection]" = weakref.WeakSet()

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import Space, spaces
 from numpy.typing import ArrayLike, NDArray
 
-from beliefgym.server import Json
+from beliefgym.encoding import Json
 
 
 def describe_spaces(
@@ -35,6 +35,10 @@ def list_actions(space: Space[Any]) -> list[Any]:
     return list((offsets + described["start"]).astype(space.dtype).reshape(-1, *described["shape"]))
 
 
+def is_text(space: Space[Any]) -> bool:
+    return isinstance(space, spaces.Text) or np.dtype(space.dtype).kind == "U"
+
+
 def _describe_actions(space: Space[Any]) -> Json:
     if not isinstance(space, spaces.Discrete | spaces.MultiDiscrete):
         raise TypeError(f"actions must be Discrete or MultiDiscrete, found {space}")
@@ -48,7 +52,7 @@ def _with_values(space: Space[Any], values: Sequence[Any], place: str) -> Json:
         return {"type": "dict", "keys": list(space), "spaces": _parts(space.spaces.items(), values, place)}
     if isinstance(space, spaces.Tuple):
         return {"type": "tuple", "spaces": _parts(enumerate(space), values, place)}
-    if isinstance(space, spaces.Text) or (space.dtype is not None and space.dtype.kind == "U"):
+    if is_text(space):
         return _describe_text(space, values, place)
     described = _describe_array(space, place)
     rows, indices = _distinct(_pack(_as_member(space, value, place)) for value in values)

@@ -7,8 +7,8 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+from beliefgym.encoding import Json
 from beliefgym.remote import Remote, refuse_options
-from beliefgym.server import Json
 
 _pack_action = struct.Struct("<i").pack
 
@@ -20,7 +20,7 @@ class RemoteEnv(Remote, gymnasium.Env[Any, Any]):
 
     def __init__(self, env: str, **options: Any) -> None:
         self._create(env, options)
-        self.observation_space, self.action_space = self._instance.spaces()
+        self.observation_space, self.action_space = self._instance.reply.spaces()
 
     def reset(self, *, seed: int | None = None, options: Json | None = None) -> tuple[Any, Json]:
         if options:
@@ -28,7 +28,7 @@ class RemoteEnv(Remote, gymnasium.Env[Any, Any]):
         self._instance.reset(seed)
         if seed is not None:
             super().reset(seed=int(seed))  # the server draws, but wrappers use np_random
-        return self._instance.observation(0), self._instance.info(0)
+        return self._instance.reply.observation(0), self._instance.reply.info(0)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, Json]:
         """Takes an action, given by its name or as a member of the action space."""
@@ -41,22 +41,18 @@ class RemoteEnv(Remote, gymnasium.Env[Any, Any]):
             instance.step_json(action)
         else:
             instance.step_packed(packed)
-        columns, info = instance.columns, instance.info(0) if instance.info_names else {}
-        if instance.graded:
-            info.update(instance.grade(0))
+        reply, columns = instance.reply, instance.reply.columns
+        info = reply.info(0) if reply.info_names else {}
+        if reply.graded:
+            info.update(reply.grade(0))
         if instance.interrupted is not None:
             info["interrupted"] = True
-        return (
-            instance.observation(0),
-            columns["reward"].item(),
-            columns["terminated"].item(),
-            columns["truncated"].item(),
-            info,
-        )
+        terminated, truncated = columns["terminated"].item(), columns["truncated"].item()
+        return reply.observation(0), columns["reward"].item(), terminated, truncated, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Which actions are on offer now, as MaskablePPO asks for them."""
-        mask: NDArray[np.bool_] = self._instance.action_masks()[0]
+        mask: NDArray[np.bool_] = self._instance.reply.action_masks()[0]
         return mask
 
     def belief(self) -> NDArray[np.float64]:

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from beliefgym.address import segment
+from beliefgym.encoding import Json
 from beliefgym.errors import ExperimentFailed
-from beliefgym.server import Json, Server
+from beliefgym.server import Server
 
 
 class Experiment:

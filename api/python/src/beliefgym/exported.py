@@ -1,19 +1,24 @@
 """Reads the JSON that a server exports of a model."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from beliefgym.server import Json
+import numpy as np
+from numpy.typing import NDArray
 
+from beliefgym.encoding import Json
 
-class Outcome(NamedTuple):
-    prob: float
-    next: int
-    reward: float
-    terminated: bool
-    sensor: int  # 0 in an MDP
+OUTCOME = np.dtype(
+    {
+        "names": ["state", "action", "prob", "next", "reward", "terminated", "sensor"],
+        "formats": ["i8", "i8", "f8", "i8", "f8", "?", "i8"],
+    }
+)
 
 
 class Reading(NamedTuple):
+    """One of the observations that a sensor may give, with what it adds to the reward."""
+
     observation: int
     prob: float
     reward: float = 0.0
@@ -40,7 +45,7 @@ class Members:
 
 
 class ExportedModel:
-    """A model by index. A terminal state's utility is among the rewards."""
+    """A model by index. Its `outcomes` are sorted by state and action, and pay any terminal utility."""
 
     def __init__(self, document: Json) -> None:
         self.document = document
@@ -49,20 +54,34 @@ class ExportedModel:
         self.is_mdp = not self.observations.count
         self.start = self.states.distribution(document["start"])
         self.sensors = [self._readings(sensor) for sensor in document.get("sensors", ())]
-        firsts = self.states.table(document.get("first_observation", {}))
+        firsts = self._by_state("first_observation")
         self.first_readings = {state: self._readings(sensor) for state, sensor in firsts.items()}
 
-        self.outcomes: dict[tuple[int, int], list[Outcome]] = {}  # by the state and an action that it offers
-        self._utilities: dict[int, float] = {}
-        for state, terminal in self.states.table(document.get("terminal", {})).items():
-            utility, sensor = (terminal, 0) if self.is_mdp else (terminal["utility"], terminal["sensor"])
-            self._utilities[state] = utility
-            for action in range(self.actions.count):
-                self.outcomes[state, action] = [Outcome(1.0, state, utility, True, sensor)]
-        for state, row in self.states.table(document.get("transitions", {})).items():
-            for action, outcomes in self.actions.table(row).items():
-                if outcomes:
-                    self.outcomes[state, action] = [self._outcome(outcome) for outcome in outcomes]
+        moves, stays = (np.fromiter(listed, OUTCOME) for listed in (self._moves(), self._terminal_stays()))
+        utilities = np.zeros(self.states.count)
+        utilities[stays["state"]] = stays["reward"]
+        moves["reward"] += document.get("discount", 1) * utilities[moves["next"]]
+        outcomes = np.concatenate([moves[moves["prob"] > 0], stays])
+        rows = outcomes["state"] * self.actions.count + outcomes["action"]
+        self.outcomes = outcomes[np.argsort(rows, kind="stable")]
+        self._row_sizes = np.bincount(rows, minlength=self.states.count * self.actions.count)
+        self._row_starts = [0, *self._row_sizes.cumsum().tolist()]
+
+    def row(self, state: int, action: int) -> NDArray[np.void]:
+        """The outcomes of an action in a state."""
+        row = state * self.actions.count + action
+        return self.outcomes[self._row_starts[row] : self._row_starts[row + 1]]
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """For each state of an MDP, the actions that it advises, or else those that it offers."""
+        masks = self._row_sizes.reshape(self.states.count, self.actions.count) > 0
+        for state, advised in self._by_state("advice").items():
+            masks[state] = False
+            masks[state, list(map(self.actions.index, advised))] = True
+        return masks
+
+    def _by_state(self, key: str) -> dict[int, Any]:
+        return self.states.table(self.document.get(key, {}))
 
     def _readings(self, written: Any) -> list[Reading]:
         if isinstance(written, list):
@@ -71,15 +90,21 @@ class ExportedModel:
             ]
         return [Reading(*reading) for reading in self.observations.distribution(written).items()]
 
-    def _outcome(self, written: Any) -> Outcome:
-        fields = written if isinstance(written, dict) else dict(zip(Outcome._fields, written, strict=False))
-        state, reward = self.states.index(fields["next"]), fields["reward"]
-        if state in self._utilities:
-            reward += self.document["discount"] * self._utilities[state]
-        return Outcome(
-            fields["prob"], state, reward, fields.get("terminated", False), fields.get("sensor", 0)
-        )
+    def _moves(self) -> Iterator[tuple[Any, ...]]:
+        """A large model lists the fields of an outcome, and a small one names them. An MDP has no sensor."""
+        no_sensor = [0] if self.is_mdp else []
+        for state, row in self._by_state("transitions").items():
+            for action, outcomes in self.actions.table(row).items():
+                for outcome in outcomes:
+                    if isinstance(outcome, list):
+                        yield state, action, *outcome, *no_sensor
+                    else:
+                        move = outcome["prob"], self.states.index(outcome["next"]), outcome["reward"]
+                        yield state, action, *move, outcome.get("terminated", False), outcome.get("sensor", 0)
 
-    def readings(self, outcome: Outcome) -> list[Reading]:
-        """What an outcome may show, which in an MDP is its state."""
-        return [Reading(outcome.next, 1.0)] if self.is_mdp else self.sensors[outcome.sensor]
+    def _terminal_stays(self) -> Iterator[tuple[Any, ...]]:
+        """Any action in a terminal state pays its utility, and ends the episode."""
+        for state, terminal in self._by_state("terminal").items():
+            utility, sensor = (terminal, 0) if self.is_mdp else (terminal["utility"], terminal["sensor"])
+            for action in range(self.actions.count):
+                yield state, action, 1.0, state, utility, True, sensor

@@ -2,137 +2,161 @@
 
 import math
 from collections import defaultdict
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from beliefgym.exported import ExportedModel, Outcome, Reading
-from beliefgym.server import Json, given
+from beliefgym.encoding import Json, given
+from beliefgym.exported import OUTCOME, ExportedModel, Reading
 
 _LARGEST_DENSE = 1 << 27  # numbers, which take 1 GiB
 _BLANK = [Reading(0, 1.0)]  # what is shown in an MDP, where nothing can be, and after the end
 
-Place = tuple[int, ...]
-Entries = dict[Place, float]
+# An event is a place on these axes, with P(next | state, action), P(observation | all three), and the reward.
+_AXES = ["state", "action", "next", "observation"]
+_EVENT = np.dtype({"names": [*_AXES, "prob", "likelihood", "reward"], "formats": ["i8"] * 4 + ["f8"] * 3})
+_READING = np.dtype([("sensor", "i8"), ("observation", "i8"), ("prob", "f8"), ("reward", "f8")])
 
-
-class _Arrival(NamedTuple):
-    """All the outcomes of an action that reach one state. The readings hold the whole reward."""
-
-    prob: float
-    readings: list[Reading]
-
-
-Arrivals = dict[Place, _Arrival]  # by state, action and next state
+Records = NDArray[np.void]
+Indices = NDArray[np.intp]
 
 
 def to_arrays(model: ExportedModel, sparse: bool) -> Json:
     """Arrays hold no endings, and no observation that depends on the state before. Added states do."""
     labels = list(model.states.names or map(str, range(model.states.count)))
-    arrivals = _with_copies(_arrivals(model, labels), labels)
-    states, actions = len(labels), model.actions.count
-    shape = (states, actions, states, model.observations.count)
-    axes, rewards = _rewards(arrivals)
+    events = _merged(_events(model, labels))
+    if not model.is_mdp:
+        events = _with_copies(events, labels)
+    states, actions, observations = len(labels), model.actions.count, model.observations.count
+    sizes = dict(zip(_AXES, (states, actions, states, observations), strict=True))
+
+    def array(axes: list[str], field: str, events: Records = events) -> Any:
+        entries = events[_groups(events, axes)[0]]
+        places, shape = tuple(entries[axis] for axis in axes), tuple(sizes[axis] for axis in axes)
+        return _array(entries[field], places, shape, sparse and len(axes) > 2)
+
     arrays = {
-        "transitions": _array(
-            {place: arrival.prob for place, arrival in arrivals.items()}, shape[:3], sparse
-        ),
-        "rewards": _array(rewards, shape[:axes], sparse and axes > 2),
-        "start": _array({(state,): prob for state, prob in model.start.items()}, shape[:1], sparse=False),
+        "transitions": array(_AXES[:3], "prob"),
+        "rewards": array(_reward_axes(events), "reward"),
+        "start": np.bincount(list(model.start), list(model.start.values()), states),
         "states": labels if model.states.names and len(set(labels)) == states else None,
         "actions": model.actions.names,
         **{key: model.document.get(key) for key in ("discount", "horizon", "longest_horizon")},
     }
     if not model.is_mdp:
-        sensors = dict.fromkeys(np.ndindex(actions, states), _BLANK)
-        sensors.update((place[1:], arrival.readings) for place, arrival in arrivals.items())
-        arrays["observations"] = _array(_chances(sensors), (actions, states, shape[3]), sparse)
+        blanks = _unreached(events, actions, states)
+        arrays["observations"] = array(_AXES[1:], "likelihood", np.concatenate([events, blanks]))
     if model.first_readings:
-        firsts = _chances({(state,): model.first_readings.get(state, _BLANK) for state in range(states)})
-        arrays["first_observation"] = _array(firsts, (states, shape[3]), sparse=False)
+        firsts = _readings([model.first_readings.get(state, _BLANK) for state in range(states)])
+        places = firsts["sensor"], firsts["observation"]
+        arrays["first_observation"] = _array(firsts["prob"], places, (states, observations), sparse=False)
     return given(arrays)
 
 
-def _arrivals(model: ExportedModel, labels: list[str]) -> Arrivals:
+def _events(model: ExportedModel, labels: list[str]) -> Records:
     """An outcome that terminates leads to an absorbing state, which is added to the labels if need be."""
-    moving = {
-        state
-        for (state, _), listed in model.outcomes.items()
-        if any(o.next != state or any(o.reward + r.reward for r in model.readings(o)) for o in listed)
-    }
-    end = len(labels)
-    grouped: dict[Place, list[Outcome]] = defaultdict(list)
-    for row, listed in model.outcomes.items():
-        for outcome in listed:
-            grouped[(*row, end if outcome.terminated and outcome.next in moving else outcome.next)].append(
-                outcome
-            )
-    arrivals = {place: _merged(model, listed, place[2] == end) for place, listed in grouped.items()}
-    if any(place[2] == end for place in arrivals):
+    readings = _readings([*model.sensors, _BLANK])
+    outcomes, end = model.outcomes.copy(), len(labels)
+    sensor_pays = np.isin(outcomes["sensor"], readings["sensor"][readings["reward"] != 0])
+    active = (outcomes["next"] != outcomes["state"]) | (outcomes["reward"] != 0) | sensor_pays
+    ending = outcomes["terminated"] & np.isin(outcomes["next"], outcomes["state"][active])
+    if ending.any():
         labels.append("(end)")
-        arrivals |= {(end, action, end): _Arrival(1.0, _BLANK) for action in range(model.actions.count)}
-    return arrivals
+        outcomes["next"][ending] = end
+        stays = [(end, action, 1, end, 0, True, len(model.sensors)) for action in range(model.actions.count)]
+        outcomes = np.concatenate([outcomes, np.array(stays, OUTCOME)])
+
+    _, groups = _groups(outcomes, _AXES[:3])
+    totals = np.bincount(groups, outcomes["prob"])[groups]
+    by_outcome, by_reading = _join(outcomes["sensor"], readings["sensor"])
+    outcomes, readings = outcomes[by_outcome], readings[by_reading]
+    events = np.empty(len(outcomes), _EVENT)
+    events[_AXES[:3]] = outcomes[_AXES[:3]]
+    events["observation"] = np.where(outcomes["next"] == end, 0, readings["observation"])
+    events["prob"] = totals[by_outcome]
+    events["likelihood"] = outcomes["prob"] / events["prob"] * readings["prob"]
+    events["reward"] = outcomes["reward"] + readings["reward"]
+    return events
 
 
-def _merged(model: ExportedModel, outcomes: list[Outcome], blank: bool) -> _Arrival:
-    """Outcomes that differ only in their rewards get the mean."""
-    total, merged = sum(outcome.prob for outcome in outcomes), dict[int, Reading]()
-    for outcome in outcomes:
-        for r in model.readings(outcome):
-            shown = 0 if blank or model.is_mdp else r.observation
-            prob, reward = outcome.prob / total * r.prob, outcome.reward + r.reward
-            if earlier := merged.get(shown):
-                prob += earlier.prob
-                reward += earlier.prob / prob * (earlier.reward - reward)
-            merged[shown] = Reading(shown, prob, reward)
-    return _Arrival(total, sorted(merged.values()))
+def _merged(events: Records) -> Records:
+    """Sorts them by their places. Those that differ only in their rewards get the mean."""
+    firsts, groups = _groups(events, _AXES)
+    merged = events[firsts]
+    merged["likelihood"] = np.bincount(groups, events["likelihood"])
+    deviations = events["reward"] - merged["reward"][groups]  # so that equal rewards stay exact
+    merged["reward"] += np.bincount(groups, events["likelihood"] * deviations) / merged["likelihood"]
+    return merged
 
 
-def _with_copies(arrivals: Arrivals, labels: list[str]) -> Arrivals:
+def _with_copies(events: Records, labels: list[str]) -> Records:
     """Gives a state a copy for each further sensor with which one action reaches it, and labels those."""
-    sensors: dict[Place, dict[Any, int]] = defaultdict(dict)  # by action and next state
-    copies: dict[int, list[int]] = defaultdict(list)
-    redirected = {}
-    for (state, action, reached), arrival in arrivals.items():
-        known = sensors[action, reached]
-        nth = known.setdefault(
-            tuple((r.observation, round(r.prob, 14)) for r in arrival.readings), len(known)
-        )
-        if nth > len(copies[reached]):
-            copies[reached].append(len(labels))
-            labels.append(f"{labels[reached]} (copy {nth})")
-        redirected[state, action, copies[reached][nth - 1] if nth else reached] = arrival
-    return {
-        (copy, *place[1:]): a for place, a in redirected.items() for copy in (place[0], *copies[place[0]])
-    }
+    firsts, groups = _groups(events, _AXES[:3])
+    sensors = np.split(np.column_stack([events["observation"], events["likelihood"].round(14)]), firsts[1:])
+    known: dict[tuple[int, int], dict[bytes, int]] = defaultdict(dict)  # by action and next state
+    versions = [[state] for state in range(len(labels))]  # each state, and then its copies
+    originals, reached = list(range(len(labels))), []
+    for (action, state), sensor in zip(events[firsts][["action", "next"]].tolist(), sensors, strict=True):
+        nth = known[action, state].setdefault(sensor.tobytes(), len(known[action, state]))
+        if nth == len(versions[state]):
+            versions[state].append(len(labels))
+            originals.append(state)
+            labels.append(f"{labels[state]} (copy {nth})")
+        reached.append(versions[state][nth])
+    states, copied = _join(np.array(originals), events["state"])
+    events = events[copied]
+    events["state"], events["next"] = states, np.array(reached)[groups[copied]]
+    return events
 
 
-def _rewards(arrivals: Arrivals) -> tuple[int, Entries]:
-    """The fewest axes that hold them."""
-    finest = {(*place, r.observation): r.reward for place, a in arrivals.items() for r in a.readings}
-    for axes in (2, 3):
-        coarse = {place[:axes]: reward for place, reward in finest.items()}
-        if all(math.isclose(coarse[place[:axes]], reward, rel_tol=1e-14) for place, reward in finest.items()):
-            return axes, coarse
-    return 4, finest
+def _unreached(events: Records, actions: int, states: int) -> Records:
+    """A blank observation for each action and each state to which it never leads."""
+    unreached = np.ones((actions, states), np.bool_)
+    unreached[events["action"], events["next"]] = False
+    blanks = np.zeros(unreached.sum(), _EVENT)
+    (blanks["action"], blanks["next"]), blanks["likelihood"] = unreached.nonzero(), 1
+    return blanks
 
 
-def _chances(sensors: dict[Place, list[Reading]]) -> Entries:
-    chances: Entries = defaultdict(float)
-    for place, readings in sensors.items():
-        for reading in readings:
-            chances[(*place, reading.observation)] += reading.prob
-    return chances
+def _reward_axes(events: Records) -> list[str]:
+    """The fewest that hold the rewards."""
+    for axes in (_AXES[:2], _AXES[:3]):
+        firsts, groups = _groups(events, axes)
+        if np.allclose(events["reward"], events["reward"][firsts][groups], rtol=1e-14, atol=0):
+            return axes
+    return _AXES
 
 
-def _array(entries: Entries, shape: Place, sparse: bool) -> Any:
-    places, values = tuple(np.array(list(entries)).T), np.array(list(entries.values()), np.float64)
+def _readings(sensors: Sequence[list[Reading]]) -> Records:
+    return np.array(
+        [(index, *reading) for index, sensor in enumerate(sensors) for reading in sensor], _READING
+    )
+
+
+def _groups(records: Records, axes: list[str]) -> tuple[Indices, Indices]:
+    """Groups records by their place on some axes. Returns the first of each group, and the group of each."""
+    columns = [records[axis] for axis in axes]
+    places = np.ravel_multi_index(columns, [column.max() + 1 for column in columns])
+    return np.unique(places, return_index=True, return_inverse=True)[1:]
+
+
+def _join(left: NDArray[Any], right: NDArray[Any]) -> tuple[Indices, Indices]:
+    """All the pairs of positions at which two arrays are equal. The right one is sorted."""
+    ends = np.searchsorted(right, left, "right")
+    counts = ends - np.searchsorted(right, left, "left")
+    lefts = np.repeat(np.arange(len(left)), counts)
+    return lefts, np.arange(len(lefts)) + (ends - counts.cumsum())[lefts]
+
+
+def _array(values: NDArray[Any], places: tuple[Indices, ...], shape: tuple[int, ...], sparse: bool) -> Any:
     if sparse:
         from scipy.sparse import coo_array  # which only this needs
 
-        return coo_array((values, places), shape)
+        return coo_array((values.copy(), places), shape)
     if math.prod(shape) > _LARGEST_DENSE:
         raise ValueError(f"a dense array of the shape {shape} would take more than 1 GiB: give sparse=True")
     array = np.zeros(shape)
-    array[places] = values
+    np.add.at(array, places, values)
     return array

@@ -8,16 +8,16 @@ that has closed.
 import atexit
 import os
 import threading
-from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Protocol
 from weakref import WeakValueDictionary
 
 from beliefgym.address import Address
-from beliefgym.connection import Connection
+from beliefgym.connection import FAILURES, fetch_once
+from beliefgym.encoding import Json, decode
 from beliefgym.errors import ServerError
 from beliefgym.handle import delete, path_of
-from beliefgym.server import FAILURES, Json, Server, decode
+from beliefgym.server import Server
 
 
 class Forkable(Protocol):
@@ -79,8 +79,7 @@ def _before() -> None:
             fork.clones[instance] = unreachable[address.url]
             continue
         try:  # once, as most forks never use an environment, and should not wait for its server
-            with closing(Connection(address, instance.server.reply_timeout)) as connection:
-                view = decode(connection.fetch("POST", f"{path}/clone"))
+            view = decode(fetch_once(address, "POST", f"{path}/clone", instance.server.reply_timeout))
         except ServerError as refusal:
             fork.clones[instance] = str(refusal)
         except FAILURES as failure:

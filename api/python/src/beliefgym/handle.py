@@ -2,12 +2,12 @@
 
 import os
 import weakref
-from contextlib import closing, suppress
+from contextlib import suppress
 
 from beliefgym.address import Address
-from beliefgym.connection import Connection
-from beliefgym.server import FAILURES, Json
-from beliefgym.stepping import request_template
+from beliefgym.connection import FAILURES, fetch_once
+from beliefgym.encoding import Json
+from beliefgym.stepping import ROUTES, request_template
 
 _DELETE_SECONDS = 2
 
@@ -18,9 +18,7 @@ class Handle:
     def __init__(self, address: Address, view: Json) -> None:
         self.view, self.path = view, path_of(view)
         self.delete = weakref.finalize(self, _delete_if_owner, address, self.path, os.getpid())
-        self.reset = request_template(address, f"{self.path}/reset", "Accept")
-        self.json_step = request_template(address, f"{self.path}/step", "Accept")
-        self.packed_step = request_template(address, f"{self.path}/step", "Content-Type")
+        self.templates = {route: request_template(address, self.path, route) for route in ROUTES}
 
 
 def path_of(view: Json) -> str:
@@ -29,8 +27,8 @@ def path_of(view: Json) -> str:
 
 def delete(address: Address, path: str) -> None:
     """Tries once: what it misses expires."""
-    with suppress(*FAILURES), closing(Connection(address, _DELETE_SECONDS)) as connection:
-        connection.fetch("DELETE", path)
+    with suppress(*FAILURES):
+        fetch_once(address, "DELETE", path, _DELETE_SECONDS)
 
 
 def _delete_if_owner(address: Address, path: str, owner: int) -> None:

@@ -1,15 +1,11 @@
 """The episodes that a crash of the server has cut off."""
 
 import warnings
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from beliefgym.server import Json
-
-Flags = NDArray[np.bool_]
-Columns = dict[str, NDArray[Any]]
+from beliefgym.encoding import Json
+from beliefgym.reply import Columns, Flags
 
 _FINAL_COLUMNS = {
     "observation": "final_obs",

@@ -10,8 +10,9 @@ from difflib import get_close_matches
 from typing import Any, TypeVar
 
 from beliefgym.address import segment
+from beliefgym.encoding import Json, given
 from beliefgym.errors import InvalidRequest, ServerError
-from beliefgym.server import Json, Server, given
+from beliefgym.server import Server
 
 _Reply = TypeVar("_Reply")
 

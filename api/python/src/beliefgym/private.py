@@ -9,14 +9,13 @@ import sys
 import tempfile
 import threading
 import weakref
-from contextlib import closing, suppress
-from http.client import HTTPException
+from contextlib import suppress
 from typing import Any
 
-from beliefgym.address import DEFAULT_URL, Address, token_variable
+from beliefgym.address import DEFAULT_URL, Address, server_variable
 from beliefgym.command import find_command
-from beliefgym.connection import Connection
-from beliefgym.errors import ServerError, ServerUnreachable
+from beliefgym.connection import FAILURES, fetch_once
+from beliefgym.errors import ServerUnreachable
 
 _ANSWER_SECONDS = 10
 
@@ -44,14 +43,16 @@ class PrivateServer:
         assert self._process.stdout
         with self._process.stdout as output:
             line = output.readline().decode()
-        if not line.startswith("Listening"):
+        is_ours = line.startswith("Listening")  # otherwise it names a server that another worker has started
+        if not is_ours:
             self._process.wait()
         if "http://" not in line:
             raise ServerUnreachable(f"the server did not start: {self._take_log().strip()}")
         self.address = Address(line.split()[-1])
-        os.environ[token_variable(self.address.url)] = self.address.given_token
-        os.environ.setdefault(_flags_variable(self.address.url), json.dumps(flags))
-        if line.startswith("Listening"):
+        os.environ[server_variable("TOKEN", self.address.url)] = self.address.given_token
+        # A worker may be the first to find that the server was killed, and then needs its flags.
+        os.environ.setdefault(server_variable("FLAGS", self.address.url), json.dumps(flags))
+        if is_ours:
             _latest[self.address.url] = self
         self._starter = os.getpid()
         # At exit the latest finalizer runs first, so this follows the closing of the environments.
@@ -63,8 +64,8 @@ class PrivateServer:
             self._store_runs()  # Windows ends a process without warning it
             self._process.terminate()
             self._process.wait()
-            for variable in (token_variable, _flags_variable):
-                os.environ.pop(variable(self.address.url), None)
+            for kind in ("TOKEN", "FLAGS"):
+                os.environ.pop(server_variable(kind, self.address.url), None)
             sys.stderr.write(self._take_log())
 
     def _leave(self) -> None:
@@ -75,7 +76,8 @@ class PrivateServer:
         self._process.returncode = 0  # or Python warns that it is still running
 
     def _store_runs(self) -> None:
-        _get(self.address, "/v1/runs?limit=1")  # any read does
+        with suppress(*FAILURES):
+            fetch_once(self.address, "GET", "/v1/runs?limit=1", _ANSWER_SECONDS)  # any read stores them
 
     def _take_log(self) -> str:
         with self._log:
@@ -86,14 +88,9 @@ class PrivateServer:
 _latest: dict[str, PrivateServer] = {}  # by URL
 
 
-def _flags_variable(url: str) -> str:
-    """A worker may be the first to find that the server was killed."""
-    return "BELIEFGYM_FLAGS_" + url.encode().hex().upper()
-
-
 def restart_if_killed(url: str) -> bool:
     """Starts a private server again, with its address and token, unless it was stopped in good order."""
-    if flags := os.environ.get(_flags_variable(url)):
+    if flags := os.environ.get(server_variable("FLAGS", url)):
         with _starting, suppress(ServerUnreachable):
             PrivateServer(*json.loads(flags), "--restart")
             return True
@@ -138,15 +135,9 @@ def find_server(url: str | None, token: str | None) -> Address:
 
 def _answers(address: Address) -> bool:
     """Many other programs listen on the default port, and some have a /healthz."""
-    with suppress(ValueError, TypeError):
-        return "needs_token" in json.loads(_get(address, "/healthz"))
+    with suppress(*FAILURES, ValueError, TypeError):
+        return "needs_token" in json.loads(fetch_once(address, "GET", "/healthz", _ANSWER_SECONDS))
     return False
-
-
-def _get(address: Address, path: str) -> bytes:
-    with suppress(OSError, HTTPException, ServerError), closing(Connection(address, _ANSWER_SECONDS)) as link:
-        return link.fetch("GET", path)
-    return b""
 
 
 def _unlock_in_child() -> None:

@@ -1,6 +1,7 @@
 """Plays an `Agent` on an experiment's episodes, and packs what it did for the server to replay."""
 
 import base64
+import copy
 from contextlib import closing
 from typing import Any
 
@@ -8,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beliefgym.agent import Agent, as_agent, is_function, read_choices
+from beliefgym.encoding import Json
 from beliefgym.instance import Instance
-from beliefgym.interruption import Flags
-from beliefgym.server import Json, Server
+from beliefgym.reply import Flags
+from beliefgym.server import Server
 
 _WIDEST_BATCH = 10_000
 _BELIEF_BYTES = 32 << 20  # of one batch
@@ -74,17 +76,17 @@ def _saw(agent: Agent) -> str:
 
 class _Player:
     def __init__(self, instance: Instance, agent: Agent, case: Json, action_bytes: int) -> None:
-        self._instance, self._agent, self._problem = instance, agent, case["problem"]
+        self._instance, self._agent, self._problem = instance, agent, copy.deepcopy(case["problem"])
         self._random = np.random.default_rng(case["seed"])
         self._action_type = np.dtype("u1" if instance.view["actions"] <= 256 else "<u4")
         self.kept_steps = min(action_bytes // self._action_type.itemsize, instance.view["max_steps"])
 
     def play(self, episodes: int) -> tuple[bytes, bytes]:
         """Plays the next episodes in the first slots, and returns their outcomes and their actions."""
-        instance, columns = self._instance, self._instance.columns
-        running = np.arange(instance.width) < episodes
+        instance, columns = self._instance, self._instance.reply.columns
+        running = np.arange(instance.reply.width) < episodes
         instance.reset(mask=None if running.all() else running)
-        outcomes, kept = np.zeros(instance.width, _OUTCOME), []
+        outcomes, kept = np.zeros(instance.reply.width, _OUTCOME), []
         step, weight = 0, 1.0
         while running.any():
             actions = self._act(step, running)
@@ -94,7 +96,7 @@ class _Player:
             outcomes["return"] += columns["reward"]
             outcomes["discounted"] += weight * columns["reward"]
             outcomes["steps"] += running
-            running &= ~(columns["terminated"] | columns["truncated"])
+            running &= ~instance.reply.ended()
             step, weight = step + 1, weight * instance.view["discount"]
         outcomes["terminated"] = columns["terminated"]
         taken = np.arange(len(kept)) < outcomes["steps"][:, None]
@@ -103,15 +105,15 @@ class _Player:
     def _act(self, step: int, running: Flags) -> NDArray[Any]:
         instance = self._instance
         returned = self._agent(
-            instance.observations(),
+            instance.reply.observations(),
             step=lambda: step,
-            rewards=instance.columns["reward"].copy,
-            masks=instance.action_masks,
+            rewards=instance.reply.columns["reward"].copy,
+            masks=instance.reply.action_masks,
             problem=lambda: self._problem,
         )
         if returned.shape[:1] == running.shape:  # the answer for an episode that has ended may be anything
             returned = returned[np.where(running, np.arange(len(running)), running.argmax())]
-        choices = read_choices(returned, instance.width, instance.view["actions"], instance.actions)
+        choices = read_choices(returned, instance.reply.width, instance.view["actions"], instance.actions)
         if choices.ndim == 1:
             return choices
         sums = choices.cumsum(axis=1)

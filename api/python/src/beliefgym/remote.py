@@ -9,9 +9,10 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
 from beliefgym import specs
+from beliefgym.encoding import Json
 from beliefgym.instance import Instance
 from beliefgym.options import call
-from beliefgym.server import DEFAULT_PATIENCE, Json, Server
+from beliefgym.server import DEFAULT_PATIENCE, Server
 
 _CLIENT_OPTIONS = ("url", "token", "patience", "render_mode", "as_indices")
 

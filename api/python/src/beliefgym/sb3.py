@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv, VecMonitor
 
 from beliefgym import specs
+from beliefgym.encoding import Json
 from beliefgym.remote import Remote, refuse_options
-from beliefgym.server import Json
 
 Indices = int | Iterable[int] | None
 
@@ -29,44 +29,45 @@ class RemoteVecEnv(Remote, VecEnv):  # type: ignore[misc, unused-ignore]
         self._create(env, {**options, "autoreset": "same_step"}, num_envs)
         self.spec = specs.describe(env, options)  # of each single environment
         self._actions: Any = None
-        super().__init__(num_envs, *self._instance.spaces())
+        super().__init__(num_envs, *self._instance.reply.spaces())
 
     def reset(self) -> Any:
         for options in self._options:
             refuse_options(options)
         self._instance.reset(self._seeds if any(seed is not None for seed in self._seeds) else None)
         self._reset_seeds()
-        self.reset_infos = [self._instance.info(index) for index in range(self.num_envs)]
-        return self._instance.observations()
+        self.reset_infos = [self._instance.reply.info(index) for index in range(self.num_envs)]
+        return self._instance.reply.observations()
 
     def step_async(self, actions: NDArray[Any]) -> None:
         self._actions = actions
 
     def step_wait(self) -> tuple[Any, NDArray[np.float32], NDArray[np.bool_], list[Json]]:
-        instance, columns = self._instance, self._instance.columns
+        instance = self._instance
         instance.step_batch(self._actions)
-        ended = columns["terminated"] | columns["truncated"]
+        reply, columns = instance.reply, instance.reply.columns
+        ended = reply.ended()
         timed_out = (ended & ~columns["terminated"]).tolist()
         infos: list[Json] = [{"TimeLimit.truncated": flag} for flag in timed_out]
-        if instance.info_names:
+        if reply.info_names:
             for index, info in enumerate(infos):
-                info.update(instance.info(index, "final_" if ended[index] else ""))
-        if instance.graded:
+                info.update(reply.info(index, "final_" if ended[index] else ""))
+        if reply.graded:
             for index, info in enumerate(infos):
-                info.update(instance.grade(index))
+                info.update(reply.grade(index))
         for index in ended.nonzero()[0].tolist():
-            infos[index]["terminal_observation"] = instance.observation(index, "final_obs")
-            self.reset_infos[index] = instance.info(index)
+            infos[index]["terminal_observation"] = reply.observation(index, "final_obs")
+            self.reset_infos[index] = reply.info(index)
             if instance.interrupted is not None and instance.interrupted[index]:
                 infos[index]["interrupted"] = True
-        return instance.observations(), columns["reward"].astype(np.float32), ended, infos
+        return reply.observations(), columns["reward"].astype(np.float32), ended, infos
 
     def close(self) -> None:
         self._instance.close()
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Which actions are on offer now, with a row for each environment."""
-        return self._instance.action_masks()
+        return self._instance.reply.action_masks()
 
     def render(self, mode: str | None = None) -> Any:
         """The environments as text, one below the other."""

@@ -1,24 +1,16 @@
 """Calls to one server, repeated when the connection drops."""
 
-import json
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing
-from enum import Enum
-from http.client import HTTPException
 from typing import Any
-from urllib.parse import urlencode
 
-import numpy as np
-
-from beliefgym.connection import Connection
+from beliefgym.connection import FAILURES, Connection
+from beliefgym.encoding import Json, decode, encode, given, with_query
 from beliefgym.errors import ServerError, ServerUnreachable, refusal
 from beliefgym.private import find_server, restart_if_killed
 
-Json = dict[str, Any]
-
 DEFAULT_PATIENCE = 30.0
-FAILURES = (OSError, HTTPException, ServerError)  # what an attempt can end in
 _FIRST_ATTEMPTS = 4  # a server that has never answered is probably not there, so these are quick
 _LONGEST_WAIT = 86_400  # a socket takes no infinite time-out
 
@@ -52,9 +44,7 @@ class Server:
         self, method: str, path: str, body: bytes = b"", query: Json | None = None, *, repeatable: bool = True
     ) -> bytes:
         """Returns the body of the reply. A request that is not `repeatable` is sent at most once."""
-        if query := given(query or {}):
-            path += "?" + urlencode({name: _query_text(value) for name, value in query.items()})
-        retries = None
+        path, retries = with_query(path, query or {}), None
         while True:
             # An idle connection may have been dropped, which only sending would show.
             connection, sent = self._take() if repeatable else Connection(self.address), False
@@ -102,12 +92,12 @@ class Server:
 class Retries:
     """The failed attempts at one request."""
 
-    def __init__(self, server: Server, passing: tuple[str, ...] = ()) -> None:
+    def __init__(self, server: Server, transient: tuple[str, ...] = ()) -> None:
         """Starts at the first failure, however long the request had been under way.
 
-        A refusal whose code is among `passing` is waited out too.
+        A refusal whose code is among `transient` is waited out too.
         """
-        self._server, self._passing = server, passing
+        self._server, self._transient = server, transient
         self._may_restart = True
         self._deadline = time.monotonic() + server.patience
         self._attempts, self._pause = 0, 0.0
@@ -116,7 +106,7 @@ class Retries:
         """Waits until the next attempt, or raises if there is to be none."""
         server, url = self._server, self._server.address.url
         if isinstance(failure, ServerError):
-            may_pass = failure.code in self._passing and time.monotonic() < self._deadline
+            may_pass = failure.code in self._transient and time.monotonic() < self._deadline
             if not (may_pass or _is_transient(failure)):
                 raise failure from None
         if isinstance(failure, ConnectionRefusedError) and self._may_restart:
@@ -145,51 +135,3 @@ class Retries:
 def _is_transient(error: ServerError) -> bool:
     """Whether the server is stopping, or a proxy in front of it finds it gone."""
     return error.code == "cancelled" or (not error.code and error.status in (502, 503, 504))
-
-
-def given(fields: Mapping[str, Any]) -> Json:
-    return {name: value for name, value in fields.items() if value is not None}
-
-
-def encode(value: Any) -> bytes:
-    encoder = json.JSONEncoder(default=_plain, allow_nan=False, separators=(",", ":"))
-    try:
-        return encoder.encode(value).encode()
-    except TypeError:  # the encoder hands values to `default`, but never keys
-        return encoder.encode(_with_plain_keys(value)).encode()
-
-
-def _with_plain_keys(value: Any) -> Any:
-    """A table that an agent has filled is keyed by NumPy's integers."""
-    if isinstance(value, Mapping):
-        return {k.item() if isinstance(k, np.generic) else k: _with_plain_keys(v) for k, v in value.items()}
-    return [_with_plain_keys(item) for item in value] if isinstance(value, list | tuple) else value
-
-
-def decode(body: bytes) -> Json:
-    try:
-        reply: Json = json.loads(body)
-    except ValueError:
-        raise ServerError(f"the reply is not from a beliefgym server: {body[:200]!r}") from None
-    return reply
-
-
-def _plain(value: Any) -> Any:
-    """What JSON lacks, as something that it has."""
-    if isinstance(value, np.ndarray) and value.dtype == "S1":  # a map, as FrozenLake keeps it
-        return [row.tobytes().decode() for row in value]
-    if isinstance(value, Enum):
-        return value.value
-    if isinstance(value, Mapping):
-        return dict(value)
-    if isinstance(value, range | set | frozenset):
-        return sorted(value)
-    if isinstance(value, np.generic) or hasattr(value, "__array__"):
-        return np.asarray(value).tolist()
-    raise TypeError(f"cannot send a {type(value).__name__} to the server")
-
-
-def _query_text(value: Any) -> str:
-    if isinstance(value, list | tuple | np.ndarray):
-        return ",".join(map(_query_text, value))
-    return value if isinstance(value, str) else encode(value).decode()

@@ -14,8 +14,8 @@ from types import FrameType
 from gymnasium.envs.registration import EnvSpec
 
 from beliefgym.address import Address, split_password
+from beliefgym.encoding import Json
 from beliefgym.options import with_horizon
-from beliefgym.server import Json
 
 ENTRY_POINT, VECTOR_ENTRY_POINT = "beliefgym:RemoteEnv", "beliefgym:RemoteVectorEnv"
 

@@ -18,13 +18,17 @@ from beliefgym.address import Address
 from beliefgym.connection import Connection
 from beliefgym.errors import ServerError, refusal
 
-PACKED = b"application/octet-stream"
+_PACKED_TYPE = b"application/octet-stream"
 _HEAD_ROOM = 1024
 
+Route = tuple[str, str]  # the end of the path, and the header that asks for a packed reply
+ROUTES = RESET, JSON_STEP, PACKED_STEP = ("reset", "Accept"), ("step", "Accept"), ("step", "Content-Type")
 
-def request_template(address: Address, path: str, packed_header: str) -> bytes:
+
+def request_template(address: Address, instance_path: str, route: Route) -> bytes:
     """A request with blanks for the sequence number, the body's length and the body."""
-    headers = {**address.headers, packed_header: PACKED}
+    call, packed_header = route
+    path, headers = f"{instance_path}/{call}", {**address.headers, packed_header: _PACKED_TYPE}
     lines = b"".join(b"%b: %b\r\n" % (name.encode(), value) for name, value in headers.items())
     target, lines = (text.replace(b"%", b"%%") for text in ((address.prefix + path).encode(), lines))
     return b"POST " + target + b"?seq=%d HTTP/1.1\r\n" + lines + b"Content-Length: %d\r\n\r\n%b"

@@ -10,8 +10,8 @@ import numpy as np
 from gymnasium import Space, spaces
 from numpy.typing import NDArray
 
+from beliefgym.encoding import Json
 from beliefgym.errors import InvalidAction
-from beliefgym.server import Json
 
 Indices = NDArray[np.integer[Any]]
 

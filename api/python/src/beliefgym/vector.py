@@ -9,10 +9,9 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from beliefgym.instance import INFO_COLUMNS, LOSS_COLUMNS, TOTAL_COLUMNS
-from beliefgym.interruption import Flags
+from beliefgym.encoding import Json
 from beliefgym.remote import Remote, refuse_options
-from beliefgym.server import Json
+from beliefgym.reply import INFO_COLUMNS, LOSS_COLUMNS, TOTAL_COLUMNS, Flags
 
 
 class RemoteVectorEnv(Remote, VectorEnv[Any, Any, Any]):
@@ -31,7 +30,7 @@ class RemoteVectorEnv(Remote, VectorEnv[Any, Any, Any]):
         mode = AutoresetMode[self.instance["autoreset"].replace("wait", "disabled").upper()]
         self.metadata = {**self.RENDERING, "autoreset_mode": mode}
         self.autoreset_mode, self.num_envs = mode, int(num_envs)
-        self.single_observation_space, self.single_action_space = self._instance.spaces()
+        self.single_observation_space, self.single_action_space = self._instance.reply.spaces()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
@@ -44,31 +43,31 @@ class RemoteVectorEnv(Remote, VectorEnv[Any, Any, Any]):
         self._instance.reset(seed, mask)
         if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
-        return self._instance.observations(), self._infos(None if mask is None else np.asarray(mask))
+        return self._instance.reply.observations(), self._infos(None if mask is None else np.asarray(mask))
 
     def step(self, actions: Any) -> tuple[Any, NDArray[np.float64], Flags, Flags, Json]:
         """Takes one action in each environment, given by names or as a member of the action space."""
         instance = self._instance
         instance.step_batch(actions)
-        columns = instance.columns
+        reply, columns = instance.reply, instance.reply.columns
         terminated, truncated = columns["terminated"].copy(), columns["truncated"].copy()
-        infos = self._infos() if instance.info_names else {}
+        infos = self._infos() if reply.info_names else {}
         if "final_obs" in columns:
-            self._add_endings(infos, terminated | truncated)
-        if instance.graded:
+            self._add_endings(infos, reply.ended())
+        if reply.graded:
             infos.update(self._grades(np.ones(self.num_envs, np.bool_)))
             if "final_info" in infos:
                 infos["final_info"].update(self._grades(infos["_final_info"]))
         if instance.interrupted is not None:
             for info in (infos, infos.get("final_info", {})):
                 info.update(interrupted=instance.interrupted.copy(), _interrupted=instance.interrupted.copy())
-        return instance.observations(), columns["reward"].copy(), terminated, truncated, infos
+        return reply.observations(), columns["reward"].copy(), terminated, truncated, infos
 
     def _infos(self, present: Flags | None = None, prefix: str = "") -> Json:
         """Gymnasium's layout: beside each array, a mask of the environments that have an entry in it."""
         infos: Json = {}
-        for name in self._instance.info_names:
-            infos[name] = self._instance.columns[prefix + name].astype(INFO_COLUMNS[name])
+        for name in self._instance.reply.info_names:
+            infos[name] = self._instance.reply.columns[prefix + name].astype(INFO_COLUMNS[name])
             if present is None:
                 infos["_" + name] = np.ones(self.num_envs, np.bool_)
             else:
@@ -78,7 +77,7 @@ class RemoteVectorEnv(Remote, VectorEnv[Any, Any, Any]):
 
     def _grades(self, present: Flags) -> Json:
         """Like the rewards, these belong to the step that was taken, even where it has also reset."""
-        columns, infos = self._instance.columns, {}
+        columns, infos = self._instance.reply.columns, {}
         for names, mask in ((LOSS_COLUMNS, present), (TOTAL_COLUMNS, ~np.isnan(columns["episode_regret"]))):
             for name in names if mask.any() else ():
                 infos[name], infos["_" + name] = np.where(mask, columns[name], 0.0), mask.copy()
@@ -89,13 +88,13 @@ class RemoteVectorEnv(Remote, VectorEnv[Any, Any, Any]):
         if not len(indices):
             return
         observations = np.empty(self.num_envs, object)
-        observations[indices] = self._instance.final_observations(indices)
+        observations[indices] = self._instance.reply.final_observations(indices)
         infos.update(final_obs=observations, _final_obs=ended)
         infos.update(final_info=self._infos(ended, "final_"), _final_info=ended.copy())
 
     def action_masks(self) -> Flags:
         """Which actions are on offer now, with a row for each environment."""
-        return self._instance.action_masks()
+        return self._instance.reply.action_masks()
 
     def belief(self, index: int) -> NDArray[np.float64]:
         """One environment's probability for each state. For all at each step, use `observe="belief"`."""

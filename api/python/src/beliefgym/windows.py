@@ -1,16 +1,18 @@
 """Tabulates a function of the last few observations, as a policy that a server values exactly."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from beliefgym.agent import as_agent, read_choices
+from beliefgym.encoding import Json
 from beliefgym.errors import InvalidAction
 from beliefgym.exported import ExportedModel, Reading
-from beliefgym.server import Json
 from beliefgym.values import Values
 
 _MOST_WINDOWS = 200_000
@@ -23,20 +25,19 @@ States = frozenset[int]
 
 def tabulate(model: ExportedModel, function: Any, length: int) -> Json:
     """A policy with an entry for each window that the function can meet, however long an episode lasts."""
-    asker = _Asker(model, function, length)
+    agent = _WindowAgent(model, function, length)
 
     @cache
     def successors(states: States, action: int) -> dict[int, States]:
         """Where the episode may go on, by what it shows there."""
-        outcomes = {outcome for state in states for outcome in model.outcomes.get((state, action), ())}
-        return _by_observation([(o.next, model.readings(o)) for o in outcomes if not o.terminated])
+        outcomes = (outcome for state in states for outcome in model.row(state, action).tolist())
+        arrivals = {(after, sensor) for *_, after, _, terminated, sensor in outcomes if not terminated}
+        return _by_observation(model, [(s, () if model.is_mdp else model.sensors[i]) for s, i in arrivals])
 
-    start = [Reading(asker.padding, 1.0)]
-    firsts = [
-        (s, [Reading(s, 1.0)] if model.is_mdp else model.first_readings.get(s, start)) for s in model.start
-    ]
-    padded = (asker.padding,) * (length - 1)
-    states_at = {(*padded, shown): states for shown, states in _by_observation(firsts).items()}
+    start = [Reading(agent.padding, 1.0)]
+    firsts = [(state, model.first_readings.get(state, start)) for state in model.start]
+    padded = (agent.padding,) * (length - 1)
+    states_at = {(*padded, shown): states for shown, states in _by_observation(model, firsts).items()}
     probs: dict[Window, list[float]] = {}
     grown = set(states_at)
     while grown:
@@ -46,30 +47,32 @@ def tabulate(model: ExportedModel, function: Any, length: int) -> Json:
             )
         new = sorted(window for window in grown if window not in probs)
         for begin in range(0, len(new), _WIDEST_BATCH):
-            probs.update(
-                zip(new[begin:], asker.probabilities(new[begin : begin + _WIDEST_BATCH]), strict=False)
-            )
+            batch = new[begin : begin + _WIDEST_BATCH]
+            probs.update(zip(batch, agent.probabilities(batch), strict=True))
         expanding, grown = grown, set()
         for window in expanding:
-            for action in np.flatnonzero(probs[window]).tolist():
+            for action in compress(range(model.actions.count), probs[window]):
                 for shown, states in successors(states_at[window], action).items():
                     following = (*window[1:], shown)
                     if not states <= (known := states_at.get(following, frozenset())):
                         states_at[following] = known | states
                         grown.add(following)
-    asker.check_for_draws(list(probs))
+    agent.check_for_draws(list(probs))
     return {"windows": [{"observations": window, "action": row} for window, row in probs.items()]}
 
 
-def _by_observation(arrivals: list[tuple[int, list[Reading]]]) -> dict[int, States]:
+def _by_observation(
+    model: ExportedModel, arrivals: Sequence[tuple[int, Sequence[Reading]]]
+) -> dict[int, States]:
+    """Sorts states by what they may show. An MDP's show themselves."""
     showing = defaultdict(set)
     for state, readings in arrivals:
-        for reading in readings:
-            showing[reading.observation].add(state)
+        for shown in [state] if model.is_mdp else [reading.observation for reading in readings]:
+            showing[shown].add(state)
     return {shown: frozenset(states) for shown, states in showing.items()}
 
 
-class _Asker:
+class _WindowAgent:
     """Asks an agent about windows, in the terms in which it would play."""
 
     def __init__(self, model: ExportedModel, function: Any, length: int) -> None:
@@ -88,7 +91,8 @@ class _Asker:
         self.padding = model.observations.count or model.states.count
         spaces = None if agent.as_indices else model.document.get("gymnasium")
         self._values = Values(spaces) if spaces else None
-        self._advice = model.states.table(model.document.get("advice", {}))
+        any_action = np.ones((self.padding + 1, model.actions.count), np.bool_)
+        self._masks = model.action_masks() if model.is_mdp else any_action  # by observation
 
     def probabilities(self, windows: list[Window]) -> list[list[float]]:
         count, choices = self._model.actions.count, self._ask(windows)
@@ -123,17 +127,10 @@ class _Asker:
             if self._takes_windows:
                 shown = _stacked(shown, indices == self.padding)
         returned = self._agent(
-            shown, step=lambda: None, masks=lambda: np.array([self._mask(window[-1]) for window in windows])
+            shown, step=lambda: None, masks=lambda: self._masks[[window[-1] for window in windows]]
         )
         space = self._values.actions if self._values else None
         return read_choices(returned, len(windows), self._model.actions.count, space)
-
-    def _mask(self, shown: int) -> list[bool]:
-        model, actions = self._model, range(self._model.actions.count)
-        if shown in self._advice:
-            advised = [model.actions.index(action) for action in self._advice[shown]]
-            return [action in advised for action in actions]
-        return [not model.is_mdp or (shown, action) in model.outcomes for action in actions]
 
 
 def _stacked(batch: Any, padding: NDArray[np.bool_]) -> Any:

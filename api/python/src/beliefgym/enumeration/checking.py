@@ -23,12 +23,12 @@ Event = tuple[int, float, bool]  # an observation, a reward, and whether the epi
 def check(
     tables: Tables,
     steps: Iterable[Step],
-    show: Callable[[Hashable], Any],
-    tell: Callable[[dict[int, float]], None] = lambda belief: None,
+    unpack: Callable[[Hashable], Any],
+    on_belief: Callable[[dict[int, float]], None] = lambda belief: None,
 ) -> None:
     """Refuses an outcome that the tables rule out, or that is too rare or too frequent.
 
-    `show` unpacks an observation, and `tell` gets the belief before the next step is asked for.
+    `on_belief` gets the belief before the next step is asked for.
     """
     numbers = {packed: number for number, packed in enumerate(tables.observations)}
     start = tables.start.tolist()
@@ -48,18 +48,18 @@ def check(
         forecast, belief = _update(weighted, event, time == tables.horizon)
         if event not in forecast:
             raise NotEnumerable(
-                f"in real episode {episode}, {_describe(context, show)} gave {_outcome(step.observation, event, show)}"
+                f"in real episode {episode}, {_describe(context, unpack)} gave {_outcome(step.observation, event, unpack)}"
                 f" at step {time}, which the enumerated model rules out. {_CAUSES}"
             )
         frequencies.add(context, forecast, event)
-        tell(belief)
+        on_belief(belief)
         last = step.observation
         if (terms := terms + sum(len(outcomes) for _, outcomes in weighted)) > _MAX_TERMS:
             break
     if outlier := frequencies.outlier():
         context, event, count, expected = outlier
         raise NotEnumerable(
-            f"in real episodes, {_describe(context, show)} gave {_outcome(tables.observations[event[0]], event, show)}"
+            f"in real episodes, {_describe(context, unpack)} gave {_outcome(tables.observations[event[0]], event, unpack)}"
             f" {count} times, but the enumerated model expects {expected:.1f}. {_CAUSES}"
         )
 
@@ -104,15 +104,15 @@ class _Frequencies:
         return None
 
 
-def _describe(context: Any, show: Callable[[Hashable], Any]) -> str:
+def _describe(context: Any, unpack: Callable[[Hashable], Any]) -> str:
     if context is None:
         return "reset"
     observation, action = context
     return f"action {action}" + (
-        "" if observation is None else f" after the observation {show(observation)!r:.200}"
+        "" if observation is None else f" after the observation {unpack(observation)!r:.200}"
     )
 
 
-def _outcome(observation: Hashable, event: Event, show: Callable[[Hashable], Any]) -> str:
+def _outcome(observation: Hashable, event: Event, unpack: Callable[[Hashable], Any]) -> str:
     ending = "an end" if event[2] else "no end"
-    return f"the observation {show(observation)!r:.200}, the reward {event[1]:g} and {ending}"
+    return f"the observation {unpack(observation)!r:.200}, the reward {event[1]:g} and {ending}"

@@ -9,10 +9,10 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from beliefgym.describing import describe_spaces
+from beliefgym.encoding import Json
 from beliefgym.enumeration.observations import unpack
 from beliefgym.enumeration.outcomes import TERMINATED, Tables, totals
 from beliefgym.enumeration.wrappers import Env
-from beliefgym.server import Json
 
 
 def pomdp_document(tables: Tables, env: Env) -> Json:
@@ -75,6 +75,7 @@ def _common(tables: Tables, env: Env, observations: list[Any]) -> Json:
     return {
         "discount": 1,
         "horizon": tables.horizon,
+        "longest_horizon": tables.longest_horizon,
         "actions": tables.actions,
         "gymnasium": describe_spaces(env.observation_space, env.action_space, values),
     }

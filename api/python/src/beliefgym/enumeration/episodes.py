@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from beliefgym.enumeration.masks import mask_reader
 from beliefgym.enumeration.observations import packer
 from beliefgym.enumeration.outside import Outside
 from beliefgym.enumeration.refusals import failure
-from beliefgym.enumeration.seeding import fixed_positions, generators_in
+from beliefgym.enumeration.seeding import fixed_positions, generators_in, spaces_in
 from beliefgym.enumeration.simulator import Source
 
 _STEPS, _SECONDS = 10_000, 5  # whichever comes first
@@ -55,8 +56,7 @@ def steps_of(source: Source, choose: Choose, audited: bool, share: float = 1) ->
                 length = 0
                 yield Step(None, pack(observation))
             index = choose(read_mask(observation, info) or range(len(actions)))
-            action = actions[index] if type(actions[index]) is int else actions[index].copy()
-            observation, reward, terminated, truncated, info = env.step(action)
+            observation, reward, terminated, truncated, info = env.step(copy(actions[index]))
             length = _LONGEST_EPISODE if terminated or truncated else length + 1
             yield Step(index, pack(observation), float(reward), bool(terminated), bool(truncated))
         except Exception as error:
@@ -90,4 +90,5 @@ class _Levels:
         return self._generators()
 
     def _generators(self) -> list[np.random.Generator]:
-        return generators_in(wrappers.own_layers(self._env), self._shared)
+        of_spaces = [space.np_random for space in spaces_in(self._shared.objects)]
+        return generators_in(wrappers.own_layers(self._env), self._shared) + of_spaces

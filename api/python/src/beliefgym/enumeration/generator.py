@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterable
-from itertools import count
+from itertools import count, islice
 from statistics import NormalDist
 from typing import Any, NoReturn
 
 import numpy as np
 
 from beliefgym.enumeration.continuous import Continuous, Variable
+from beliefgym.enumeration.outcomes import totals
 from beliefgym.enumeration.paths import MAX_PATHS, NEGLIGIBLE, Paths
 from beliefgym.enumeration.refusals import SEEDS_REMEDY, current_line
 
@@ -130,7 +131,7 @@ class ScriptedGenerator(np.random.Generator):
     def _weighted(self, method: str, arguments: tuple[Any, ...], weights: Iterable[tuple[int, float]]) -> int:
         def options() -> list[tuple[int, float]]:
             getattr(_VALIDATOR, method)(*arguments)
-            listed = [option for option, _ in zip(weights, range(MAX_PATHS + 1), strict=False)]
+            listed = list(islice(weights, MAX_PATHS + 1))
             if len(listed) > MAX_PATHS:
                 self._paths.refuse(f"{method} has over {MAX_PATHS:,} values", SEEDS_REMEDY)
             return _normalised(listed)
@@ -173,17 +174,16 @@ def _each(draw: Callable[..., Any], size: Any, dtype: Any, *parameters: Any) -> 
 
 
 def _merged(items: Any, weights: Iterable[tuple[int, float]]) -> list[tuple[int, float]]:
-    """Lets the first of equal items stand for them all."""
+    """Lets the first of equal items stand for them all. Their weights must be equal too, for later draws."""
     values = items.tolist() if isinstance(items, np.ndarray) else items
     firsts: dict[Any, int] = {}
-    totals: dict[int, float] = {}
-    for index, weight in weights:
+
+    def first_like(index: int, weight: float) -> int:
         value = values[index]
-        first = (
-            firsts.setdefault((type(value), value), index) if isinstance(value, int | float | str) else index
-        )
-        totals[first] = totals.get(first, 0) + weight
-    return _normalised(list(totals.items()))
+        is_plain = isinstance(value, int | float | str)
+        return firsts.setdefault((type(value), value, weight), index) if is_plain else index
+
+    return _normalised(list(totals((first_like(index, weight), weight) for index, weight in weights).items()))
 
 
 def _normalised(weights: list[tuple[int, float]]) -> list[tuple[int, float]]:

@@ -23,14 +23,17 @@ def check_best_play(subject: tuple[Source, Tables]) -> None:
     values, random = _action_values(tables), np.random.default_rng(3)
     expected = np.zeros(tables.actions)
 
-    def tell(belief: dict[int, float]) -> None:
+    def on_belief(belief: dict[int, float]) -> None:
         expected[:] = sum(weight * values[state] for state, weight in belief.items() if state >= 0)
 
     def choose(valid: Sequence[int]) -> int:
         return max(valid, key=lambda action: (expected[action], random.random()))
 
     check(
-        tables, steps_of(source, choose, False, _SHARE), partial(unpack, source.env.observation_space), tell
+        tables,
+        steps_of(source, choose, False, _SHARE),
+        partial(unpack, source.env.observation_space),
+        on_belief,
     )
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from tqdm import tqdm
 
 from beliefgym.describing import describe_spaces, list_actions
+from beliefgym.encoding import Json
 from beliefgym.enumeration import document, own_table, reduction, wrappers
 from beliefgym.enumeration.checking import check
 from beliefgym.enumeration.episodes import Step, play
@@ -25,7 +26,6 @@ from beliefgym.enumeration.search import Search
 from beliefgym.enumeration.simulator import Simulator, Source
 from beliefgym.enumeration.workers import Workers, cores
 from beliefgym.errors import NotEnumerable
-from beliefgym.server import Json
 
 
 def model_of(
@@ -93,14 +93,14 @@ def _enumerate(source: Source, max_states: int | None) -> tuple[Tables, Json]:
             raise
         search, tables = _search(replace(source, counts_steps=True), max_states)
     depths = np.array(search.depths)
-    cut_off = {"longest_horizon": tables.horizon} if tables.states < len(depths) else {}
     tables = reduction.merge_equal_states(reduction.with_horizon(tables, depths), depths)
     mdp = reduction.as_mdp(tables)
     if mdp is not None:
-        return mdp, document.mdp_document(mdp, source.env, search.masks) | cut_off
-    for error in search.failures.values():
+        return mdp, document.mdp_document(mdp, source.env, search.masks)
+    if search.failures:
+        error = next(iter(search.failures.values()))
         raise CallFailed(f"{error}. The observation hides part of the state, so no action can be withheld")
-    return tables, document.pomdp_document(tables, source.env) | cut_off
+    return tables, document.pomdp_document(tables, source.env)
 
 
 def _search(source: Source, max_states: int | None) -> tuple[Search, Tables]:

@@ -11,15 +11,7 @@ from typing import Any, NoReturn
 
 from tqdm import tqdm
 
-from beliefgym.enumeration.outcomes import (
-    TERMINATED,
-    TRUNCATED,
-    Outcomes,
-    Tables,
-    difference,
-    renumbered,
-    totals,
-)
+from beliefgym.enumeration.outcomes import TERMINATED, TRUNCATED, Tables, difference, events, renumbered
 from beliefgym.enumeration.search import Search
 from beliefgym.enumeration.simulator import Batch, Simulator
 from beliefgym.enumeration.snapshots import Snapshot
@@ -31,22 +23,22 @@ _SHORT_WALK, _SHORT_WALKS, _LONG_WALK, _LONG_WALKS = 500, 40, 25_000, 20
 _BYTES_A_CALL = 1_000  # of a snapshot, which take about as long to save
 _UNKNOWN = -3  # a key or an observation that the search never met
 
-Place = tuple[Hashable, int, Snapshot]  # a key, a depth, and a snapshot that has them
-Visit = tuple[Place, Batch]
+Node = tuple[Hashable, int, Snapshot]  # a key, a depth, and a snapshot that has them
+Visit = tuple[Node, Batch]
 
 
 class KeyTest:
-    """Goes on with the search that there would be without the key, for as many calls as the search took.
+    """Expands the snapshots that the key merged, and their successors, for as many calls as the search took.
 
-    The states take turns. If no snapshot is left by then, the key is proved right. Otherwise a log
-    or a total has kept the search shallow, so walks go deep, to where a counter reaches its limit.
+    Every state gets an equal share of them. If none is left by then, the key is proved right. If some are,
+    they are many, as with a log, and none is deep. So long walks follow, to where a counter reaches its limit.
     """
 
     def __init__(self, search: Search, tables: Tables) -> None:
         self._search, self._tables = search, tables
         self._keys: list[Any] = list(search.numbers)
         self._seen = set(search.snapshots)
-        self._turns: Counter[int] = Counter()
+        self._queued: Counter[int] = Counter()  # by state
         self._order = count()
         self._queue: list[tuple[int, int, int, int, Snapshot]] = []
         for snapshot, (state, depth) in search.merged.items():
@@ -56,7 +48,7 @@ class KeyTest:
         search = self._search
         progress.reset(left := max(search.calls, _LEAST_CALLS))
         while self._queue and left > 0:
-            size = min(search.batch_limit(), -(-len(self._queue) // search.workers.count))
+            size = min(search.batch_limit(), math.ceil(len(self._queue) / search.workers.count))
             chunks = [self._dequeue(size) for _ in range(search.workers.count)]
             futures = [
                 search.workers.submit(Simulator.expand, [item[2] for item in chunk]) for chunk in chunks
@@ -77,11 +69,11 @@ class KeyTest:
                 left -= self._compare_walk(self._start_walk(number, _LONG_WALK).result())
 
     def _start_walk(self, number: int, work: int) -> Future[list[Visit]]:
-        """Every other walk has a favourite action."""
+        """Every other walk prefers one action."""
         search, state = self._search, random.Random(number).randrange(self._tables.states)
         first = (self._keys[state], search.depths[state], search.snapshots[state])
-        favourite = number // 2 % search.actions if number % 2 else None
-        return search.workers.submit(_walk, first, search.horizon, work, favourite, number)
+        preferred = number // 2 % search.actions if number % 2 else None
+        return search.workers.submit(_walk, first, search.horizon, work, preferred, number)
 
     def _compare_walk(self, visits: list[Visit]) -> int:
         for (key, depth, snapshot), batch in visits:
@@ -91,30 +83,28 @@ class KeyTest:
     def _enqueue(self, snapshot: Snapshot, state: int, depth: int) -> None:
         if snapshot not in self._seen and depth < (self._search.horizon or math.inf):
             self._seen.add(snapshot)
-            self._turns[state] += 1
-            heapq.heappush(self._queue, (self._turns[state], next(self._order), state, depth, snapshot))
+            self._queued[state] += 1
+            heapq.heappush(self._queue, (self._queued[state], next(self._order), state, depth, snapshot))
 
     def _dequeue(self, size: int) -> list[tuple[int, int, Snapshot]]:
         return [heapq.heappop(self._queue)[2:] for _ in range(min(size, len(self._queue)))]
 
     def _compare(self, chunk: list[tuple[int, int, Snapshot]], batch: Batch) -> None:
-        search, outcomes = self._search, batch.outcomes
+        search, actions = self._search, self._search.actions
         depths = search.successor_depths(batch, [depth for _, depth, _ in chunk])
         states = [search.numbers.get(key, _UNKNOWN) for key, _ in batch.successors]
         observations = [search.observations.get(packed, _UNKNOWN) for packed, _ in batch.shown]
-        outcomes["next"] = renumbered(outcomes["next"], states)
-        outcomes["observation"] = renumbered(outcomes["observation"], observations)
-        own = Tables(len(chunk), search.actions, outcomes[:0], outcomes, [], None)
+        outcomes = renumbered(batch.outcomes, states, observations)
+        own = Tables(len(chunk), actions, outcomes[:0], outcomes, [], None)
         for index, (state, _, snapshot) in enumerate(chunk):
-            first, second = self._events(self._tables.of_state(state)), self._events(own.of_state(index))
+            first, second = (
+                events(self._tables.of_state(state), actions),
+                events(own.of_state(index), actions),
+            )
             if event := difference(first, second):
                 self._refuse(state, snapshot, event, (first.get(event, 0), second.get(event, 0)))
         for (_, snapshot), state, depth in zip(batch.successors, states, depths, strict=True):
             self._enqueue(snapshot, state, depth)
-
-    def _events(self, outcomes: Outcomes) -> dict[Any, float]:
-        actions = self._search.actions
-        return totals(((row % actions, *rest), prob) for row, prob, *rest in outcomes.tolist())
 
     def _refuse(self, state: int, other: Snapshot, event: Any, chances: tuple[float, float]) -> NoReturn:
         search, keys = self._search, self._keys
@@ -129,23 +119,23 @@ class KeyTest:
 
 
 def _walk(
-    simulator: Simulator, place: Place, horizon: int | None, work: int, favourite: int | None, seed: int
+    simulator: Simulator, node: Node, horizon: int | None, work: int, preferred: int | None, seed: int
 ) -> list[Visit]:
     """Avoids endings, and leaves each key by the same outcome each time, so that it goes round a cycle."""
     choice = random.Random(seed).choice
-    habits: dict[Hashable, tuple[int, Hashable]] = {}
+    taken: dict[Hashable, tuple[int, Hashable]] = {}
     visits: list[Visit] = []
-    while work > 0 and place[1] != horizon:
-        key, depth, snapshot = place
-        visits.append((place, batch := simulator.expand([snapshot])))
+    while work > 0 and node[1] != horizon:
+        key, depth, snapshot = node
+        visits.append((node, batch := simulator.expand([snapshot])))
         work -= _work(visits[-1])
         pairs = batch.outcomes[["row", "next"]].tolist()
-        ways = {(row, batch.successors[to][0]): batch.successors[to][1] for row, to in pairs if to >= 0}
-        if not ways:
+        edges = {(row, batch.successors[to][0]): batch.successors[to][1] for row, to in pairs if to >= 0}
+        if not edges:
             break
-        if habits.get(key) not in ways:
-            habits[key] = choice([way for way in ways if way[0] == favourite] or list(ways))
-        place = (habits[key][1], depth + 1, ways[habits[key]])
+        if taken.get(key) not in edges:
+            taken[key] = choice([edge for edge in edges if edge[0] == preferred] or list(edges))
+        node = (taken[key][1], depth + 1, edges[taken[key]])
     return visits
 
 

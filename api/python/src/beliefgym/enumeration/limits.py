@@ -16,7 +16,7 @@ MAX_DEPTH = 10_000
 MAX_VALUES = 50_000  # of all the attributes together
 # A long search may not have an attribute with many more values than are seen, as a running total has.
 LONG_SEARCH, MAX_UNSEEN_VALUES = 150_000, 1_000
-_DIVE_AT = 120  # the depth at which one path is followed ahead of the search
+_LOOK_AHEAD_DEPTH = 120  # at which one path is followed ahead of the search
 
 
 class Limits:
@@ -24,7 +24,7 @@ class Limits:
 
     def __init__(self, search: Search, max_states: int | None, keyed: bool) -> None:
         self._search, self._max_states, self._keyed = search, max_states, keyed
-        self._dived = False
+        self._looked_ahead = False
         self._count_values_at = LONG_SEARCH
 
     def check(self) -> None:
@@ -38,13 +38,14 @@ class Limits:
             self._refuse(f"{states:,} states would take over {MAX_CALLS:,} calls of step", search.parts)
         if not self._keyed and self._has_too_many_values():
             self._refuse(f"there are {states:,} states, and more keep coming", search.parts)
-        if search.horizon is None and search.depths[-1] >= _DIVE_AT and not self._dived:
-            self._dived = True
-            path = search.workers.submit(_dive, search.snapshots[-1]).result()
+        if search.horizon is None and search.depths[-1] >= _LOOK_AHEAD_DEPTH and not self._looked_ahead:
+            self._looked_ahead = True
+            path = search.workers.submit(_growing_path, search.snapshots[-1]).result()
             if len(path) == MAX_DEPTH:
                 self._refuse(f"an episode can reach a new state in each of {MAX_DEPTH:,} steps", chain(*path))
 
     def _has_too_many_values(self) -> bool:
+        """The values are counted by attribute only each time that the calls have doubled, as that is slow."""
         search = self._search
         if search.calls < self._count_values_at:
             return len(search.parts) > MAX_VALUES
@@ -61,7 +62,7 @@ class Limits:
         )
 
 
-def _dive(simulator: Simulator, snapshot: Snapshot) -> list[Snapshot]:
+def _growing_path(simulator: Simulator, snapshot: Snapshot) -> list[Snapshot]:
     """A path on which some attribute keeps taking new values, as a counter with no limit does."""
     path, parts, keys = [snapshot], set(snapshot), set()
     while len(path) < MAX_DEPTH:

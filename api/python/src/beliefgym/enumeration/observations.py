@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium import Space, spaces
 
+from beliefgym.describing import is_text
 from beliefgym.enumeration.freezing import ATOMS, Freezer, Shared
 
 
@@ -15,7 +16,7 @@ def packer(space: Space[Any]) -> Callable[[Any], Hashable]:
         parts = space.spaces.items() if isinstance(space, spaces.Dict) else enumerate(space)
         packers = [(key, packer(part)) for key, part in parts]
         return lambda value: tuple([pack(value[key]) for key, pack in packers])
-    if _is_text(space):
+    if is_text(space):
         return str
     dtype, size = np.dtype(space.dtype), int(np.prod(space.shape or ()))
 
@@ -41,18 +42,16 @@ def unpack(space: Space[Any], packed: Any) -> Any:
     )
 
 
-def _is_text(space: Space[Any]) -> bool:
-    return isinstance(space, spaces.Text) or np.dtype(space.dtype).kind == "U"
-
-
-def plain(key: Any, shared: Shared) -> Hashable:
+def hashable(key: Any, shared: Shared) -> Hashable:
     """Copies a user's key, which may hold arrays, lists and other objects."""
     if type(key) in ATOMS:
         return key  # type: ignore[no-any-return]
     if isinstance(key, np.ndarray | np.generic):
-        return plain(key.tolist(), shared)
+        return hashable(key.tolist(), shared)
     if isinstance(key, tuple | list):
-        return tuple([plain(item, shared) for item in key])
+        return tuple([hashable(item, shared) for item in key])
     if isinstance(key, set | frozenset | Mapping):
-        return frozenset(plain(item, shared) for item in (key.items() if isinstance(key, Mapping) else key))
+        return frozenset(
+            hashable(item, shared) for item in (key.items() if isinstance(key, Mapping) else key)
+        )
     return Freezer(shared).freeze_all([key])  # type: ignore[no-any-return]

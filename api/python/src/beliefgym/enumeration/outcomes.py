@@ -24,6 +24,7 @@ class Tables:
     outcomes: Outcomes
     observations: list[Hashable]  # packed
     horizon: int | None
+    longest_horizon: int | None = None  # past which the tables would be wrong
 
     @cached_property
     def row_starts(self) -> NDArray[np.intp]:
@@ -39,9 +40,23 @@ class Tables:
         return self.outcomes[self.row_starts[row] : self.row_starts[row + 1]]
 
 
-def renumbered(states: NDArray[Any], numbers: ArrayLike) -> NDArray[np.int32]:
-    """The `next` of outcomes under new numbers. Endings stay."""
-    return np.concatenate([numbers, [TRUNCATED, TERMINATED]]).astype(np.int32).take(states)
+def renumbered(outcomes: Outcomes, states: ArrayLike, observations: ArrayLike | None = None) -> Outcomes:
+    """A copy with new numbers for the next states, and perhaps for the observations. Endings stay."""
+    outcomes = outcomes.copy()
+    outcomes["next"] = with_endings(states)[outcomes["next"]]
+    if observations is not None:
+        outcomes["observation"] = np.asarray(observations, np.int32)[outcomes["observation"]]
+    return outcomes
+
+
+def with_endings(states: ArrayLike) -> NDArray[np.int32]:
+    """Numbers for the states, such that an ending, as a negative index, gives itself."""
+    return np.concatenate([states, [TRUNCATED, TERMINATED]]).astype(np.int32)
+
+
+def events(outcomes: Outcomes, actions: int) -> dict[Any, float]:
+    """From one state's outcomes, the probability of each (action, next, observation, reward)."""
+    return totals(((row % actions, *event), prob) for row, prob, *event in outcomes.tolist())
 
 
 def totals(weights: Iterable[tuple[Any, float]]) -> dict[Any, float]:

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from beliefgym.encoding import Json
 from beliefgym.enumeration import wrappers
 from beliefgym.enumeration.episodes import Step
-from beliefgym.enumeration.outcomes import OUTCOME, TERMINATED, Tables, difference, totals
-from beliefgym.server import Json
+from beliefgym.enumeration.outcomes import OUTCOME, TERMINATED, Tables, difference, events, renumbered
 
 _MOST_ROWS_TO_ENUMERATE = 5_000  # Each call of step is followed by a look at the whole table.
 
@@ -46,7 +46,7 @@ def read(env: wrappers.Env) -> Json | None:
 
 def _outcomes(by_action: Any, action: int) -> list[tuple[float, int, float, bool]]:
     listed = by_action.get(action, ()) if isinstance(by_action, Mapping) else by_action[action]
-    return [(float(chance), int(after), float(reward), bool(ends)) for chance, after, reward, ends in listed]
+    return [(float(prob), int(after), float(reward), bool(ends)) for prob, after, reward, ends in listed]
 
 
 def needs_enumerating(model: Json, env: wrappers.Env) -> bool:
@@ -79,16 +79,12 @@ def as_tables(model: Json, steps: Sequence[Step]) -> Tables:
 
 def equals(model: Json, mdp: Tables) -> bool:
     """Whether it has the start, the horizon and every row of an MDP that was enumerated."""
-
-    def events(tables: Tables, outcomes: Any) -> dict[Any, float]:
-        return totals(
-            ((row % tables.actions, after == TERMINATED, tables.observations[seen], reward), prob)
-            for row, prob, after, seen, reward in outcomes.tolist()
-        )
-
     if model["start"] is None or model["horizon"] != mdp.horizon:
         return False
-    own = as_tables(model, [])
-    played = [(state, seen) for state, seen in enumerate(mdp.observations) if len(mdp.of_state(state))]
-    pairs = [(own.start, mdp.start), *((own.of_state(seen), mdp.of_state(state)) for state, seen in played)]  # type: ignore[arg-type]
-    return not any(difference(events(own, ours), events(mdp, theirs)) for ours, theirs in pairs)
+    own, shown = as_tables(model, []), np.array(mdp.observations)
+    played = [state for state in range(mdp.states) if len(mdp.of_state(state))]
+    pairs = [(own.start, mdp.start), *((own.of_state(shown[state]), mdp.of_state(state)) for state in played)]
+    return not any(
+        difference(events(listed, own.actions), events(renumbered(found, shown, shown), own.actions))
+        for listed, found in pairs
+    )

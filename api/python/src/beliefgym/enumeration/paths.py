@@ -2,8 +2,9 @@
 
 import math
 import random
-from collections import Counter, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
+from statistics import fmean
 from typing import Any, NoReturn, TypeVar
 
 from beliefgym.enumeration.refusals import Line, Stop, place
@@ -29,7 +30,7 @@ class Paths:
         self._probability = 1.0
         self._dropped = 0.0
         self._refusal: str | None = None
-        self._probe: Counter[str] | None = None  # by place, the log of a random path's branching
+        self._probe: dict[str, float] | None = None  # on a random path, the log of the branching by place
         self._random = random.Random(0)
 
     def of(self, call: Callable[[], T], remedy: str) -> Iterator[tuple[float, T]]:
@@ -74,6 +75,7 @@ class Paths:
                 raise NotEnumerable(self._refusal) from None
 
     def _branch(self, options: Sequence[tuple[T, float]]) -> T:
+        """Takes the first value and queues the others. A probe takes a random one, and queues none."""
         if self._position == MAX_DRAWS:
             self.refuse(f"one call makes over {MAX_DRAWS:,} draws", "Their paths are too many.")
         kept = []
@@ -87,21 +89,21 @@ class Paths:
         if self._probe is None:
             self._pending.extend(((*self._script, value), probability) for value, probability in kept[1:])
         else:
-            self._probe[place()] += math.log(len(kept))  # type: ignore[assignment]
+            self._probe[place()] += math.log(len(kept))
             kept = [self._random.choice(kept)]
         value, self._probability = kept[0]
         return value
 
     def _estimate(self, call: Callable[[], object]) -> tuple[float, str]:
         """The number of paths by Knuth's (1975) unbiased estimate, and the draw that adds most to it."""
-        probes: list[Counter[str]] = []
+        probes: list[dict[str, float]] = []
         self._random.seed(0)
         try:
             for _ in range(_PROBES):
-                self._script, self._probability, self._probe = (), 1.0, Counter()
+                self._script, self._probability, self._probe = (), 1.0, defaultdict(float)
                 probes.append(self._probe)
                 self._run(call)
         finally:
             self._probe = None
-        widest = max(probes, key=Counter.total)
-        return sum(math.exp(probe.total()) for probe in probes) / _PROBES, max(widest, key=widest.__getitem__)
+        widest = max(probes, key=lambda probe: sum(probe.values()))
+        return fmean(math.exp(sum(probe.values())) for probe in probes), max(widest, key=widest.__getitem__)

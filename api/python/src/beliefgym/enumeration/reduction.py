@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from beliefgym.enumeration.outcomes import (
     TERMINATED,
     TRUNCATED,
-    Outcomes,
     Tables,
     difference,
+    events,
     renumbered,
-    totals,
+    with_endings,
 )
 
 
@@ -32,7 +32,8 @@ def with_horizon(tables: Tables, depths: NDArray[Any]) -> Tables:
         on_time |= steps == last
     after[(after == TRUNCATED) & ~on_time] = TERMINATED
     after[after >= tables.states] = TRUNCATED
-    return replace(tables, outcomes=outcomes, horizon=horizon)
+    longest_horizon = horizon if tables.states < len(depths) else None
+    return replace(tables, outcomes=outcomes, horizon=horizon, longest_horizon=longest_horizon)
 
 
 def merge_equal_states(tables: Tables, depths: NDArray[Any]) -> Tables:
@@ -40,7 +41,7 @@ def merge_equal_states(tables: Tables, depths: NDArray[Any]) -> Tables:
 
     It goes from the deepest states to the start, so that one merge leads to the next.
     """
-    firsts = np.concatenate([np.arange(tables.states), [TRUNCATED, TERMINATED]]).astype(np.int32)
+    firsts = with_endings(np.arange(tables.states))  # the first state that has the same outcomes
     bounds = tables.row_starts[:: tables.actions]
     layers = np.searchsorted(depths[: tables.states], np.arange(depths[tables.states - 1] + 2))
     by_outcomes: dict[bytes, int] = {}
@@ -54,36 +55,39 @@ def merge_equal_states(tables: Tables, depths: NDArray[Any]) -> Tables:
         ]
     kept, numbers = np.unique(firsts[:-2], return_inverse=True)
     state, action = np.divmod(tables.outcomes["row"], tables.actions)
-    start, outcomes = tables.start.copy(), tables.outcomes.copy()
+    start, outcomes = renumbered(tables.start, numbers), renumbered(tables.outcomes, numbers)
     outcomes["row"] = numbers[state] * tables.actions + action
-    for table in (start, outcomes):
-        table["next"] = renumbered(table["next"], numbers)
     return replace(tables, states=len(kept), start=start, outcomes=outcomes[firsts[state] == state])
 
 
 def as_mdp(tables: Tables) -> Tables | None:
     """The same problem with each observation as a state, if the observation says all that matters.
 
-    An observation that only ends episodes has no outcomes.
+    An observation that only ends episodes has no outcomes. Truncations are left to the horizon, so if
+    there are any, it cannot be lengthened.
     """
     arrivals = np.concatenate([tables.start, tables.outcomes])
     arrivals = arrivals[arrivals["next"] >= 0]
     pairs = np.unique(arrivals["observation"].astype(np.int64) * tables.states + arrivals["next"])
+    start, outcomes = tables.start.copy(), tables.outcomes.copy()
+    start["next"] = start["observation"]
+    outcomes["next"] = np.where(outcomes["next"] == TERMINATED, TERMINATED, outcomes["observation"])
+    observed = replace(tables, outcomes=outcomes)
     rows: dict[int, dict[Any, float]] = {}
     for pair in pairs.tolist():
         observation, state = divmod(pair, tables.states)
-        events = totals(
-            ((row % tables.actions, TERMINATED if after == TERMINATED else seen, seen, reward), prob)
-            for row, prob, after, seen, reward in tables.of_state(state).tolist()
-        )
-        if difference(rows.setdefault(observation, events), events):
+        own = events(observed.of_state(state), tables.actions)
+        if difference(rows.setdefault(observation, own), own):
             return None
     listed = [
         (state * tables.actions + action, prob, *rest)
-        for state, events in rows.items()
-        for (action, *rest), prob in events.items()
+        for state, row in rows.items()
+        for (action, *rest), prob in row.items()
     ]
-    start = tables.start.copy()
-    start["next"] = start["observation"]
-    outcomes: Outcomes = np.array(listed, tables.outcomes.dtype)
-    return replace(tables, states=len(tables.observations), start=start, outcomes=outcomes)
+    return replace(
+        tables,
+        states=len(tables.observations),
+        start=start,
+        outcomes=np.array(listed, outcomes.dtype),
+        longest_horizon=tables.horizon if (tables.outcomes["next"] == TRUNCATED).any() else None,
+    )

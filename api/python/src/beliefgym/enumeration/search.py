@@ -1,5 +1,6 @@
 """A breadth-first search that numbers states and observations as they appear, whatever the number of workers."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future
@@ -29,7 +30,7 @@ class Search:
         self.snapshots: list[Snapshot] = []
         self.depths: list[int] = []
         self.parts: dict[bytes, bytes] = {}  # one copy of each
-        self.merged: dict[Snapshot, tuple[int, int]] = {}  # what the key gave another's state, with its depth
+        self.merged: dict[Snapshot, tuple[int, int]] = {}  # by the key, each with its state and its depth
         self.observations: dict[Hashable, int] = {}
         self.masks: dict[int, Mask] = {}  # by observation, the actions that were ever valid with it
         self.failures: dict[int, CallFailed] = {}  # by row
@@ -41,8 +42,7 @@ class Search:
         starts = []
         for future in [self.workers.submit(Simulator.reset, chunk) for chunk in chunks]:
             batch = future.result()
-            for error in batch.failures.values():
-                raise error
+            batch.raise_failure()
             starts.append(self._number(batch, [0] * len(batch.successors)))
         start = np.concatenate(starts)
         start["row"], start["prob"] = 0, start["prob"] / len(seeds)
@@ -88,17 +88,18 @@ class Search:
             progress.update(count)
 
     def batch_limit(self) -> int:
+        """The most states in a batch. The first batches are small, until the calls of a state are known."""
         return max(1, min(self.expanded, _CALLS_A_BATCH * self.expanded // max(self.calls, 1)))
 
     def _batch_size(self, sent: int) -> int:
         """Shares out what is waiting, so that a narrow search keeps every worker busy too."""
-        share = -(-(len(self.snapshots) - self.expanded) // (2 * self.workers.count))
+        share = math.ceil((len(self.snapshots) - self.expanded) / (2 * self.workers.count))
         depths = self.depths[sent : sent + min(share, self.batch_limit())]
         return sum(depth != self.horizon for depth in depths)
 
     def _add(self, batch: Batch, count: int) -> None:
-        if batch.failures and not self.masks:
-            raise next(iter(batch.failures.values()))
+        if not self.masks:  # only a masked action may fail
+            batch.raise_failure()
         first_row = self.expanded * self.actions
         self.failures.update((first_row + row, error) for row, error in batch.failures.items())
         outcomes = self._number(
@@ -110,11 +111,13 @@ class Search:
         self.calls += batch.calls
 
     def successor_depths(self, batch: Batch, depths: Sequence[int]) -> list[int]:
+        """From the depths of the states that a batch has expanded."""
         going_on = batch.outcomes[batch.outcomes["next"] >= 0]
         _, firsts = np.unique(going_on["next"], return_index=True)
         return list((np.array(depths)[going_on["row"][firsts] // self.actions] + 1).tolist())
 
     def _number(self, batch: Batch, depths: Sequence[int]) -> Outcomes:
+        """Numbers a batch's new states and observations, and returns its outcomes under those numbers."""
         numbers = []
         for (key, snapshot), depth in zip(batch.successors, depths, strict=True):
             number = self.numbers.get(snapshot if key is None else key)
@@ -132,7 +135,4 @@ class Search:
         for observation, (_, mask) in zip(observations, batch.shown, strict=True):
             if mask is not None:
                 self.masks[observation] = tuple(sorted({*mask, *self.masks.get(observation, ())}))
-        outcomes = batch.outcomes
-        outcomes["next"] = renumbered(outcomes["next"], numbers)
-        outcomes["observation"] = renumbered(outcomes["observation"], observations)
-        return outcomes
+        return renumbered(batch.outcomes, numbers, observations)

@@ -1,11 +1,21 @@
-"""Tells the generators that a reset's seed decides from those that it makes with a fixed seed."""
+"""Finds an environment's generators, and tells those that a reset's seed decides from those with a fixed seed."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from gymnasium import Space, spaces
 
 from beliefgym.enumeration.freezing import Freezer, Shared
+
+
+def spaces_in(values: Iterable[Any]) -> Iterator[Space[Any]]:
+    """The spaces among some values, and their parts. Each has a generator of its own."""
+    for value in values:
+        if isinstance(value, Space):
+            yield value
+        if isinstance(value, spaces.Dict | spaces.Tuple):
+            yield from spaces_in(value.values() if isinstance(value, spaces.Dict) else value)
 
 
 def generators_in(layers: Iterable[Any], shared: Shared) -> list[np.random.Generator]:

@@ -2,30 +2,31 @@
 
 import math
 from collections.abc import Callable, Hashable, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from types import GeneratorType
 from typing import Any
 
 import numpy as np
-from gymnasium import Space, spaces
 
 from beliefgym.describing import list_actions
 from beliefgym.enumeration import wrappers
 from beliefgym.enumeration.freezing import GENERATORS, Shared, Unfreezable
 from beliefgym.enumeration.generator import ScriptedGenerator
 from beliefgym.enumeration.masks import Mask, mask_reader
-from beliefgym.enumeration.observations import packer, plain
+from beliefgym.enumeration.observations import hashable, packer
 from beliefgym.enumeration.outcomes import OUTCOME, TERMINATED, TRUNCATED, Outcomes
 from beliefgym.enumeration.outside import Outside
 from beliefgym.enumeration.paths import Paths
 from beliefgym.enumeration.refusals import SEEDS_REMEDY, CallFailed, failure
-from beliefgym.enumeration.seeding import fixed_positions, generators_in
-from beliefgym.enumeration.snapshots import Snapshot, Snapshots, slots_in
+from beliefgym.enumeration.seeding import fixed_positions, generators_in, spaces_in
+from beliefgym.enumeration.snapshots import Replace, Snapshot, Snapshots, slots_in
 from beliefgym.enumeration.traps import Traps, Unscripted
 from beliefgym.errors import NotEnumerable
 
 _AUDITED_CALLS = 300  # A worker's first calls are made twice, and each is followed by all the checks.
+_SPACE_GENERATORS = "(the generators of its spaces)"
 _STEP_REMEDY = "Draw less in a step: one choice among the results has fewer paths than a loop of draws."
 
 # The next key and snapshot, or an ending; what is shown; and the reward.
@@ -52,8 +53,15 @@ class Batch:
     failures: dict[int, CallFailed]  # by row
     calls: int
 
+    def raise_failure(self) -> None:
+        """Raises the first, if there is one."""
+        if self.failures:
+            raise next(iter(self.failures.values()))
+
 
 class Simulator:
+    """An environment whose draws are scripted, and whose state is restored before each call."""
+
     def __init__(self, source: Source) -> None:
         env = self._env = source.env
         self._key = source.key
@@ -61,7 +69,6 @@ class Simulator:
         self._pack = packer(env.observation_space)
         self._read_mask = mask_reader(env)
         layers = self._layers = self._unwrap(source)
-        self._wrapped = len(layers) > 1
         self._paths = Paths()
         self._generator = ScriptedGenerator(self._paths)
         self._unscripted = Unscripted(self._paths, "a random.Random or a numpy.random.RandomState")
@@ -70,12 +77,11 @@ class Simulator:
         self._outside = Outside(env, self._shared, self._traps.stand_ins)
         for value in (self._generator, self._unscripted, self._lifted):
             self._shared.add(value)
-        for value in self._shared.objects:
-            if isinstance(value, Space):
-                self._script_space(value)
+        self._spaces, self._attributes = list(spaces_in(self._shared.objects)), vars(env.unwrapped)
+        self._attributes[_SPACE_GENERATORS] = (self._generator,) * len(self._spaces)
         env.unwrapped.np_random = self._generator
         self.snapshots = Snapshots(layers, self._shared)
-        self._initial = self.snapshots.take(self._adopt_or_share)
+        self._initial = self.snapshots.take(self._stand_in_or_share)
         self._calls = 0
         self._fixed = fixed_positions(source.seeds, self._generators_after) if source.seeds else set()
 
@@ -87,21 +93,27 @@ class Simulator:
         wrappers.bypass(source.env, outer)
         return wrappers.own_layers(source.env) + inner
 
-    def _script_space(self, space: Space[Any]) -> None:
-        space._np_random = self._generator
-        if isinstance(space, spaces.Dict | spaces.Tuple):
-            for part in space.values() if isinstance(space, spaces.Dict) else space:
-                self._script_space(part)
+    def _keep_space_generators(self) -> None:
+        """Snapshots leave spaces out, so their generators, which a call may have seeded, go in an attribute."""
+        generators = tuple([space._np_random for space in self._spaces])
+        if generators != self._attributes[_SPACE_GENERATORS]:
+            self._attributes[_SPACE_GENERATORS] = generators
 
-    def _adopt(self, value: Any) -> Any:
+    def _restore(self, snapshot: Snapshot) -> None:
+        self.snapshots.restore(snapshot)
+        for space, generator in zip(self._spaces, self._attributes[_SPACE_GENERATORS], strict=True):
+            space._np_random = generator
+
+    def _stand_in(self, value: Any) -> Any:
+        """What takes the place of a generator."""
         if not isinstance(value, GENERATORS):
             raise Unfreezable(value)
         return self._generator if isinstance(value, np.random.Generator) else self._unscripted
 
-    def _adopt_or_share(self, value: Any) -> Any:
+    def _stand_in_or_share(self, value: Any) -> Any:
         """A file, a lock or a window that the environment has from the start is no part of its state."""
         if isinstance(value, (*GENERATORS, GeneratorType)):
-            return self._adopt(value)
+            return self._stand_in(value)
         self._shared.add(value)
         return value
 
@@ -165,7 +177,7 @@ class Simulator:
             )
 
     def _start(self, seed: int | None) -> tuple[Hashable, Mask | None]:
-        self.snapshots.restore(self._initial)
+        self._restore(self._initial)
         try:
             observation, info = self._env.reset() if seed is None else self._env.reset(seed=seed)
             if self._lifted:
@@ -173,22 +185,26 @@ class Simulator:
             shown = self._pack(observation), self._read_mask(observation, info)
         except Exception as error:
             raise failure("reset", error) from error
-        self._env.unwrapped._np_random_seed = -1
+        self._env.unwrapped._np_random_seed = -1  # Gymnasium's mark for unknown, so that seeds share states
+        self._keep_space_generators()
         return shown
 
     def _reset(self, seed: int | None) -> Result:
         shown = self._start(seed)
         if seed is None:
-            return self._successor(None), shown, 0.0
+            return self._successor(), shown, 0.0
         generators = generators_in(self._layers, self._shared) if self._fixed else []
         fixed = {id(generator) for position, generator in enumerate(generators) if position in self._fixed}
-        return self._successor(lambda value: value if id(value) in fixed else self._adopt(value)), shown, 0.0
+        return (
+            self._successor(lambda value: value if id(value) in fixed else self._stand_in(value)),
+            shown,
+            0.0,
+        )
 
     def _step(self, snapshot: Snapshot, action: Any) -> Result:
-        self.snapshots.restore(snapshot)
+        self._restore(snapshot)
         try:
-            given = action if type(action) is int else action.copy()
-            observation, reward, terminated, truncated, info = self._env.step(given)
+            observation, reward, terminated, truncated, info = self._env.step(copy(action))
             if self._lifted:
                 truncated = self._lifted.truncated(truncated)
             ending = TERMINATED if terminated else TRUNCATED if truncated else None
@@ -197,13 +213,14 @@ class Simulator:
                 raise ValueError(f"the reward is {reward}")
         except Exception as error:
             raise failure(f"step({action})", error) from error
-        return ending or self._successor(None), shown, reward
+        self._keep_space_generators()
+        return ending or self._successor(), shown, reward
 
-    def _successor(self, replace: Callable[[Any], Any] | None) -> tuple[Hashable, Snapshot]:
+    def _successor(self, replace: Replace = None) -> tuple[Hashable, Snapshot]:
         if self._key is None:
             return None, self.snapshots.take(replace)
-        key: tuple[Hashable, ...] = (plain(self._key(self._env.unwrapped), self._shared),)
+        key: tuple[Hashable, ...] = (hashable(self._key(self._env.unwrapped), self._shared),)
         snapshot = self.snapshots.take(replace)
-        if self._wrapped:  # the user's key sees only the environment
+        if len(self._layers) > 1:  # the user's key sees only the environment
             key += tuple(part for part in snapshot if slots_in(part)[-1][0] > 0)
         return key, snapshot

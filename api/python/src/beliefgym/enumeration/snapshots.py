@@ -7,6 +7,7 @@ A step changes few of them, and only those are frozen after it and thawed before
 import marshal
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from beliefgym.enumeration.freezing import ATOMS, Freezer, Shared, Thawer, Unfreezable
@@ -23,7 +24,18 @@ _ABSENT = object()
 
 
 @dataclass(eq=False)
+class _Group:
+    """A part that has just been frozen."""
+
+    data: bytes
+    slots: list[Slot]
+    ids: set[int]  # of its mutable objects
+
+
+@dataclass(eq=False)
 class _Part:
+    """A part that has been thawed."""
+
     data: bytes
     values: dict[Slot, Any]
     ids: set[int]  # of its mutable objects
@@ -61,6 +73,7 @@ class Snapshots:
         self._restored, self._mutated = snapshot, None
 
     def take(self, replace: Replace = None) -> Snapshot:
+        """The present state: the restored snapshot, with the parts that have changed since frozen anew."""
         dirty = set(self._find_mutated())
         slots: set[Slot] = set()
         for layer, (namespace, saved) in enumerate(self._namespaces):
@@ -81,32 +94,25 @@ class Snapshots:
 
     def _freeze(self, slots: set[Slot], dirty: set[_Part], replace: Replace) -> list[bytes]:
         """Adds to `dirty` the parts that have come to share an object with the slots."""
-        frozen: list[bytes] = []
-        groups: list[tuple[list[Slot], Freezer, bytes]] = []
+        atoms: list[bytes] = []
+        groups: list[_Group] = []
         for slot in slots:
             value = self._namespaces[slot[0]][0].get(slot[1], _ABSENT)
             if type(value) in ATOMS:
-                frozen.append(marshal.dumps(((slot,), ("tuple", value)), _CANONICAL))
+                atoms.append(marshal.dumps(((slot,), ("tuple", value)), _CANONICAL))
             elif value is not _ABSENT:
                 group = self._group([slot], replace)
-                ids = _ids(group[1])
-                joined = [
-                    part for part in self._watched if part not in dirty and not ids.isdisjoint(part.ids)
-                ]
-                others = [other for other in groups if not ids.isdisjoint(_ids(other[1]))]
-                if joined or others:
-                    dirty.update(joined)
+                parts = [p for p in self._watched if p not in dirty and not group.ids.isdisjoint(p.ids)]
+                others = [other for other in groups if not group.ids.isdisjoint(other.ids)]
+                if parts or others:
+                    dirty.update(parts)
                     groups = [other for other in groups if other not in others]
-                    members = [
-                        slot,
-                        *(s for part in joined for s in part.values),
-                        *(s for g in others for s in g[0]),
-                    ]
-                    group = self._group(sorted(members), replace)
+                    joined = chain([slot], *(part.values for part in parts), *(g.slots for g in others))
+                    group = self._group(sorted(joined), replace)
                 groups.append(group)
-        return frozen + [data for _, _, data in groups]
+        return atoms + [group.data for group in groups]
 
-    def _group(self, slots: list[Slot], replace: Replace) -> tuple[list[Slot], Freezer, bytes]:
+    def _group(self, slots: list[Slot], replace: Replace) -> _Group:
         freezer = Freezer(self._shared, replace)
         try:
             values = freezer.freeze_all(self._namespaces[layer][0][name] for layer, name in slots)
@@ -114,7 +120,8 @@ class Snapshots:
             raise NotEnumerable(
                 f"{self.name(slots)} holds a {type(error.args[0]).__name__}, whose state cannot be saved"
             ) from None
-        return slots, freezer, marshal.dumps((tuple(slots), values), _CANONICAL)
+        data = marshal.dumps((tuple(slots), values), _CANONICAL)
+        return _Group(data, slots, {*freezer.seen, *freezer.buffers})
 
     def _find_mutated(self) -> list[_Part]:
         if self._mutated is None:
@@ -151,9 +158,9 @@ class Snapshots:
     def contrast(self, first: Snapshot, second: Snapshot) -> str:
         """Two snapshots, by the attributes in which they differ."""
         sides = (set(first) - set(second), set(second) - set(first))
-        return " and ".join("{" + self.show(sorted(parts)) + "}" for parts in sides)
+        return " and ".join("{" + self._show(sorted(parts)) + "}" for parts in sides)
 
-    def show(self, parts: Iterable[bytes]) -> str:
+    def _show(self, parts: Iterable[bytes]) -> str:
         values = (pair for data in parts for pair in self._thaw(data).values.items())
         return ", ".join(f"{name}={value!r:.200}" for (_, name), value in values)
 
@@ -161,7 +168,3 @@ class Snapshots:
 def slots_in(part: bytes) -> tuple[Slot, ...]:
     slots: tuple[Slot, ...] = marshal.loads(part)[0]
     return slots
-
-
-def _ids(freezer: Freezer) -> set[int]:
-    return {*freezer.seen, *freezer.buffers}

@@ -34,7 +34,10 @@ _UNREPEATABLE = {
 
 
 class Traps:
-    """`stand_ins` has what replaces each function, by id, for the names that were imported earlier."""
+    """Makes the clock and the global generators refuse calls from the environment's code.
+
+    `stand_ins` has what replaces each function, by id, for the names that were imported earlier.
+    """
 
     def __init__(self, paths: Paths, generator: np.random.Generator) -> None:
         self._paths = paths
