@@ -1,23 +1,9 @@
 package agents
 
-import (
-	"github.com/beliefgym/beliefgym/envs"
-	"github.com/beliefgym/beliefgym/planners/policy"
-)
+import "github.com/beliefgym/beliefgym/envs"
 
 // BeliefValue says what a belief is worth when some steps remain; 0 means no horizon.
 type BeliefValue func(b envs.Belief, remaining int) float64
-
-// ValueOf extends a policy's value function to all beliefs. One that it does not cover
-// gets the least that any policy could earn.
-func ValueOf(m *envs.Model, known policy.ValueFunction) BeliefValue {
-	return func(b envs.Belief, remaining int) float64 {
-		if value, covered := known.Value(b, remaining); covered {
-			return value
-		}
-		return m.ReturnOf(m.RewardBounds(), remaining, true).Lower
-	}
-}
 
 // Lookahead values actions by looking one step ahead. It serves one goroutine.
 type Lookahead struct {

@@ -31,7 +31,7 @@ func newBest(ctx context.Context, spec Spec, solutions *Solutions) (*Agent, erro
 		return newFromFile(ctx, spec, solutions)
 	}
 	limit, _ := spec.Options.(planners.Limit)
-	solution, err := solutions.BestWith(ctx, limit)
+	solution, err := solutions.bestWith(ctx, limit)
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@
 //     best mean, not the return that was drawn. It leaves out dominated actions, rolls out one
 //     fixed action where that earns more than random ones, and looks up a rollout's mean return
 //     in place of drawing one.
+//   - best.go: follows the best policy found with a limited memory.
 //   - oracle.go, random.go: the optimal policy of the underlying MDP, and the uniform one.
 //   - policy.go, run.go: a user's policy file, and a user's recorded episodes.
 //

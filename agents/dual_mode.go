@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -28,7 +29,7 @@ type dualModeOptions struct {
 // its belief's entropy is high, it takes the action that leaves the least, whatever that costs.
 func newDualMode(_ context.Context, spec Spec, m *envs.Model, values mdpValues) (*Agent, error) {
 	options, _ := spec.Options.(dualModeOptions)
-	threshold := valueOr(options.Threshold, 0.5)
+	threshold := *cmp.Or(options.Threshold, new(0.5))
 	agent := greedyWith(m, tiedEntropy, func() scorer {
 		forecaster := envs.NewForecaster(m)
 		return func(_ context.Context, scores []float64, b envs.Belief, remaining int) error {

@@ -53,13 +53,14 @@ func newEntropyWeighted(ctx context.Context, spec Spec, m *envs.Model, values md
 // blindValues are those of repeating each action. The paper's robot has a homing sequence
 // in their place, which a model does not give.
 func blindValues(ctx context.Context, m *envs.Model) (values []*policy.Values, err error) {
-	if m.HasIndefiniteHorizon() { // repeating an action may lose without end
-		if m, err = m.With(envs.Changes{Horizon: new(deepestByDefault)}); err != nil {
+	if m.HasIndefiniteHorizon() {
+		const steps = 100 // since repeating an action for ever may lose without end
+		if m, err = m.With(envs.Changes{Horizon: new(steps)}); err != nil {
 			return nil, err
 		}
 	}
 	for action := range m.Actions.Len() {
-		solution, err := mdp.EvaluateConstant(ctx, m, action, policy.Options{Precision: min(TieTolerance(m)/10, policy.DefaultPrecision)})
+		solution, err := mdp.EvaluateConstant(ctx, m, action, policy.Options{Precision: tiePrecision(m)})
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"math"
@@ -31,7 +32,7 @@ type lookaheadOptions struct {
 // with QMDP at the leaves. At the depth of the horizon it is optimal.
 func newLookaheadAgent(_ context.Context, spec Spec, m *envs.Model, values mdpValues) (*Agent, error) {
 	options, _ := spec.Options.(lookaheadOptions)
-	depth := valueOr(options.Depth, 1)
+	depth := *cmp.Or(options.Depth, new(1))
 	agent := greedyWith(m, values.tolerance, func() scorer {
 		s := &beliefSearch{model: m, values: values, memo: map[string]float64{}}
 		for range depth {

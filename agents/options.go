@@ -59,14 +59,6 @@ func (k Kind) takes(option string) bool {
 	return slices.Contains(k.optionNames(), option)
 }
 
-// valueOr is the value of an option whose zero is not its default.
-func valueOr[T any](given *T, byDefault T) T {
-	if given == nil {
-		return byDefault
-	}
-	return *given
-}
-
 func (k Kind) option(name string) (Option, bool) {
 	for _, option := range k.ListOptions() {
 		if option.Name == name {

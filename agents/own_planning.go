@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/problem"
@@ -15,6 +14,11 @@ import (
 
 // PlansAlone reports whether the agent has a model or a planning time of its own.
 func (s Spec) PlansAlone() bool { return len(s.Assume) > 0 || s.Timeout != 0 }
+
+// FollowsOptimum reports whether the agent follows the solution of the world's own problem.
+func (s Spec) FollowsOptimum() bool {
+	return s.Kind() == KindBelief && !s.PlansAlone() && s.Policy == ""
+}
 
 // Assumption loads the model that the agent assumes, and matches it with the world.
 func (s Spec) Assumption(ctx context.Context, load problem.Loader, p problem.Problem, world *envs.Model) (*policy.Assumption, error) {
@@ -80,13 +84,6 @@ func CheckTimeouts(specs []Spec, check func(planners.Duration) error) error {
 		}
 	}
 	return nil
-}
-
-// withEffort counts an agent's planning time as work. No cache then answers with a
-// longer solve, and the clock decides nothing.
-func withEffort(s planners.Settings, effort planners.Duration) planners.Settings {
-	s.Timeout, s.Effort, s.CountsWork = effort, time.Duration(effort), true
-	return s
 }
 
 // newAlone makes an agent from its own solutions, and then fits it to the world.

@@ -3,6 +3,7 @@ package agents
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/planners/policyfile"
@@ -55,11 +56,13 @@ func (s Spec) WithFile(read func(name string) ([]byte, error)) (Spec, error) {
 	return s, nil
 }
 
-// WithoutFile returns the spec without the contents of its policy, which may be large.
-func (s Spec) WithoutFile() Spec {
-	if s.Name == KindPolicy {
-		s.Label, s.Name = s.String(), KindPolicy+":inline"
+// WithoutFiles returns specs without the contents of their policies, which may be large.
+func WithoutFiles(specs []Spec) []Spec {
+	specs = slices.Clone(specs)
+	for i, s := range specs {
+		if specs[i].Policy = ""; s.Name == KindPolicy {
+			specs[i].Label, specs[i].Name = s.String(), KindPolicy+":inline"
+		}
 	}
-	s.Policy = ""
-	return s
+	return specs
 }

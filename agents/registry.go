@@ -34,8 +34,9 @@ type Kind struct {
 	// Help is a short sentence that follows the name, such as "sees the state".
 	Help string
 	// Options is the zero value of a struct with a field for each option: an int, float64,
-	// string or bool, whose zero stands for its default, or a pointer to one if zero is a value. Tags declare it
-	// as for OpenAPI: json, doc, enum, minimum, exclusiveMinimum and maximum. New finds the struct in [Spec.Options].
+	// string or bool, whose zero stands for its default, or a pointer to one if zero is a value.
+	// Tags declare it as for OpenAPI: json, doc, enum, minimum, exclusiveMinimum and maximum.
+	// New finds the struct in [Spec.Options].
 	Options any
 	// Argument, if set, is what follows the colon in place of options, such as "FILE".
 	Argument string

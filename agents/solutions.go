@@ -21,11 +21,10 @@ type Solutions struct {
 	Solver   planners.Solver // planners.Solve by default
 	Settings planners.Settings
 
-	Optimal *policy.Solution // set to spare the solve
-	MDP     *policy.Solution // the same, for a POMDP's underlying MDP
-	Saved   policy.Policy    // if set, the belief agent follows this
-
+	Optimal *policy.Solution                    // set to spare the solve
+	MDP     *policy.Solution                    // the same, for a POMDP's underlying MDP
 	Limited map[planners.Limit]*policy.Solution // the same, for each limit on memory
+	Saved   policy.Policy                       // if set, the belief agent follows this
 
 	// Problem and Load made the model. An agent that assumes another needs them.
 	Problem    problem.Problem
@@ -34,12 +33,13 @@ type Solutions struct {
 	OwnTimeout planners.Duration     // for each of those, and each limit on memory; by default the settings'
 	Effort     planners.Duration     // if set, replaces every time-out by so much counted work
 
-	// PlainSearch has pomcp draw every rollout and keep no subtree, as it did in some stored experiments.
+	// PlainSearch has pomcp draw every rollout and keep no subtree. A stored experiment's
+	// episodes are played again when they are asked for, and some were played like that.
 	PlainSearch bool
 }
 
-// BestWith solves the problem for an agent whose memory is limited.
-func (s *Solutions) BestWith(ctx context.Context, limit planners.Limit) (*policy.Solution, error) {
+// bestWith solves the problem for an agent whose memory is limited.
+func (s *Solutions) bestWith(ctx context.Context, limit planners.Limit) (*policy.Solution, error) {
 	if known := s.Limited[limit]; known != nil {
 		return known, nil
 	}
@@ -86,7 +86,7 @@ func (s *Solutions) FullyObserved(ctx context.Context) (_ *policy.Solution, err 
 // MDPSettings are those with which a POMDP's underlying MDP is solved.
 func (s *Solutions) MDPSettings() planners.Settings {
 	settings := s.settingsFor(planners.SeeingAgent)
-	settings.Precision = min(TieTolerance(s.Model)/10, policy.DefaultPrecision)
+	settings.Precision = tiePrecision(s.Model)
 	return settings
 }
 
@@ -101,7 +101,8 @@ func (s *Solutions) settingsFor(subject planners.Subject) planners.Settings {
 func (s *Solutions) solve(ctx context.Context, settings planners.Settings) (*policy.Solution, error) {
 	settings.Timeout = cmp.Or(settings.Timeout, DefaultTimeout)
 	if s.Effort != 0 {
-		settings = withEffort(settings, s.Effort)
+		// No cache then answers with a longer solve, and the clock decides nothing.
+		settings.Timeout, settings.Effort, settings.CountsWork = s.Effort, time.Duration(s.Effort), true
 	}
 	solve := s.Solver
 	if solve == nil {
@@ -122,7 +123,7 @@ func (s *Solutions) solveExactly(ctx context.Context, settings planners.Settings
 		return solution, err
 	}
 	for solution.Converged && solution.IsFinite() && !IsExact(s.Model, solution.Bounds) {
-		settings.Precision = ExactWidth(s.Model, solution.Bounds) / 2
+		settings.Precision = exactWidth(s.Model, solution.Bounds) / 2
 		finer, err := s.solve(ctx, settings)
 		if err != nil || finer.Gap() >= solution.Gap() {
 			return solution, ctx.Err()

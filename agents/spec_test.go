@@ -35,7 +35,7 @@ func TestSpecsSurviveJSON(t *testing.T) {
 		if err := strictjson.Decode(envtest.Must(json.Marshal(spec)), &again); err != nil || !reflect.DeepEqual(again, spec) {
 			t.Errorf("%s came back as %#v, %v", text, again, err)
 		}
-		if err := strictjson.Decode(envtest.Must(json.Marshal(spec.WithoutFile())), &again); err != nil || again.String() != label {
+		if err := strictjson.Decode(envtest.Must(json.Marshal(agents.WithoutFiles([]agents.Spec{spec})[0])), &again); err != nil || again.String() != label {
 			t.Errorf("%s came back without its file as %#v, %v", text, again, err)
 		}
 	}

@@ -12,6 +12,8 @@ const (
 	exactShare = 2e-6
 	// Values this close, as a share of their size, differ only by rounding.
 	tiedShare = 1e-12
+	// Values this close, as a share of the finest reward, are tied: no comparison could tell them apart.
+	tiedShareOfReward = 1e-9
 )
 
 // FirstBest returns the lowest index whose score is within the tolerance of the
@@ -37,22 +39,23 @@ func leastTied(scores []float64, tolerance float64) float64 {
 	return highest - tolerance - tiedShare*math.Abs(highest)
 }
 
-// TieTolerance is the difference below which two of a model's values are equal: above
-// the error of its fully observed values, and far below anything that a comparison
-// could show. It reads every reward.
-func TieTolerance(m *envs.Model) float64 { return 1e-9 * m.FinestReward() }
+// TieTolerance is the difference below which two of a model's values are equal.
+func TieTolerance(m *envs.Model) float64 { return tiedShareOfReward * m.FinestReward() }
 
-// ExactWidth is how narrow bounds of this size must be for their value to be called
+// tiePrecision is a precision at which a solve's error cannot hide a tie.
+func tiePrecision(m *envs.Model) float64 { return min(TieTolerance(m)/10, policy.DefaultPrecision) }
+
+// exactWidth is how narrow bounds of this size must be for their value to be called
 // exact. No share of zero is wide enough, so near it the finest reward gives the size.
-func ExactWidth(m *envs.Model, b policy.Bounds) float64 {
+func exactWidth(m *envs.Model, b envs.Bounds) float64 {
 	const nearZero = 1e-3
 	return exactShare * max(math.Abs(b.Lower), math.Abs(b.Upper), nearZero*m.FinestReward())
 }
 
 // ExactPrecision is a precision at which a value of any size is exact.
 func ExactPrecision(m *envs.Model) float64 {
-	return min(ExactWidth(m, policy.Bounds{})/2, policy.DefaultPrecision/100)
+	return min(exactWidth(m, envs.Bounds{})/2, policy.DefaultPrecision/100)
 }
 
 // IsExact reports whether bounds are narrow enough for their value to be called exact.
-func IsExact(m *envs.Model, b policy.Bounds) bool { return b.IsFinite() && b.Gap() <= ExactWidth(m, b) }
+func IsExact(m *envs.Model, b envs.Bounds) bool { return b.IsFinite() && b.Gap() <= exactWidth(m, b) }

@@ -58,6 +58,7 @@ func TestShortRequestsPassLongOnesOfEveryKind(t *testing.T) {
 	envtest.WaitFor(t, "both slots to fill", func() bool { return metric(t, s, "memory_held_bytes") > held+2*(8<<30)/24 })
 
 	s.Create(`{"env": "two-state", "run": "short"}`)
+	wantJSON(t, s.OK("POST /v1/solve", `{"env": "four-state"}`), "converged", "true")
 	s.OK("POST /v1/baseline", `{"env": "four-state"}`)
 	s.OK("POST /v1/evaluate", `{`+alwaysListen+`, "episodes": 10}`)
 	s.OK("POST /v1/decide", `{"env": "tiger", "agents": ["pomcp:simulations=10", "fib"], "discount": 0.5}`)
@@ -89,7 +90,5 @@ func TestNoRequestIsRefusedForItsDefaultTimeout(t *testing.T) {
 	s.Call("POST /v1/trace", `{"env": "four-state", "timeout": 6}`).Fails(422, "limit_exceeded", "--max-timeout")
 	s.OK("POST /v1/evaluate", `{`+alwaysListen+`, "episodes": 10}`)
 	s.OK("GET "+s.Create(`{`+problem+`, "run": "capped"}`)+"/baseline", nil)
-	path := "/v1/experiments/" + s.OK("POST /v1/experiments", `{"envs": [{`+problem+`}], "episodes": 10}`).Get("id").Str
-	s.OK("GET "+path+"/events", nil)
-	wantJSON(t, s.OK("GET "+path, nil), "status", `"done"`)
+	finishExperiment(t, s, `{"envs": [{`+problem+`}], "episodes": 10}`)
 }

@@ -18,8 +18,8 @@
 //   - downloads.go: making a large reply within that budget, and in turns on the cores.
 //   - errors.go: an error becomes a problem document (RFC 9457).
 //
-// The routes are in envs.go, preview.go, instances.go, planning.go, experiments*.go, runs.go, studies.go, openenv.go,
-// mcp.go, status.go and page.go, and routes.go has what they share. Huma checks and describes them
-// (openapi*.go, schemas*.go), except for reset and step, which stepping.go handles itself
-// and cork.go sends.
+// The routes are in envs.go, spaces.go, preview.go, instances.go, planning.go, experiments*.go, runs.go,
+// studies.go, openenv.go, mcp.go, status.go and page.go. They share routes.go, and problem_query.go, which
+// reads a problem from a query. Huma checks and describes them (openapi*.go, schemas*.go), except for
+// reset and step, which stepping.go handles itself, stepping_schema.go describes and cork.go sends.
 package api

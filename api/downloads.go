@@ -4,13 +4,22 @@ import (
 	"bytes"
 	"context"
 	"io"
-	"slices"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/labstack/echo/v4"
 
 	"github.com/beliefgym/beliefgym/agents/experiment/report"
 	"github.com/beliefgym/beliefgym/agents/experiment/report/chart"
 	"github.com/beliefgym/beliefgym/envs/admission"
 	"github.com/beliefgym/beliefgym/planners/compute"
 )
+
+// reportForms describes a reply that is a T in JSON, a plot, or one of some kinds of text.
+func reportForms[T any](s *Server, description string, texts ...string) map[string]*huma.Response {
+	forms := downloads(description, append(texts, chart.SVG.MediaType(), chart.PNG.MediaType(), chart.PDF.MediaType())...)
+	forms["200"].Content[echo.MIMEApplicationJSON] = &huma.MediaType{Schema: schemaOf[T](s.huma.OpenAPI())}
+	return forms
+}
 
 // admitDownload holds the memory of a file with some rows. A PNG also needs its pixels.
 func admitDownload(ctx context.Context, format report.Format, rows int) error {
@@ -26,7 +35,7 @@ func admitDownload(ctx context.Context, format report.Format, rows int) error {
 
 // writeDownload makes a file in turns on the cores.
 func (s *Server) writeDownload(ctx context.Context, format report.Format, write func(io.Writer) error) (*download, error) {
-	if slices.Contains([]chart.Format{chart.SVG, chart.PNG, chart.PDF}, chart.Format(format)) {
+	if format.IsPicture() {
 		s.drawing.Lock()
 		defer s.drawing.Unlock()
 	}

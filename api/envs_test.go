@@ -29,7 +29,7 @@ func TestUploadsAreReplacedAndDeletedUnderRunningInstances(t *testing.T) {
 		t.Errorf("a replacement got %d", status)
 	}
 	wantNumber(t, s.OK("POST /v1/solve", `{"env": "pièce"}`), "lower", 6)
-	if listed := s.OK("GET /v1/envs", nil).Get("envs.#.name").Array(); len(listed) != len(catalog.All())+1 {
+	if listed := s.OK("GET /v1/envs", nil).Get("envs.#.name").Array(); len(listed) != len(catalog.Names())+1 {
 		t.Errorf("the list is %v", listed)
 	}
 	wantJSON(t, s.OK("GET /v1/envs", nil), `envs.name=pièce.built_in`, `false`)

@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"github.com/labstack/echo/v4"
+	"go.uber.org/zap"
 
 	"github.com/beliefgym/beliefgym/api/errtext"
 	"github.com/beliefgym/beliefgym/api/instances"
@@ -116,4 +117,13 @@ func (s *Server) writeError(err error, c echo.Context) {
 	failure := failureOf(err)
 	body, _ := json.Marshal(failure) // strings and integers always encode
 	_ = c.Blob(failure.Status, problemJSON, append(body, '\n'))
+}
+
+// describeError is [failureOf] for the messages of OpenEnv and MCP, which no middleware logs.
+func (s *Server) describeError(err error) (envs.Code, string) {
+	failure := failureOf(err)
+	if failure.Code == internal {
+		s.log.Error("a message of OpenEnv or MCP", zap.Error(err))
+	}
+	return failure.Code, failure.Detail
 }

@@ -21,15 +21,15 @@ type reportQuery struct {
 	Narrow bool          `query:"narrow" doc:"Draw a picture with one panel to a row"`
 }
 
-type policyQuery struct {
+// ExperimentCase is the path of the routes about one problem of an experiment.
+type ExperimentCase struct {
 	ExperimentID
 	Case int `path:"case" minimum:"0" doc:"The problem's index in the results"`
 }
 
-type keyedPolicyQuery struct {
-	ExperimentID
-	Case int    `path:"case" minimum:"0" doc:"The problem's index in the results"`
-	Key  string `path:"key" doc:"The key of an entry of that result's policies"`
+type keyedPolicy struct {
+	ExperimentCase
+	Key string `path:"key" doc:"The key of an entry of that result's policies"`
 }
 
 func (s *Server) addExperimentDownloads() {
@@ -43,17 +43,13 @@ func (s *Server) addExperimentDownloads() {
 
 	op = experimentOperation(http.MethodGet, experimentPath+"/policies/{case}", "get-experiment-policy", "Download the policy that the agent belief followed")
 	op.Responses = downloads("A policy file", report.MediaType(report.JSON))
-	register(s, op, func(ctx context.Context, in *policyQuery) (*download, error) {
-		file, err := s.queue.Policy(ctx, store.CaseID{Experiment: in.ID, Position: in.Case}, "")
-		return &download{report.MediaType(report.JSON), file}, err
+	register(s, op, func(ctx context.Context, in *ExperimentCase) (*download, error) {
+		return s.downloadPolicy(ctx, &keyedPolicy{ExperimentCase: *in})
 	})
 
 	op = experimentOperation(http.MethodGet, experimentPath+"/policies/{case}/{key}", "get-experiment-policy-by-key", "Download any policy that was solved")
 	op.Responses = downloads("A policy file", report.MediaType(report.JSON))
-	register(s, op, func(ctx context.Context, in *keyedPolicyQuery) (*download, error) {
-		file, err := s.queue.Policy(ctx, store.CaseID{Experiment: in.ID, Position: in.Case}, in.Key)
-		return &download{report.MediaType(report.JSON), file}, err
-	})
+	register(s, op, s.downloadPolicy)
 
 	op = experimentOperation(http.MethodGet, experimentPath+"/episodes", "get-experiment-episodes", "Download every episode as CSV")
 	op.Description = "Episodes are not stored. They are played again from the stored policies, with the same outcomes."
@@ -77,6 +73,11 @@ func (s *Server) downloadReport(ctx context.Context, in *reportQuery) (*download
 	return s.writeDownload(ctx, in.Format, func(w io.Writer) error {
 		return report.Write(w, r, report.Options{Format: in.Format, Plot: in.Plot, Dark: in.Dark, Narrow: in.Narrow})
 	})
+}
+
+func (s *Server) downloadPolicy(ctx context.Context, in *keyedPolicy) (*download, error) {
+	file, err := s.queue.Policy(ctx, store.CaseID{Experiment: in.ID, Position: in.Case}, in.Key)
+	return &download{report.MediaType(report.JSON), file}, err
 }
 
 type newPlayedCSV func(io.Writer, []experiment.Case) *report.PlayedCSV

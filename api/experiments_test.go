@@ -21,7 +21,7 @@ import (
 const (
 	tigerSweep = `{"name": "two discounts", "envs": [{"env": "tiger", "horizon": 4, "sweep": {"discount": [0.5, 1]}}],
 		"agents": ["belief", "mls"], "episodes": 300, "seed": 7}`
-	endlessExperiment = `{"envs": [{"env": "tiger", "horizon": 20}], "agents": ["random"], "episodes": 1000000000}`
+	longExperiment = `{"envs": [{"env": "tiger", "horizon": 20}], "agents": ["random"], "episodes": 1000000000}`
 )
 
 func submitExperiment(s *apitest.Server, request any) (path string) {
@@ -79,9 +79,7 @@ func TestExperimentIsFollowedAndDownloaded(t *testing.T) {
 	}
 
 	var again map[string]any
-	if err := strictjson.Decode([]byte(whole.Get("request").Raw), &again); err != nil {
-		t.Fatal(err)
-	}
+	envtest.OK(t, strictjson.Decode([]byte(whole.Get("request").Raw), &again))
 	policies := map[string]json.RawMessage{}
 	for i, hash := range whole.Get("results.#.model_hash").Array() {
 		policies[hash.Str] = s.OK(fmt.Sprintf("GET %s/policies/%d", path, i), nil).Body
@@ -130,7 +128,7 @@ func TestBadExperimentsAreRefusedBeforeAnyWork(t *testing.T) {
 func TestRunningExperimentIsLimitedCancelledAndDeleted(t *testing.T) {
 	t.Parallel()
 	s := apitest.Start(t, func(c *api.Config) { c.Jobs.Cores, c.Jobs.MaxQueued = 1, 1 })
-	accepted := s.Call("POST /v1/experiments", endlessExperiment)
+	accepted := s.Call("POST /v1/experiments", longExperiment)
 	path := accepted.Header.Get("Location")
 	if accepted.Status != http.StatusAccepted || accepted.Get("status").Str != "queued" {
 		t.Fatalf("%d %s", accepted.Status, accepted.Body)
@@ -142,11 +140,9 @@ func TestRunningExperimentIsLimitedCancelledAndDeleted(t *testing.T) {
 		t.Errorf("%s: %s", name, data.Raw)
 	}
 
-	path = submitExperiment(s, endlessExperiment)
+	path = submitExperiment(s, longExperiment)
 	response, err := s.Client.Get(s.URL + path + "/events")
-	if err != nil {
-		t.Fatal(err)
-	}
+	envtest.OK(t, err)
 	defer response.Body.Close()
 	var names []string
 	for lines := bufio.NewScanner(response.Body); lines.Scan(); {

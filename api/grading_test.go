@@ -2,7 +2,6 @@ package api_test
 
 import (
 	"fmt"
-	"math"
 	"testing"
 
 	"github.com/beliefgym/beliefgym/api/apitest"
@@ -19,15 +18,6 @@ func guess(s *apitest.Server, instance string, side int64) apitest.Reply {
 	return s.OK("POST "+instance+"/step", map[string]any{"action": side})
 }
 
-func wantNear(t *testing.T, reply apitest.Reply, want map[string]float64) {
-	t.Helper()
-	for path, number := range want {
-		if got := reply.Get(path); got.Raw == "" || got.Raw == "null" || math.Abs(got.Num-number) > 1e-6 {
-			t.Errorf("%s is %s, want %v", path, got.Raw, number)
-		}
-	}
-}
-
 func TestGradesFollowTheRewardsThroughClonesAndRestarts(t *testing.T) {
 	envtest.Heavy(t)
 	t.Parallel()
@@ -37,22 +27,22 @@ func TestGradesFollowTheRewardsThroughClonesAndRestarts(t *testing.T) {
 		instance := s.Create(`{"env": "coin", "reveal_regret": true, "reveal_belief": true, "run": "wrong"}`)
 		wantJSON(t, s.OK("POST "+instance+"/reset", map[string]any{"seed": seed}), "info", `{"belief":[0.5,0.5]}`)
 		first := s.OK("POST "+instance+"/step", `{"action": 0, "seq": 1}`)
-		wantNear(t, first, map[string]float64{"info.regret": 0, "info.regret_error": 0, "info.belief.0": 0.5})
+		wantFigures(t, first, map[string]float64{"info.regret": 0, "info.regret_error": 0, "info.belief.0": 0.5})
 		if first.Get("info").Get("episode_regret").Exists() {
 			t.Error("an episode that goes on has a total")
 		}
-		side, clone := 1-first.Get("reward").Int(), "/v1/instances/"+s.OK("POST "+instance+"/clone", nil).Get("id").Str
+		side, twin := 1-first.Get("reward").Int(), clone(s, instance, "")
 		if seed == 0 {
 			s = s.Restart()
 		}
 		wantJSON(t, s.OK("POST "+instance+"/step", `{"action": 0, "seq": 1}`), "info", first.Get("info").Raw)
-		wantNear(t, guess(s, clone, side), map[string]float64{"reward": 1, "info.regret": 0, "info.episode_regret": 0})
-		wantNear(t, guess(s, instance, 1-side), map[string]float64{"info.regret": 1, "info.episode_regret": 1, "info.episode_regret_error": 0})
-		wantNear(t, s.OK("GET /v1/runs/wrong", nil), map[string]float64{"totals.regret": 0.5, "totals.regret_seeing_rewards": 1})
+		wantFigures(t, guess(s, twin, side), map[string]float64{"reward": 1, "info.regret": 0, "info.episode_regret": 0})
+		wantFigures(t, guess(s, instance, 1-side), map[string]float64{"info.regret": 1, "info.episode_regret": 1, "info.episode_regret_error": 0})
+		wantFigures(t, s.OK("GET /v1/runs/wrong", nil), map[string]float64{"totals.regret": 0.5, "totals.regret_seeing_rewards": 1})
 	}
 }
 
-func TestAPOMDPsRunHasNoLuckInIt(t *testing.T) {
+func TestAPOMDPsRegretDoesNotDependOnChance(t *testing.T) {
 	envtest.Heavy(t)
 	t.Parallel()
 	s := apitest.Start(t)
@@ -62,13 +52,13 @@ func TestAPOMDPsRunHasNoLuckInIt(t *testing.T) {
 		reads := s.Create(`{"env": "coin", "run": "reads"}`)
 		s.OK("POST "+reads+"/reset", reset)
 		guess(s, reads, 1-guess(s, reads, 0).Get("reward").Int())
-		wantNear(t, s.OK("GET /v1/runs/reads", nil), map[string]float64{"totals.regret": -0.5, "totals.regret_seeing_rewards": 0})
+		wantFigures(t, s.OK("GET /v1/runs/reads", nil), map[string]float64{"totals.regret": -0.5, "totals.regret_seeing_rewards": 0})
 
 		sees := s.Create(`{"env": "coin", "run": "sees", "reveal_state": true}`)
 		side := s.OK("POST "+sees+"/reset", reset).Get("info.state").Int()
 		guess(s, sees, side)
 		guess(s, sees, side)
-		wantNear(t, s.OK("GET /v1/runs/sees", nil), map[string]float64{"totals.regret": -1})
+		wantFigures(t, s.OK("GET /v1/runs/sees", nil), map[string]float64{"totals.regret": -1})
 
 		quits := s.Create(`{"env": "coin", "run": "quits"}`) // its second guess would have earned 0 or 1
 		s.OK("POST "+quits+"/reset", reset)
@@ -76,7 +66,7 @@ func TestAPOMDPsRunHasNoLuckInIt(t *testing.T) {
 		s.OK("DELETE "+quits, nil)
 		s.OK("POST /v1/runs/quits/baseline", `{"timeout": 1}`)
 		episode := fmt.Sprintf("episodes.%d.", seed)
-		wantNear(t, s.OK("GET /v1/runs/quits", nil), map[string]float64{episode + "regret": -0.5, episode + "regret_lower": -0.5, episode + "regret_upper": 0.5})
+		wantFigures(t, s.OK("GET /v1/runs/quits", nil), map[string]float64{episode + "regret": -0.5, episode + "regret_lower": -0.5, episode + "regret_upper": 0.5})
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/beliefgym/beliefgym/api"
 	"github.com/beliefgym/beliefgym/api/apitest"
 	"github.com/beliefgym/beliefgym/api/store/storetest"
+	"github.com/beliefgym/beliefgym/envs/envtest"
 )
 
 func TestOtherSitesAreForbidden(t *testing.T) {
@@ -66,15 +67,11 @@ func (publicListener) Addr() net.Addr { return &net.TCPAddr{IP: net.IPv4zero} }
 
 func TestNoServerListensBeyondLoopbackWithoutAToken(t *testing.T) {
 	config := api.DefaultConfig()
-	config.Store = storetest.Open(t, storetest.NewFile(t))
+	config.Store = storetest.OpenFile(t)
 	server, err := api.New(config)
-	if err != nil {
-		t.Fatal(err)
-	}
+	envtest.OK(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
+	envtest.OK(t, err)
 	if err := server.Serve(t.Context(), publicListener{listener}); err == nil || !strings.Contains(err.Error(), "token") {
 		t.Errorf("got %v", err)
 	}
@@ -85,9 +82,7 @@ func TestSteppingGoesOnWithoutTheDatabase(t *testing.T) {
 	s := apitest.Start(t, func(c *api.Config) { c.Store, c.Logger = storetest.Open(t, location), zap.NewNop() })
 	s.OK("PUT /v1/envs/coin", coinFile(1))
 	uploaded := s.Create(`{"env": "coin"}`)
-	if err := s.Config.Store.Close(); err != nil {
-		t.Fatal(err)
-	}
+	envtest.OK(t, s.Config.Store.Close())
 	s.Call("PUT /v1/envs/coin", coinFile(2)).Fails(503, "storage_unavailable", location)
 	s.Call("POST /v1/instances", `{"env": "coin"}`).Fails(503, "storage_unavailable")
 	s.OK("GET /healthz", nil)

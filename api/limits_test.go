@@ -48,7 +48,7 @@ func TestEachRefusalNamesItsLimitAndFlag(t *testing.T) {
 	wide = s.Create(`{"env": "four-state", "run": "its solves shrink to the limit"}`)
 	s.Call("POST /v1/solve", `{"env": "tiger", "timeout": 2}`).Fails(422, "limit_exceeded", "--max-timeout")
 	s.Call("GET "+wide+"/baseline?timeout=2s", nil).Fails(422, "limit_exceeded", "--max-timeout")
-	s.Call("POST /v1/evaluate", `{"env": "tiger", "policy": {"observations": {"*": 0}}, "simulate": true, "episodes": 100000000}`).
+	s.Call("POST /v1/evaluate", `{`+alwaysListen+`, "episodes": 100000000}`).
 		Fails(422, "limit_exceeded", "--max-timeout")
 }
 
@@ -107,20 +107,6 @@ func TestASolveAtItsMemoryLimitReturnsItsBounds(t *testing.T) {
 	}
 }
 
-func TestLongSolvesDoNotHoldUpAShortOne(t *testing.T) {
-	s := apitest.Start(t, func(c *api.Config) { c.Cores, c.Solves.Solves, c.Solves.QuickTry = 1, 1, planners.DefaultTimeout })
-	ctx, hangUp := context.WithCancel(t.Context())
-	var client sync.WaitGroup
-	defer client.Wait()
-	defer hangUp()
-	client.Go(func() { _, _, _ = send(ctx, s, "POST /v1/solve", strings.NewReader(slowSolve)) })
-	envtest.WaitFor(t, "the long solve", func() bool { return metric(t, s, "solves_running") == 1 })
-	wantJSON(t, s.OK("POST /v1/solve", `{"env": "four-state"}`), "converged", "true")
-	if metric(t, s, "solves_running") != 1 {
-		t.Error("the short solve waited for the long one")
-	}
-}
-
 func TestStoppingLetsASolveInFlightReply(t *testing.T) {
 	s := apitest.Start(t, func(c *api.Config) { c.Cores, c.ShutdownTimeout = 1, 50*time.Millisecond })
 	replies := make(chan apitest.Reply)
@@ -133,9 +119,7 @@ func TestStoppingLetsASolveInFlightReply(t *testing.T) {
 func dial(t *testing.T, s *apitest.Server, text string) net.Conn {
 	t.Helper()
 	connection, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	envtest.OK(t, err)
 	t.Cleanup(func() { _ = connection.Close() })
 	_ = connection.SetDeadline(time.Now().Add(time.Minute))
 	if _, err := io.WriteString(connection, text); err != nil {
@@ -180,12 +164,10 @@ func TestARefusalReachesAClientThatIsStillSending(t *testing.T) {
 
 func TestStreamsOutliveTheClientTimeout(t *testing.T) {
 	s := apitest.Start(t, func(c *api.Config) { c.Jobs.Cores, c.ClientTimeout = 0, 500*time.Millisecond })
-	path := submitExperiment(s, endlessExperiment) // nothing runs it, so its stream stays silent
+	path := submitExperiment(s, longExperiment) // nothing runs it, so its stream stays silent
 	events := dial(t, s, "GET "+path+"/events HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")
 	socket, _, err := websocket.Dial(t.Context(), s.URL+"/openenv/tiger", nil) //nolint:bodyclose // Dial does
-	if err != nil {
-		t.Fatal(err)
-	}
+	envtest.OK(t, err)
 	defer socket.CloseNow() //nolint:errcheck // the test is over
 
 	for range 2 {

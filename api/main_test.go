@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"testing"
@@ -25,6 +26,22 @@ func wantJSON(t *testing.T, reply apitest.Reply, path, want string) {
 	t.Helper()
 	if got := strings.TrimSpace(reply.Get(path).Raw); got != want {
 		t.Errorf("%s is %s, want %s", path, got, want)
+	}
+}
+
+func wantFields(t *testing.T, reply apitest.Reply, fields map[string]string) {
+	t.Helper()
+	for path, want := range fields {
+		wantJSON(t, reply, path, want)
+	}
+}
+
+func wantFigures(t *testing.T, reply apitest.Reply, figures map[string]float64) {
+	t.Helper()
+	for path, want := range figures {
+		if got := reply.Get(path); got.Raw == "null" || math.Abs(got.Num-want) > 1e-6 {
+			t.Errorf("%s is %s, want %v", path, got.Raw, want)
+		}
 	}
 }
 

@@ -1,12 +1,8 @@
 package api
 
 import (
-	"bytes"
-	"io"
-	"maps"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -19,7 +15,7 @@ import (
 )
 
 func (s *Server) newMCP() *mcp.Adapter {
-	return &mcp.Adapter{Instances: s.instances, List: s.models.List, Explain: s.explain}
+	return &mcp.Adapter{Instances: s.instances, List: s.models.List, Log: s.log, Describe: s.describeError}
 }
 
 func (s *Server) addMCPRoute() {
@@ -61,10 +57,8 @@ func readSetting(parameters []*huma.Param, query url.Values) (setting mcp.Settin
 	if query.Has("seed") {
 		return setting, envs.Invalidf("a seed would make every episode the same: give experiment_seed, with a run")
 	}
-	for _, name := range slices.Sorted(maps.Keys(query)) {
-		if err := checkValues(parameters, name, query[name]); err != nil {
-			return setting, err
-		}
+	if err := checkParameters(parameters, query); err != nil {
+		return setting, err
 	}
 	setting.Run, setting.Group = query.Get("run"), query.Get("group")
 	if setting.Run == "" && (setting.Group != "" || query.Has("experiment_seed")) {
@@ -96,12 +90,8 @@ func (s *Server) withMessage(handle func(c echo.Context, message []byte) error) 
 		case message[0] != '{': // a batch would do the work of many requests at once
 			return envs.Errorf(instances.Malformed, "the body must be one JSON-RPC message")
 		}
-		s.memory.Count(checkingPerByte * int64(len(message)))
-		defer s.memory.Count(-checkingPerByte * int64(len(message)))
-		request := c.Request()
-		request.Body = io.NopCloser(bytes.NewReader(message))
-		request.Header.Set(echo.HeaderContentType, echo.MIMEApplicationJSON)
-		request.Header.Set(echo.HeaderAccept, "*/*") // the reply is JSON, but the SDK wants streams accepted too
+		defer s.handOver(c.Request(), message, checkingPerByte)()
+		c.Request().Header.Set(echo.HeaderAccept, "*/*") // the reply is JSON, but the SDK wants streams accepted too
 		return handle(c, message)
 	}
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
-	"go.uber.org/zap"
 
 	"github.com/beliefgym/beliefgym/api/instances"
 	"github.com/beliefgym/beliefgym/api/openenv"
@@ -16,7 +15,7 @@ import (
 
 func (s *Server) addOpenEnvRoutes() {
 	s.openEnv = &openenv.Adapter{
-		Instances: s.instances, Load: s.models.Model, ReadOptions: s.readCreateRequest, Explain: s.explain, Stopping: s.stopping,
+		Instances: s.instances, Load: s.models.Model, ReadOptions: s.readCreateRequest, Stopping: s.stopping,
 		TimeToSend: s.timeToSend, MCP: s.newMCP(), WithMessage: s.withMessage,
 	}
 	s.openEnv.AddRoutes(s.echo)
@@ -48,12 +47,4 @@ func (s *Server) readCreateRequest(body []byte) (request instances.CreateRequest
 		return request, envs.Invalidf("%v", err)
 	}
 	return request, nil
-}
-
-func (s *Server) explain(err error) (envs.Code, string) {
-	failure := failureOf(err)
-	if failure.Code == internal {
-		s.log.Error("a message of OpenEnv or MCP", zap.Error(err))
-	}
-	return failure.Code, failure.Detail
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/beliefgym/beliefgym/api"
 	"github.com/beliefgym/beliefgym/api/apitest"
 	"github.com/beliefgym/beliefgym/envs"
-	"github.com/beliefgym/beliefgym/envs/envtest"
 	"github.com/beliefgym/beliefgym/planners"
 	"github.com/beliefgym/beliefgym/planners/compute"
 	"github.com/beliefgym/beliefgym/planners/policy"
@@ -45,18 +44,13 @@ func testPanics(t *testing.T, faulty planners.Solver) {
 			return planners.Solve(ctx, m, settings)
 		}
 	})
-	ended := func(path string) (e apitest.Reply) {
-		envtest.WaitFor(t, "the experiment to end", func() bool {
-			e = s.OK("GET "+path, nil)
-			return e.Get("status").Str != "queued" && e.Get("status").Str != "running"
-		})
-		return e
-	}
 	live := s.Create(`{"env": "tiger"}`)
 	s.OK("POST "+live+"/reset", nil)
 
 	s.Call("POST /v1/decide", `{"env": "tiger", "horizon": 13, "belief": [0.5, 0.5]}`).Fails(500, "internal")
-	failed := ended(submitExperiment(s, `{"envs": [`+faultyHorizon+`]}`))
+	path := submitExperiment(s, `{"envs": [`+faultyHorizon+`]}`)
+	lastEvent(t, s, path)
+	failed := s.OK("GET "+path, nil)
 	if wantJSON(t, failed, "error.code", `"job_crashed"`); strings.Contains(failed.Get("error.message").Str, "goroutine") {
 		t.Errorf("the client got a stack: %s", failed.Body)
 	}
@@ -70,5 +64,5 @@ func testPanics(t *testing.T, faulty planners.Solver) {
 
 	s.OK("POST "+live+"/step", `{"action": "listen"}`)
 	wantJSON(t, s.OK("GET "+live, nil), "steps", "1")
-	wantJSON(t, ended(submitExperiment(s, tigerSweep)), "status", `"done"`)
+	finishExperiment(t, s, tigerSweep)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/beliefgym/beliefgym/agents"
 	"github.com/beliefgym/beliefgym/agents/decision"
 	"github.com/beliefgym/beliefgym/agents/experiment"
+	"github.com/beliefgym/beliefgym/agents/policytree"
 	"github.com/beliefgym/beliefgym/api/views"
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/admission"
@@ -67,7 +68,7 @@ func (s *Server) addPlanningRoutes() {
 
 	post(s, huma.Operation{OperationID: "evaluate", Path: "/v1/evaluate", Tags: tags, Summary: "Find what a policy earns"}, s.evaluate)
 
-	post(s, huma.Operation{OperationID: "explain", Path: "/v1/explain", Tags: tags, Summary: "Show what a policy does, as a tree"}, s.explainPolicy)
+	post(s, huma.Operation{OperationID: "explain", Path: "/v1/explain", Tags: tags, Summary: "Show what a policy does, as a tree"}, s.explain)
 }
 
 func (s *Server) decide(ctx context.Context, request decision.DecideRequest) (*decision.DecideResponse, error) {
@@ -88,16 +89,37 @@ func (s *Server) evaluate(ctx context.Context, request experiment.EvaluateReques
 	limit := s.config.Solves.MaxTimeout
 	request.Timeout = cmp.Or(request.Timeout, min(agents.DefaultTimeout, limit/2)) // which leaves time to simulate
 	engine := experiment.Engine{Load: s.models.Model, Solve: s.solves.Solve, Workers: s.config.Cores}
-	evaluation, err := through(ctx, s.evaluations, func(ctx context.Context) (*experiment.Evaluation, error) {
+	tooLong := envs.Errorf(envs.LimitExceeded, "the evaluation exceeded the limit of %v (the server's --max-timeout): ask for fewer episodes", limit)
+	return through(ctx, s.evaluations, within(limit, tooLong, func(ctx context.Context) (*experiment.Evaluation, error) {
+		return engine.Evaluate(ctx, request, experiment.Watch{})
+	}))
+}
+
+// explain has the server's longest time-out for the solve, and as long again for the tree.
+func (s *Server) explain(ctx context.Context, request policytree.ExplainRequest) (*policytree.Tree, error) {
+	if err := s.solves.CheckTimeout(request.Timeout); err != nil {
+		return nil, err
+	}
+	request.Timeout = cmp.Or(request.Timeout, s.solves.Capped(agents.DefaultTimeout))
+	limit := s.config.Solves.MaxTimeout
+	tooLong := envs.WithOptions(envs.Errorf(envs.LimitExceeded,
+		"the tree took longer than the limit of %v (the server's --max-timeout): cut it sooner", limit), "depth", "min_prob")
+	return through(ctx, s.decisions, within(request.Timeout+limit, tooLong, func(ctx context.Context) (*policytree.Tree, error) {
+		return policytree.Explain(ctx, s.models.Model, s.solves.Solve, request)
+	}))
+}
+
+// within gives work a time limit, which counts from each start.
+func within[T any](limit planners.Duration, tooLong error, work func(context.Context) (T, error)) func(context.Context) (T, error) {
+	return func(ctx context.Context) (T, error) {
 		ctx, cancel := context.WithTimeout(ctx, time.Duration(limit))
 		defer cancel()
-		return engine.Evaluate(ctx, request, experiment.Watch{})
-	})
-	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, envs.Errorf(envs.LimitExceeded,
-			"the evaluation exceeded the limit of %v (the server's --max-timeout): ask for fewer episodes", limit)
+		answer, err := work(ctx)
+		if errors.Is(err, context.DeadlineExceeded) {
+			err = tooLong
+		}
+		return answer, err
 	}
-	return evaluation, err
 }
 
 // through runs work, which draws its larger tables itself, within a gate.

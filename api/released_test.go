@@ -91,8 +91,8 @@ func checkDatabase(t *testing.T, s *apitest.Server) {
 	}
 }
 
-func serveDatabase(t *testing.T, path string, jobCores int) *apitest.Server {
-	return apitest.Start(t, func(c *api.Config) { c.Store, c.Name, c.Jobs.Cores = storetest.Open(t, path), "lab", jobCores })
+func serveDatabase(t *testing.T, location string, jobCores int) *apitest.Server {
+	return serveAs(t, location, "lab", func(c *api.Config) { c.Jobs.Cores = jobCores })
 }
 
 // fillDatabase leaves a model, a run, an instance in mid-episode and experiments in three

@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"net/url"
 	"reflect"
 	"slices"
 	"strings"
@@ -27,28 +28,28 @@ import (
 // of a repeated one, and an empty value where a number, a flag or one of some words is needed.
 func (s *Server) checkQuery(ctx huma.Context, next func(huma.Context)) {
 	c := humaecho.UnwrapV4(ctx)
-	for _, name := range slices.Sorted(maps.Keys(c.QueryParams())) {
-		if err := checkValues(ctx.Operation().Parameters, name, c.QueryParams()[name]); err != nil {
-			s.writeError(err, c)
-			return
-		}
+	if err := checkParameters(ctx.Operation().Parameters, c.QueryParams()); err != nil {
+		s.writeError(err, c)
+		return
 	}
 	next(ctx)
 }
 
-func checkValues(parameters []*huma.Param, name string, values []string) error {
-	i := slices.IndexFunc(parameters, func(p *huma.Param) bool { return p.In == "query" && p.Name == name })
-	if i < 0 {
-		return envs.Invalidf("%.100s: unknown query parameter", name)
-	}
-	parameter := parameters[i]
-	repeatable := parameter.Explode != nil && *parameter.Explode
-	mayBeEmpty := parameter.Schema.Type == huma.TypeArray || parameter.Schema.Type == huma.TypeString && parameter.Schema.Enum == nil
-	switch {
-	case len(values) > 1 && !repeatable:
-		return envs.Invalidf("the query gives %s %d times", parameter.Name, len(values))
-	case slices.Contains(values, "") && !mayBeEmpty:
-		return envs.Invalidf("the query gives %s no value", parameter.Name)
+func checkParameters(known []*huma.Param, query url.Values) error {
+	for _, name := range slices.Sorted(maps.Keys(query)) {
+		i := slices.IndexFunc(known, func(p *huma.Param) bool { return p.In == "query" && p.Name == name })
+		if i < 0 {
+			return envs.Invalidf("%.100s: unknown query parameter", name)
+		}
+		schema, values := known[i].Schema, query[name]
+		repeatable := known[i].Explode != nil && *known[i].Explode
+		mayBeEmpty := schema.Type == huma.TypeArray || schema.Type == huma.TypeString && schema.Enum == nil
+		switch {
+		case len(values) > 1 && !repeatable:
+			return envs.Invalidf("the query gives %s %d times", name, len(values))
+		case slices.Contains(values, "") && !mayBeEmpty:
+			return envs.Invalidf("the query gives %s no value", name)
+		}
 	}
 	return nil
 }
@@ -80,12 +81,17 @@ func (s *Server) readJSON(ctx huma.Context, next func(huma.Context)) {
 		s.writeError(err, c)
 		return
 	}
-	decoded := decodedPerByte * int64(len(body))
-	s.memory.Count(decoded)
-	defer s.memory.Count(-decoded)
-	c.Request().Body = io.NopCloser(bytes.NewReader(body))
-	c.Request().Header.Set(echo.HeaderContentType, echo.MIMEApplicationJSON)
+	defer s.handOver(c.Request(), body, decodedPerByte)()
 	next(ctx)
+}
+
+// handOver lets a library read a body again, as JSON. What it makes of each byte is counted until release.
+func (s *Server) handOver(request *http.Request, body []byte, perByte int64) (release func()) {
+	request.Body = io.NopCloser(bytes.NewReader(body))
+	request.Header.Set(echo.HeaderContentType, echo.MIMEApplicationJSON)
+	held := perByte * int64(len(body))
+	s.memory.Count(held)
+	return func() { s.memory.Count(-held) }
 }
 
 // checkBody holds a body to its schema.

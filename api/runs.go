@@ -6,7 +6,6 @@ import (
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/labstack/echo/v4"
 
 	"github.com/beliefgym/beliefgym/agents/experiment/report"
 	"github.com/beliefgym/beliefgym/agents/experiment/report/chart"
@@ -49,8 +48,7 @@ func (s *Server) addRunRoutes() {
 		return reply(s.runs.List(ctx, in.Limit, in.Offset))
 	})
 
-	forms := downloads("The run, in the format that was asked for", "text/csv", chart.SVG.MediaType(), chart.PNG.MediaType(), chart.PDF.MediaType())
-	forms["200"].Content[echo.MIMEApplicationJSON] = &huma.MediaType{Schema: schemaOf[runs.Run](s.huma.OpenAPI())}
+	forms := reportForms[runs.Run](s, "The run, in the format that was asked for", "text/csv")
 	register(s, huma.Operation{
 		OperationID: "get-run", Method: http.MethodGet, Path: "/v1/runs/{name}", Tags: tags, Responses: forms,
 		Summary: "Get a run's learning curve and episodes, as JSON, CSV or a plot",
@@ -72,7 +70,7 @@ func (s *Server) addRunRoutes() {
 		OperationID: "delete-run", Method: http.MethodDelete, Path: "/v1/runs/{name}", Tags: tags,
 		Summary: "Delete a run", Description: "Instances that were recording into it go on unrecorded.",
 	}, func(ctx context.Context, in *RunName) (*struct{}, error) {
-		return nil, s.runs.Delete(ctx, in.Name)
+		return nil, s.config.Store.DeleteRun(ctx, in.Name)
 	})
 }
 

@@ -2,9 +2,9 @@ package api_test
 
 import (
 	"fmt"
-	"math"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -37,17 +37,13 @@ func TestARunIsRecordedAcrossARestart(t *testing.T) {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 	for route, checks := range map[string]map[string]string{
-		"/v1/runs":               {"total": "1", "runs.0.name": name, "runs.0.totals.abandoned": "1", "runs.0.totals.regret": "49.5", "runs.0.totals.regret_upper": "132"},
+		"/v1/runs":               {"total": "1", "runs.0.name": strconv.Quote(name), "runs.0.totals.abandoned": "1", "runs.0.totals.regret": "49.5", "runs.0.totals.regret_upper": "132"},
 		run:                      {"episodes.#.return": "[-3,-102,-100]", "curve.#.steps": "[3,6,7]"},
 		run + "?limit=1":         {"episodes.#.episode": "[2]"},
 		run + "?limit=1&from=1":  {"episodes.#.episode": "[1]"},
 		run + "?from=9&points=1": {"episodes": "[]", "curve.#.episodes": "[3]"},
 	} {
-		for path, want := range checks {
-			if got := server.OK("GET "+route, nil).Get(path).String(); got != want {
-				t.Errorf("%s: %s is %s, want %s", route, path, got, want)
-			}
-		}
+		wantFields(t, server.OK("GET "+route, nil), checks)
 	}
 	for format, parts := range map[string][]string{"svg": {">optimal<", ">random<", "&lt;b&gt;"}, "png": {"PNG"}, "pdf": {"%PDF"}, "curve-csv": {"episodes,steps"}} {
 		for _, part := range parts {
@@ -89,8 +85,7 @@ func TestARestartChangesNoFigureOfAWideRun(t *testing.T) {
 
 func TestAnOptimalAgentThatObservesItsRewardsHasNoRegret(t *testing.T) {
 	server := apitest.Start(t)
-	server.OK("PUT /v1/envs/coin", `{"discount": 1, "horizon": 2, "states": 2, "actions": 2, "observations": 1,
-		"transitions": {"*": {"*": {}}}, "rewards": [[1, 0], [0, 1]], "observe": {"*": {"*": 0}}}`)
+	server.OK("PUT /v1/envs/coin", coin)
 	for _, side := range []int{0, 1} { // both guesses at one coin, so that luck cancels
 		instance := server.Create(`{"env": "coin", "observe_reward": true, "run": "guesser"}`)
 		server.OK("POST "+instance+"/reset", `{"seed": 1}`)
@@ -98,15 +93,10 @@ func TestAnOptimalAgentThatObservesItsRewardsHasNoRegret(t *testing.T) {
 		server.OK("POST "+instance+"/step", map[string]any{"action": side ^ int(1-paid)})
 		envtest.Near(t, "the instance's optimum", server.OK("GET "+instance+"/baseline", nil).Get("optimal.lower").Num, 1.5, 1e-6)
 	}
-	run := server.OK("GET /v1/runs/guesser", nil)
-	for path, want := range map[string]float64{
+	wantFigures(t, server.OK("GET /v1/runs/guesser", nil), map[string]float64{
 		"baseline.optimal.upper": 1.5, "baseline.optimal_seeing_rewards.lower": 1.5, "baseline.fully_observed": 2, "baseline.random": 1,
 		"totals.return": 1.5, "totals.regret": 0, "totals.regret_lower": 0, "totals.regret_upper": 0, "totals.regret_seeing_rewards": 0,
-	} {
-		if got := run.Get(path); got.Raw == "" || got.Raw == "null" || math.Abs(got.Num-want) > 1e-6 {
-			t.Errorf("%s is %s, want %v", path, got.Raw, want)
-		}
-	}
+	})
 }
 
 func TestCompareUsesTheEpisodesBeforeARunsFirstGap(t *testing.T) {

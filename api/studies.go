@@ -6,10 +6,8 @@ import (
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/labstack/echo/v4"
 
 	"github.com/beliefgym/beliefgym/agents/experiment/report"
-	"github.com/beliefgym/beliefgym/agents/experiment/report/chart"
 	"github.com/beliefgym/beliefgym/agents/experiment/study"
 	"github.com/beliefgym/beliefgym/envs/problem"
 )
@@ -24,13 +22,20 @@ type CompareRunsInput struct {
 
 func (s *Server) addStudyRoutes() {
 	tags := []string{"Runs"}
-	forms := downloads("The comparison, in the format that was asked for",
-		"text/plain", "text/markdown", "text/csv", chart.SVG.MediaType(), chart.PNG.MediaType(), chart.PDF.MediaType())
-	forms["200"].Content[echo.MIMEApplicationJSON] = &huma.MediaType{Schema: schemaOf[study.RunComparison](s.huma.OpenAPI())}
+	forms := reportForms[study.RunComparison](s, "The comparison, in the format that was asked for", "text/plain", "text/markdown", "text/csv")
 	register(s, huma.Operation{
 		OperationID: "compare-runs", Method: http.MethodPost, Path: "/v1/compare-runs", Tags: tags, Responses: forms,
 		Summary: "Compare groups of runs, with intervals over their seeds",
 	}, s.compareRuns)
+
+	register(s, huma.Operation{
+		OperationID: "delete-group", Method: http.MethodDelete, Path: "/v1/groups/{name}", Tags: tags,
+		Summary: "Delete every run of a group", Description: "Instances that were recording into them go on unrecorded.",
+	}, func(ctx context.Context, in *struct {
+		Name string `path:"name" example:"first-try"`
+	}) (*struct{}, error) {
+		return nil, s.config.Store.DeleteGroup(ctx, in.Name)
+	})
 
 	register(s, huma.Operation{
 		OperationID: "list-suites", Method: http.MethodGet, Path: "/v1/suites", Tags: tags,

@@ -18,14 +18,10 @@ func TestGroupsAreComparedInEveryFormat(t *testing.T) {
 		}
 	}
 	const route, request = "POST /v1/compare-runs", `{"groups": ["falls", "=up <b>"]}`
-	for path, want := range map[string]string{
+	wantFields(t, server.OK(route, request), map[string]string{
 		"groups.#.group": `["falls","=up <b>"]`, "groups.#.runs": "[2,2]", "groups.#.ci95": "[[297,297],[0,0]]",
 		"groups.0.curve.#.cumulative_regret": "[99,198,297]", "pairs.0.difference": "297", "groups.1.iqm": "1",
-	} {
-		if got := server.OK(route, request).Get(path).String(); got != want {
-			t.Errorf("%s is %s, want %s", path, got, want)
-		}
-	}
+	})
 	for format, part := range map[string]string{"txt": "[297.0, 297.0]", "md": "| falls", "csv": ",'=up <b>,", "svg": "&lt;b&gt;", "png": "PNG", "pdf": "%PDF"} {
 		if got := string(server.OK(route+"?format="+format, request).Body); !strings.Contains(got, part) {
 			t.Errorf("the %s lacks %q: %.500s", format, part, got)

@@ -8,13 +8,6 @@ import (
 	"github.com/beliefgym/beliefgym/envs/envtest"
 )
 
-func wantFields(t *testing.T, reply apitest.Reply, fields map[string]string) {
-	t.Helper()
-	for path, want := range fields {
-		wantJSON(t, reply, path, want)
-	}
-}
-
 func TestAnUnboundedPOMDPIsRefusedButStillSteps(t *testing.T) {
 	t.Parallel()
 	s := apitest.Start(t)
@@ -36,9 +29,7 @@ func TestAnUndiscountedPOMDPHasABaselineAndDecisions(t *testing.T) {
 	s := apitest.Start(t)
 	s.OK("PUT /v1/envs/pit", envtest.Pit)
 	baseline := s.OK("POST /v1/baseline", `{"env": "pit"}`)
-	for path, want := range map[string]float64{"optimal.lower": -2, "optimal_seeing_rewards.upper": -2, "fully_observed": -1} {
-		envtest.Near(t, path, baseline.Get(path).Num, want, 1e-6)
-	}
+	wantFigures(t, baseline, map[string]float64{"optimal.lower": -2, "optimal_seeing_rewards.upper": -2, "fully_observed": -1})
 	wantFields(t, baseline, map[string]string{"random": "null"})
 	wantFields(t, s.OK("POST /v1/decide", `{"env": "pit"}`), map[string]string{
 		"agents.#.action": `["look","look","go-left"]`, "agents.2.loss": "null", "actions.0.upper": "null", "actions.2.best": "true",

@@ -8,13 +8,6 @@ import (
 	"github.com/beliefgym/beliefgym/api/apitest"
 )
 
-func wantFigures(t *testing.T, reply apitest.Reply, figures map[string]float64) {
-	t.Helper()
-	for path, want := range figures {
-		wantNumber(t, reply, path, want)
-	}
-}
-
 func TestLikeliestSumsUpAnUpdate(t *testing.T) {
 	s := apitest.Start(t)
 	wantFigures(t, s.OK("POST /v1/belief/likeliest",

@@ -53,7 +53,7 @@ func (s *Slot) State() int { return s.episode.State() }
 func (s *Slot) Steps() int { return s.episode.Steps() }
 
 // Running reports whether the slot's episode has started and has not ended.
-func (s *Slot) Running() bool { return s.episode.running }
+func (s *Slot) Running() bool { return s.episode.Running() }
 
 // Started reports whether the slot has ever been reset.
 func (s *Slot) Started() bool { return s.episode.running || s.episode.steps > 0 }
@@ -99,7 +99,8 @@ func (b *Batch) Reset(restart Restart) error {
 	for i := range b.slots {
 		slot := &b.slots[i]
 		passedOver := restart.Mask != nil && !restart.Mask[i]
-		if slot.Reward = 0; !passedOver || b.rules.Autoreset != Wait {
+		slot.Reward = 0
+		if !passedOver || b.rules.Autoreset != Wait {
 			slot.Terminated, slot.Truncated = false, false
 		}
 		if passedOver {

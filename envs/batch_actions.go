@@ -32,19 +32,19 @@ func (m *Model) ActionAt(packed []byte, step int) int {
 }
 
 // keepActions notes the actions about to be taken, if an experiment's episodes are recorded.
-func (k *tracker) keepActions(slots []Slot, actions []int32) {
-	if k == nil || k.experiment == nil || k.recorder == nil {
+func (t *tracker) keepActions(slots []Slot, actions []int32) {
+	if t == nil || t.experiment == nil || t.recorder == nil {
 		return
 	}
-	if k.actions == nil {
-		k.actions = make([][]byte, len(slots))
+	if t.actions == nil {
+		t.actions = make([][]byte, len(slots))
 	}
-	for i, kept := range k.actions {
+	for i, kept := range t.actions {
 		if slot := &slots[i]; slot.Running() && slot.Steps() < KeptActions {
 			if slot.Steps() == 0 {
 				kept = kept[:0]
 			}
-			k.actions[i] = k.model.AppendAction(kept, int(actions[i]))
+			t.actions[i] = t.model.AppendAction(kept, int(actions[i]))
 		}
 	}
 }

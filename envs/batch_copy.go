@@ -33,7 +33,7 @@ func (b *Batch) Resample(seed uint64) {
 // as plain data. Snapshots are stored, so its fields keep their names and meanings.
 type BatchSnapshot struct {
 	Slots      []SlotSnapshot
-	Trails     []HistorySnapshot
+	Trails     []HistorySnapshot // the histories, by slot
 	Tallies    []Tally
 	Experiment *Experiment
 	Actions    [][]byte

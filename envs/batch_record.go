@@ -92,11 +92,11 @@ func (b *Batch) track() *tracker {
 // RecordTo sends the batch's episodes to a recorder. Call it before the first
 // reset, or on restoring a batch that was recorded.
 func (b *Batch) RecordTo(recorder *Recorder) {
-	k := b.track()
-	k.recorder, k.unplayed = recorder, nil
+	t := b.track()
+	t.recorder, t.unplayed = recorder, nil
 	for i := range b.slots {
 		if slot := &b.slots[i]; slot.Running() && slot.Steps() == 0 {
-			k.unplayed = append(k.unplayed, int32(i))
+			t.unplayed = append(t.unplayed, int32(i))
 		}
 	}
 }
@@ -123,24 +123,24 @@ func (b *Batch) Abandon() {
 }
 
 // begin clears the tally of an episode that is about to be reset.
-func (k *tracker) begin(i int, episode *Episode) {
+func (t *tracker) begin(i int, episode *Episode) {
 	untouched := episode.running && episode.steps == 0
 	// Resetting an untouched episode is quitting only if that can draw a better start.
-	if episode.running && (!untouched || k.experiment == nil && k.model.showsItsStart()) {
-		k.end(i, episode, Abandoned)
+	if episode.running && (!untouched || t.experiment == nil && t.model.showsItsStart()) {
+		t.end(i, episode, Abandoned)
 	}
-	if !untouched && k.recorder != nil {
-		k.unplayed = append(k.unplayed, int32(i))
+	if !untouched && t.recorder != nil {
+		t.unplayed = append(t.unplayed, int32(i))
 	}
 	number := -1
-	if k.experiment != nil {
-		number = k.tallies[i].Episode
+	if t.experiment != nil {
+		number = t.tallies[i].Episode
 		if !untouched {
-			number = k.experiment.take()
+			number = t.experiment.take()
 		}
-		episode.Random = EpisodeRandom(k.experiment.Seed, number)
+		episode.Random = EpisodeRandom(t.experiment.Seed, number)
 	}
-	k.tallies[i] = Tally{Episode: number, Weight: 1}
+	t.tallies[i] = Tally{Episode: number, Weight: 1}
 }
 
 func (m *Model) showsItsStart() bool {
@@ -149,32 +149,32 @@ func (m *Model) showsItsStart() bool {
 
 // addRegret adds what the actions about to be taken give up, in a loop of its own that
 // the processor can run far ahead in. It returns no tallies if nothing is recorded.
-func (k *tracker) addRegret(slots []Slot, actions []int32) (tallies []Tally, discount float64) {
-	if k == nil || k.recorder == nil {
+func (t *tracker) addRegret(slots []Slot, actions []int32) (tallies []Tally, discount float64) {
+	if t == nil || t.recorder == nil {
 		return nil, 0
 	}
-	if k.recorder.Losses != nil {
-		k.addRegretFromTable(slots, actions)
-	} else if loss := k.recorder.Loss; loss != nil {
+	if t.recorder.Losses != nil {
+		t.addRegretFromTable(slots, actions)
+	} else if loss := t.recorder.Loss; loss != nil {
 		for i := range slots {
-			if episode, tally := &slots[i].episode, &k.tallies[i]; episode.running {
-				tally.Regret += tally.Weight * loss(episode.State(), int(actions[i]), k.model.Remaining(episode.Steps()))
+			if episode, tally := &slots[i].episode, &t.tallies[i]; episode.running {
+				tally.Regret += tally.Weight * loss(episode.State(), int(actions[i]), t.model.Remaining(episode.Steps()))
 			}
 		}
 	}
-	if !k.model.HasDiscount() {
-		return k.tallies, 1
+	if !t.model.HasDiscount() {
+		return t.tallies, 1
 	}
-	return k.tallies, k.model.Discount
+	return t.tallies, t.model.Discount
 }
 
 // addRegretFromTable also adds to a slot that is about to be reset, which is quicker
 // than telling it apart: the reset clears its tally.
-func (k *tracker) addRegretFromTable(slots []Slot, actions []int32) {
-	losses := k.recorder.Losses
-	tallies := k.tallies[:len(slots)]
-	horizon := k.model.Horizon
-	width := k.model.Actions.size
+func (t *tracker) addRegretFromTable(slots []Slot, actions []int32) {
+	losses := t.recorder.Losses
+	tallies := t.tallies[:len(slots)]
+	horizon := t.model.Horizon
+	width := t.model.Actions.size
 	for i, action := range actions[:len(slots)] {
 		if episode := &slots[i].episode; uint(action) < uint(width) {
 			tallies[i].Regret += tallies[i].Weight * losses[max(horizon-episode.Steps(), 0)][episode.State()*width+int(action)]
@@ -188,36 +188,36 @@ func (t *Tally) addReward(reward, discount float64) {
 	t.Weight *= discount
 }
 
-func (k *tracker) finish(i int, slot *Slot) {
+func (t *tracker) finish(i int, slot *Slot) {
 	ending := Truncated
 	if slot.Terminated {
 		ending = Terminated
 	}
-	k.end(i, &slot.episode, ending)
+	t.end(i, &slot.episode, ending)
 }
 
-func (k *tracker) end(i int, episode *Episode, ending Ending) {
-	if k.recorder != nil {
-		k.ended = append(k.ended, Record{}) // filled in place: copying one that was just built stalls the processor
-		r, t := &k.ended[len(k.ended)-1], &k.tallies[i]
-		r.Slot, r.Episode, r.Steps, r.State, r.Ending = i, t.Episode, episode.Steps(), episode.State(), ending
-		r.Return, r.Discounted, r.Regret = t.Return, t.Discounted, t.Regret
+func (t *tracker) end(i int, episode *Episode, ending Ending) {
+	if t.recorder != nil {
+		t.ended = append(t.ended, Record{}) // filled in place: copying one that was just built stalls the processor
+		r, tally := &t.ended[len(t.ended)-1], &t.tallies[i]
+		r.Slot, r.Episode, r.Steps, r.State, r.Ending = i, tally.Episode, episode.Steps(), episode.State(), ending
+		r.Return, r.Discounted, r.Regret = tally.Return, tally.Discounted, tally.Regret
 	}
 }
 
-func (k *tracker) unplayedCount() int {
-	if k == nil {
+func (t *tracker) unplayedCount() int {
+	if t == nil {
 		return 0
 	}
-	return len(k.unplayed)
+	return len(t.unplayed)
 }
 
 // report tells the recorder of a call that took some steps, and started the episodes
 // that come first among the unplayed.
-func (k *tracker) report(steps, started int) {
-	if k == nil || k.recorder == nil || steps == 0 && len(k.ended) == 0 {
+func (t *tracker) report(steps, started int) {
+	if t == nil || t.recorder == nil || steps == 0 && len(t.ended) == 0 {
 		return
 	}
-	k.recorder.Report(Progress{Steps: steps, Started: k.unplayed[:started], Ended: k.ended, Actions: k.actions})
-	k.unplayed, k.ended = append(k.unplayed[:0], k.unplayed[started:]...), k.ended[:0]
+	t.recorder.Report(Progress{Steps: steps, Started: t.unplayed[:started], Ended: t.ended, Actions: t.actions})
+	t.unplayed, t.ended = append(t.unplayed[:0], t.unplayed[started:]...), t.ended[:0]
 }

@@ -46,6 +46,13 @@ func (b Bounds) Hull(other Bounds) Bounds {
 	return Bounds{min(b.Lower, other.Lower), max(b.Upper, other.Upper)}
 }
 
+// Intersect is what two intervals that hold one value say together. Where rounding makes
+// the ends cross, the upper one gives way.
+func (b Bounds) Intersect(other Bounds) Bounds {
+	lower := max(b.Lower, other.Lower)
+	return Bounds{lower, max(min(b.Upper, other.Upper), lower)}
+}
+
 // WithZero widens the interval until it holds zero.
 func (b Bounds) WithZero() Bounds { return b.Hull(Bounds{}) }
 

@@ -191,6 +191,6 @@ func (m *Model) pairWithRewards(sources []rewardedSensor) ([]rewardedObservation
 
 func (s Space) withRewards(pairs []rewardedObservation) Space {
 	return Generated(len(pairs), func(i int) string {
-		return s.Name(pairs[i].observation) + RewardSeparator + strconv.FormatFloat(pairs[i].reward+0, 'g', -1, 64)
+		return s.Name(pairs[i].observation) + RewardSeparator + strconv.FormatFloat(pairs[i].reward+0, 'g', -1, 64) // +0 turns -0 into 0
 	}).WithVariables(s.variablesVia(func(i int) int { return pairs[i].observation })...)
 }

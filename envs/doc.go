@@ -21,7 +21,7 @@
 //
 // Episodes:
 //
-//   - episode.go, episode_move.go: reset and step
+//   - episode.go: reset and step
 //   - batch*.go: many episodes at once, with Gymnasium's autoreset modes, beliefs, recording and grading
 //   - random.go: NumPy's generator, so that a seed replays Gymnasium's episodes
 //

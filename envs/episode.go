@@ -53,6 +53,10 @@ func (e *Episode) Reset() (observation int) {
 	return drawReading(m.FirstReadings(int(e.state)), e.Random.Float64()).Observation
 }
 
+// MoveTo puts the episode in a state, in place of what its last reset or step drew,
+// even if that was an ending.
+func (e *Episode) MoveTo(state int) { e.state, e.running = int32(state), e.steps < e.maxSteps }
+
 // Check returns the error that Step would give for an action.
 func (e *Episode) Check(action int) error {
 	m := e.model

@@ -97,6 +97,27 @@ func (s *GymSpace) ValueOf(observation int) int {
 	return int(s.Indices[observation])
 }
 
+// GymElementBytes has the types that a space's elements may have, with their sizes.
+var GymElementBytes = map[string]int{
+	"bool": 1, "int8": 1, "int16": 2, "int32": 4, "int64": 8, "uint8": 1, "uint16": 2, "uint32": 4, "uint64": 8,
+	"float16": 2, "float32": 4, "float64": 8,
+}
+
+// ArrayBytes is the size of one array. It is a float, so that no shape overflows it.
+func (s *GymSpace) ArrayBytes() float64 {
+	bytes := float64(GymElementBytes[s.DType])
+	for _, length := range s.Shape {
+		bytes *= float64(length)
+	}
+	return bytes
+}
+
+// Array is one of the values of a space that holds arrays.
+func (s *GymSpace) Array(index int) []byte {
+	size := int(s.ArrayBytes())
+	return s.Values[index*size:][:size]
+}
+
 // withRewards makes each observation a dict of the original's and of the reward.
 func (g *GymSpaces) withRewards(pairs []rewardedObservation) *GymSpaces {
 	float := func(array []byte, x float64) []byte {
@@ -104,7 +125,7 @@ func (g *GymSpaces) withRewards(pairs []rewardedObservation) *GymSpaces {
 	}
 	reward := GymSpace{Type: GymBox, DType: "float64", Shape: []int{1}, Low: float(nil, math.Inf(-1)), High: float(nil, math.Inf(1))}
 	for _, pair := range pairs {
-		reward.Values = float(reward.Values, pair.reward+0)
+		reward.Values = float(reward.Values, pair.reward+0) // +0 turns -0 into 0
 	}
 	return &GymSpaces{Action: g.Action, Observation: GymSpace{
 		Type: GymDict, Keys: []string{"observation", "reward"}, Spaces: []GymSpace{g.Observation.forPairs(pairs), reward},

@@ -25,7 +25,7 @@ func (m *Model) WithTermination(b Bounds) Bounds {
 // ReturnBounds holds the value of every policy, from every state, over some steps.
 // It allows for rounding.
 func (m *Model) ReturnBounds(steps int) Bounds {
-	const roundoff = 0x1p-50
+	const roundoff = 0x1p-50 // a few units in the last place, for the weight and its product
 	b := m.WithTermination(m.RewardBounds()).Scale(m.Weight(steps))
 	return Bounds{b.Lower - float64(roundoff*math.Abs(b.Lower)), b.Upper + float64(roundoff*math.Abs(b.Upper))}
 }

@@ -130,8 +130,9 @@ func (r *Ref) UnmarshalJSON(data []byte) error {
 		return nil
 	}
 	name, _ := jsontext.AppendUnquote(nil, data) // empty unless it is a string
-	if r.Name = string(name); r.Name == "" {
+	if len(name) == 0 {
 		return Invalidf("expected a name or an index, found %.40s", data)
 	}
+	r.Name = string(name)
 	return nil
 }

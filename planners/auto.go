@@ -26,7 +26,7 @@ func solveAuto(ctx context.Context, m *envs.Model, s Settings) (*policy.Solution
 	if s.seesState(m) {
 		return mdp.Solve(ctx, m, s.Options())
 	}
-	planners := contestants{pointBased: pointbased.Solve}
+	planners := candidates{pointBased: pointbased.Solve}
 	if m.States.Len() <= mostStatesForExact && s.Precision <= coarsestForExact && !m.HasIndefiniteHorizon() {
 		planners.pruning = exact.Solve
 	}
@@ -36,12 +36,12 @@ func solveAuto(ctx context.Context, m *envs.Model, s Settings) (*policy.Solution
 	return planners.solve(ctx, m, s)
 }
 
-// contestants are the POMDP planners that auto tries. Only point-based search is always there.
-type contestants struct{ pruning, listing, pointBased solveFunc }
+// candidates are the POMDP planners that auto tries. Only point-based search is always there.
+type candidates struct{ pruning, listing, pointBased solveFunc }
 
 // solve gives each planner turns. The exact ones either close a model quickly or never do, and
-// nothing about the model tells which. Turns are counted work, so the clock does not choose the winner.
-func (c contestants) solve(ctx context.Context, m *envs.Model, s Settings) (*policy.Solution, error) {
+// nothing about the model tells which. The package's comment gives the schedule.
+func (c candidates) solve(ctx context.Context, m *envs.Model, s Settings) (*policy.Solution, error) {
 	const firstTurn, listingShare = 20 * time.Millisecond, 4
 	p, timeout := newPortfolio(ctx, m, s.Options()), cmp.Or(s.Effort, time.Duration(s.Timeout))
 	defer p.stopAll()
@@ -77,7 +77,7 @@ func (c contestants) solve(ctx context.Context, m *envs.Model, s Settings) (*pol
 func findSmallController(ctx context.Context, m *envs.Model, o policy.Options) (*policy.Solution, error) {
 	report := o.Progress
 	o.Progress = func(b policy.Bounds) { report(policy.Bounds{Lower: b.Lower, Upper: math.Inf(1)}) }
-	solution, err := finitememory.Solve(ctx, m, finitememory.Limit{Nodes: 2}, o, nil)
+	solution, err := finitememory.Solve(ctx, m, Limit{Nodes: 2}, o, nil)
 	if envs.CodeOf(err) == envs.LimitExceeded {
 		solution = &policy.Solution{Bounds: policy.Unbounded()}
 	} else if err != nil {

@@ -76,7 +76,7 @@ func (s *script) solve(t *testing.T, settings Settings) (*policy.Solution, error
 	ctx, cancel := context.WithCancel(t.Context())
 	s.cancel = cancel
 	defer cancel()
-	all := contestants{s.planner(IncrementalPruning), s.planner(ReachableBeliefs), s.planner(PointBased)}
+	all := candidates{s.planner(IncrementalPruning), s.planner(ReachableBeliefs), s.planner(PointBased)}
 	return all.solve(ctx, envtest.BuiltIn(t, "tiger", nil), settings)
 }
 

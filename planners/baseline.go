@@ -6,8 +6,9 @@ import (
 	"math"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/beliefgym/beliefgym/envs"
-	"github.com/beliefgym/beliefgym/envs/admission"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
@@ -33,6 +34,30 @@ type Optimum struct {
 	policy.Bounds
 	Converged  bool              `json:"converged"`
 	StopReason policy.StopReason `json:"stop_reason"`
+}
+
+// Baselines finds a model's baseline, within a time-out that by default is
+// [DefaultBaselineTimeout]. If the model observes its rewards, its two optima are the same.
+func Baselines(ctx context.Context, solve Solver, m *envs.Model, timeout Duration) (*Baseline, error) {
+	if m.IsMDP() {
+		return solveBaseline(ctx, solve, m, Settings{Timeout: timeout})
+	}
+	var baseline *Baseline
+	var memoryless Optimum
+	group, ctx := errgroup.WithContext(ctx) // side by side, so that the optimum keeps all its time
+	group.Go(func() (err error) {
+		memoryless, err = SolveMemoryless(ctx, solve, m, timeout)
+		return err
+	})
+	group.Go(func() (err error) {
+		baseline, err = solveBaseline(ctx, solve, m, Settings{Timeout: timeout})
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	baseline.Memoryless = memoryless.Within(baseline, m)
+	return baseline, nil
 }
 
 // BaselinesForRegret is [Baselines] without the memoryless figure, and with a time-out that
@@ -142,72 +167,4 @@ func pointValue(s *policy.Solution) *float64 {
 		return &middle
 	}
 	return nil
-}
-
-// SeeingRewards is a POMDP as it is for an agent that reads its rewards. That is the model
-// itself, if they tell nothing that its observations do not.
-func SeeingRewards(ctx context.Context, m *envs.Model) (*envs.Model, error) {
-	if m.ObservesReward() || !rewardsAreInformative(m) {
-		return m, nil
-	}
-	if err := admission.Hold(ctx, 2*envs.EntryBytes*int64(m.Entries())); err != nil {
-		return nil, err
-	}
-	return m.With(envs.Changes{ObserveReward: true})
-}
-
-// rewardsAreInformative is false if the action and the observation fix the reward of every
-// step after which the episode goes on.
-func rewardsAreInformative(m *envs.Model) bool {
-	type source struct {
-		sensor envs.Sensor
-		reward float64
-	}
-	for action := range m.Actions.Len() {
-		checked, paid := map[source]bool{}, map[int]float64{}
-		for state := range m.States.Len() {
-			for _, t := range m.Transitions(state, action) {
-				if t.Terminated() || checked[source{t.Sensor(), t.Reward}] {
-					continue
-				}
-				checked[source{t.Sensor(), t.Reward}] = true
-				for _, r := range m.Readings(t.Sensor()) {
-					if earlier, seen := paid[r.Observation]; seen && earlier != t.Reward+r.Reward {
-						return true
-					}
-					paid[r.Observation] = t.Reward + r.Reward
-				}
-			}
-		}
-	}
-	return false
-}
-
-// budgetParts is how finely a shared budget is divided.
-const budgetParts = 64
-
-// sharedBudget hands out time in whole parts, and charges each solve the time that
-// it records. A second baseline therefore has the same time-outs, and hits the cache.
-type sharedBudget struct {
-	solver Solver
-	whole  Duration
-	left   int // parts
-
-	countsWork bool // the clock must then decide nothing, so a solve that ends early costs one part
-}
-
-// solve spends up to a share of what is left.
-func (b *sharedBudget) solve(ctx context.Context, m *envs.Model, subject Subject, share float64) (*policy.Solution, error) {
-	part, parts := max(b.whole/budgetParts, 1), max(int(share*float64(b.left)), 1)
-	solution, err := b.solver(ctx, m, Settings{Subject: subject, Timeout: part * Duration(parts), CountsWork: b.countsWork})
-	switch {
-	case err != nil:
-	case solution.StopReason == policy.Timeout:
-		b.left -= parts
-	case b.countsWork:
-		b.left--
-	default:
-		b.left -= min(parts, 1+int(solution.Seconds/part.Seconds()))
-	}
-	return solution, err
 }

@@ -91,7 +91,7 @@ func TestObservedRewardsCountTowardTheOptimum(t *testing.T) {
 
 func TestBaselineSharesItsTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var solver endless
+		var solver slowSolver
 		cache := planners.NewCache(planners.CacheOptions{Solve: solver.solve})
 		for _, want := range []time.Duration{10 * time.Second, 0} {
 			began := time.Now()

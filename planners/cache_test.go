@@ -19,10 +19,10 @@ import (
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
-// endless is a solver that always uses its whole time-out, on the test's fake clock.
-type endless struct{ calls atomic.Int64 }
+// slowSolver is a solver that always uses its whole time-out, on the test's fake clock.
+type slowSolver struct{ calls atomic.Int64 }
 
-func (e *endless) solve(ctx context.Context, _ *envs.Model, s planners.Settings) (*policy.Solution, error) {
+func (e *slowSolver) solve(ctx context.Context, _ *envs.Model, s planners.Settings) (*policy.Solution, error) {
 	e.calls.Add(1)
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(s.Timeout))
 	defer cancel()
@@ -75,7 +75,7 @@ func TestCacheStaysWithinItsBytes(t *testing.T) {
 
 func TestCutShortAnswersNoLargerBudget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var solver endless
+		var solver slowSolver
 		cache, m := planners.NewCache(planners.CacheOptions{Solve: solver.solve}), envtest.BuiltIn(t, "tiger", nil)
 		for _, c := range []struct{ budget, answer float64 }{{2, 2}, {2, 2}, {1, 2}, {3, 3}, {2, 3}} {
 			if got := mustSolve(t, cache.Solve, m, seconds(c.budget)).Seconds; got != c.answer {
@@ -90,7 +90,7 @@ func TestCutShortAnswersNoLargerBudget(t *testing.T) {
 
 func TestOnlyTheLastToLeaveCancels(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var solver endless
+		var solver slowSolver
 		cache, m := planners.NewCache(planners.CacheOptions{Solve: solver.solve}), envtest.BuiltIn(t, "tiger", nil)
 		leaveAfter := func(wait time.Duration) (*policy.Solution, error) {
 			ctx, cancel := context.WithTimeout(t.Context(), wait)
@@ -122,7 +122,7 @@ func TestOnlyTheLastToLeaveCancels(t *testing.T) {
 
 func TestCacheLimitsSolves(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var solver endless
+		var solver slowSolver
 		cache := planners.NewCache(planners.CacheOptions{Solve: solver.solve, Solves: 2, Queue: 3, MaxTimeout: seconds(5).Timeout})
 		var group sync.WaitGroup
 		began := time.Now()

@@ -2,7 +2,7 @@
 //
 // [Solve] returns a policy with an interval: the policy earns at least its lower end, and
 // no policy earns more than its upper end, even when the clock cuts the solve short. The
-// methods themselves are in the packages mdp, exact, reachable and pointbased.
+// methods themselves are in the packages mdp, exact, reachable, pointbased and finitememory.
 //
 //   - registry.go: the list of planners. To add one, write its function and give it a line there.
 //   - settings.go, duration.go: the [Settings] of a solve, their checks and their defaults.

@@ -11,6 +11,7 @@ import (
 	"github.com/beliefgym/beliefgym/envs/envtest"
 	"github.com/beliefgym/beliefgym/envs/modelfile"
 	"github.com/beliefgym/beliefgym/planners"
+	"github.com/beliefgym/beliefgym/planners/plannertest"
 	"github.com/beliefgym/beliefgym/planners/pointbased"
 	"github.com/beliefgym/beliefgym/planners/policy"
 	"github.com/beliefgym/beliefgym/planners/policyfile"
@@ -46,7 +47,7 @@ func TestALongHorizonFitsInLittleMemory(t *testing.T) {
 	m := envtest.With(t, testModel("maze.json"), envs.Changes{Horizon: new(30000)})
 	for _, planner := range []planners.Name{planners.Auto, planners.PointBased} {
 		s := envtest.Must(planners.Solve(t.Context(), m, planners.Settings{Planner: planner, Memory: 4 << 20}))
-		if !s.Converged || math.Abs(s.Lower+7) > 1e-6 || math.Abs(earns(t, m, s.Policy)+7) > 1e-6 {
+		if !s.Converged || math.Abs(s.Lower+7) > 1e-6 || math.Abs(plannertest.Earns(t, m, s.Policy)+7) > 1e-6 {
 			t.Errorf("%s stopped for %s at %v", planner, s.StopReason, s.Bounds)
 		}
 	}
@@ -56,7 +57,7 @@ func TestALongHorizonFitsInLittleMemory(t *testing.T) {
 func TestALongHorizonWithNoFiniteTotalGetsASensiblePolicyBeforeMemoryIsFull(t *testing.T) {
 	m := envtest.With(t, envtest.BuiltIn(t, "tiger", nil), envs.Changes{Horizon: new(50000), Discount: new(1.0)})
 	s := envtest.Must(pointbased.Solve(t.Context(), m, policy.Options{Memory: 32 << 20, Effort: 60 * time.Millisecond}))
-	if value := earns(t, m, s.Policy); s.Lower < 50000 || value < s.Lower {
+	if value := plannertest.Earns(t, m, s.Policy); s.Lower < 50000 || value < s.Lower {
 		t.Errorf("got %v, with a policy that earns %v", s.Bounds, value)
 	}
 }
@@ -131,8 +132,8 @@ func TestThePublicEpisodicModelsHaveTheirKnownValues(t *testing.T) {
 		"minigrid-memory-s7": 0.9779591837, "minigrid-empty-5x5": 0.955,
 	} {
 		m := envtest.Model(t, "episodic/"+file+".json")
-		if s := wantOptimum(t, m, want, 1e-6); file != "network-2-8-20" && earns(t, m, s.Policy) < s.Lower {
-			t.Errorf("%s: the policy earns %v, below %v", file, earns(t, m, s.Policy), s.Bounds)
+		if s := wantOptimum(t, m, want, 1e-6); file != "network-2-8-20" && plannertest.Earns(t, m, s.Policy) < s.Lower {
+			t.Errorf("%s: the policy earns %v, below %v", file, plannertest.Earns(t, m, s.Policy), s.Bounds)
 		}
 	}
 	tiger := envtest.With(t, envtest.Model(t, "gym-tiger-reset.pomdp"), envs.Changes{EndOnReset: true, Discount: new(1.0)})
@@ -150,7 +151,7 @@ func TestFreeCyclesDoNotHoldTheUpperBoundUp(t *testing.T) {
 func TestTheSearchAloneAvoidsADeadEnd(t *testing.T) {
 	m := testModel("remember-the-way.json")
 	s := envtest.Must(pointbased.Solve(t.Context(), m, policy.Options{}))
-	if !s.Converged || math.Abs(s.Lower+3) > 1e-6 || earns(t, m, s.Policy) < s.Lower {
+	if !s.Converged || math.Abs(s.Lower+3) > 1e-6 || plannertest.Earns(t, m, s.Policy) < s.Lower {
 		t.Errorf("stopped for %s at %v", s.StopReason, s.Bounds)
 	}
 }
@@ -159,7 +160,7 @@ func TestTheSearchAloneAvoidsADeadEnd(t *testing.T) {
 func TestTheSearchAloneRestsInAFreeCycle(t *testing.T) {
 	m := testModel("free-cycle.json")
 	s := envtest.Must(pointbased.Solve(t.Context(), m, policy.Options{Effort: 20 * time.Millisecond}))
-	if s.Lower < 0.7 || s.Upper < 1.0625 || earns(t, m, s.Policy) < s.Lower {
+	if s.Lower < 0.7 || s.Upper < 1.0625 || plannertest.Earns(t, m, s.Policy) < s.Lower {
 		t.Errorf("got %v", s.Bounds)
 	}
 }

@@ -9,23 +9,12 @@ import (
 
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/envtest"
-	"github.com/beliefgym/beliefgym/planners"
 	"github.com/beliefgym/beliefgym/planners/mdp"
+	"github.com/beliefgym/beliefgym/planners/plannertest"
 	"github.com/beliefgym/beliefgym/planners/pointbased"
 	"github.com/beliefgym/beliefgym/planners/policy"
 	"github.com/beliefgym/beliefgym/planners/reachable"
 )
-
-// earns is -Inf for a policy that may lose without end.
-func earns(t *testing.T, m *envs.Model, p policy.Policy) float64 {
-	t.Helper()
-	bounds, err := planners.EvaluateExactly(t.Context(), m, p, policy.Options{Precision: 1e-9, Workers: 1})
-	if envs.CodeOf(err) == envs.Unsolvable {
-		return math.Inf(-1)
-	}
-	envtest.OK(t, err)
-	return bounds.Upper
-}
 
 // bestOfTwoNodes tries every deterministic controller with two nodes, of a model with two actions and observations.
 func bestOfTwoNodes(t *testing.T, m *envs.Model) float64 {
@@ -36,7 +25,7 @@ func bestOfTwoNodes(t *testing.T, m *envs.Model) float64 {
 			b := bits >> (3 * node)
 			c.Nodes = append(c.Nodes, policy.Node{Action: b & 1, Next: []int{b >> 1 & 1, b >> 2 & 1}})
 		}
-		best = max(best, earns(t, m, c))
+		best = max(best, plannertest.Earns(t, m, c))
 	}
 	return best
 }
@@ -66,7 +55,7 @@ func TestUndiscountedBoundsHoldAtEveryStop(t *testing.T) {
 			if counts[name+" "+string(s.StopReason)]++; s.Converged && !(s.Gap() <= policy.DefaultPrecision) {
 				t.Errorf("seed %d, %s: %v is called converged", seed, name, s.Bounds)
 			}
-			value := earns(t, m, s.Policy)
+			value := plannertest.Earns(t, m, s.Policy)
 			if attained, least = max(attained, value), min(least, s.Upper); !(value >= s.Lower-1e-9) {
 				t.Errorf("seed %d, %s: the policy earns %v, below %v", seed, name, value, s.Bounds)
 			}
@@ -102,8 +91,8 @@ func TestEachPlannerMatchesExhaustiveSearchOverAHorizon(t *testing.T) {
 		if got := followed(t, m, s.Policy); math.Abs(got-want) > 1e-9 {
 			t.Errorf("seed %d: the %s policy earns %v, want %v", seed, s.Policy.Kind(), got, want)
 		}
-		if s.Policy.In(m).HasExactValue() && math.Abs(earns(t, m, s.Policy)-want) > 1e-8 {
-			t.Errorf("seed %d: its exact value is %v, want %v", seed, earns(t, m, s.Policy), want)
+		if s.Policy.In(m).HasExactValue() && math.Abs(plannertest.Earns(t, m, s.Policy)-want) > 1e-8 {
+			t.Errorf("seed %d: its exact value is %v, want %v", seed, plannertest.Earns(t, m, s.Policy), want)
 		}
 		for _, start := range m.Starts() {
 			if at := s.BoundsAt(start.Belief, m.Horizon); at.Gap() > 1e-9 {
@@ -145,8 +134,8 @@ func TestBoundsOverAVeryLongHorizonHoldAtEveryStop(t *testing.T) {
 		for _, effort := range []time.Duration{time.Millisecond, 20 * time.Millisecond} {
 			s := envtest.Must(pointbased.Solve(t.Context(), m, policy.Options{Effort: effort, Workers: 1}))
 			if attained, least = max(attained, s.Lower), min(least, s.Upper); s.Policy.Kind() == "mealy" {
-				if controllers++; earns(t, m, s.Policy) < s.Lower-1e-9 {
-					t.Errorf("seed %d: the policy earns %v, below %v", seed, earns(t, m, s.Policy), s.Bounds)
+				if controllers++; plannertest.Earns(t, m, s.Policy) < s.Lower-1e-9 {
+					t.Errorf("seed %d: the policy earns %v, below %v", seed, plannertest.Earns(t, m, s.Policy), s.Bounds)
 				}
 			}
 		}

@@ -94,7 +94,7 @@ func startAtBestNode(ctx context.Context, m *envs.Model, memory policy.Automaton
 		for node := range memory.Nodes {
 			value := 0.0
 			for i, state := range start.Belief.States {
-				value += start.Belief.Probs[i] * solution.Values.V(chain.indices[pair{int32(node), state}], m.Remaining(0))
+				value += start.Belief.Probs[i] * solution.Values.V(chain.pairs.Of(pair{int32(node), state}), m.Remaining(0))
 			}
 			if value > best || node == 0 {
 				first[start.Observation], best = node, value

@@ -8,6 +8,7 @@ import (
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/admission"
 	"github.com/beliefgym/beliefgym/planners/compute"
+	"github.com/beliefgym/beliefgym/planners/graphs"
 	"github.com/beliefgym/beliefgym/planners/mdp"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
@@ -17,13 +18,12 @@ type pair struct{ node, state int32 }
 // chain is the Markov chain that an automaton and a model make together, over the
 // pairs of a node and a state that can be reached.
 type chain struct {
-	model   *envs.Model
-	agent   *policy.Automaton
-	pairs   []pair
-	indices map[pair]int
-	start   []float64 // of the first pairs
-	moves   []move    // by rising origin
-	after   map[nodeSensor][]policy.NodeProb
+	model *envs.Model
+	agent *policy.Automaton
+	pairs graphs.Numbering[pair]
+	start []float64 // of the first pairs
+	moves []move    // by rising origin
+	after map[nodeSensor][]policy.NodeProb
 }
 
 type move struct {
@@ -44,10 +44,10 @@ func errChainTooLarge(memory int64) error {
 // newChain explores forward from the start.
 func newChain(ctx context.Context, m *envs.Model, agent *policy.Automaton, memory int64) (*chain, error) {
 	const pairBytes, moveBytes = 200, 80 // here, in the model that is built and in its planner
-	c := &chain{model: m, agent: agent, indices: map[pair]int{}, after: map[nodeSensor][]policy.NodeProb{}}
+	c := &chain{model: m, agent: agent, after: map[nodeSensor][]policy.NodeProb{}}
 	var held admission.Growth
 	check := func() error {
-		bytes := int64(len(c.pairs))*pairBytes + int64(len(c.moves))*moveBytes
+		bytes := int64(c.pairs.Len())*pairBytes + int64(len(c.moves))*moveBytes
 		if bytes > memory {
 			return errChainTooLarge(memory)
 		}
@@ -66,8 +66,8 @@ func newChain(ctx context.Context, m *envs.Model, agent *policy.Automaton, memor
 			}
 		}
 	}
-	for from := int32(0); int(from) < len(c.pairs); from++ { // which grows meanwhile
-		if err := c.expand(from); err != nil {
+	for from, at := range c.pairs.All {
+		if err := c.expand(int32(from), at); err != nil {
 			return nil, err
 		}
 		if err := check(); err != nil {
@@ -79,7 +79,7 @@ func newChain(ctx context.Context, m *envs.Model, agent *policy.Automaton, memor
 
 func (c *chain) addStart(first policy.NodeProb, start envs.Branch) {
 	for i, state := range start.Belief.States {
-		index := c.indexOf(pair{first.Node, state})
+		index := c.pairs.Of(pair{first.Node, state})
 		if index == len(c.start) {
 			c.start = append(c.start, 0)
 		}
@@ -87,17 +87,8 @@ func (c *chain) addStart(first policy.NodeProb, start envs.Branch) {
 	}
 }
 
-func (c *chain) indexOf(p pair) int {
-	index, known := c.indices[p]
-	if !known {
-		index = len(c.pairs)
-		c.indices[p], c.pairs = index, append(c.pairs, p)
-	}
-	return index
-}
-
-func (c *chain) expand(from int32) error {
-	m, node, state := c.model, c.pairs[from].node, int(c.pairs[from].state)
+func (c *chain) expand(from int32, at pair) error {
+	m, node, state := c.model, at.node, int(at.state)
 	action := c.agent.Action(node)
 	if !m.Offers(state, action) {
 		return envs.Errorf(envs.InvalidAction, "%s can be reached in state %q, which does not offer its action %q",
@@ -113,7 +104,7 @@ func (c *chain) expand(from int32) error {
 			return err
 		}
 		for _, next := range nexts {
-			c.moves = append(c.moves, move{from, int32(c.indexOf(pair{next.Node, t.Next})), t.Prob * next.Prob})
+			c.moves = append(c.moves, move{from, int32(c.pairs.Of(pair{next.Node, t.Next})), t.Prob * next.Prob})
 		}
 	}
 	return nil
@@ -158,11 +149,11 @@ func (c *chain) follow(node int32, observation int) ([]policy.NodeProb, error) {
 
 // evaluate solves the chain as an MDP with one action.
 func (c *chain) evaluate(ctx context.Context, o policy.Options) (*policy.Solution, error) {
-	builder, err := c.newBuilder(len(c.pairs), 1)
+	builder, err := c.newBuilder(c.pairs.Len(), 1)
 	if err != nil {
 		return nil, err
 	}
-	builder.Start(append(c.start, make([]float64, len(c.pairs)-len(c.start))...))
+	builder.Start(append(c.start, make([]float64, c.pairs.Len()-len(c.start))...))
 	product, err := builder.Build()
 	if err != nil {
 		return nil, err
@@ -173,11 +164,11 @@ func (c *chain) evaluate(ctx context.Context, o policy.Options) (*policy.Solutio
 // evaluateEachPair values every pair, though at discount 1 some may lose without end. The MDP
 // planner refuses such a loss only if it cannot be avoided, so an added start offers a way out.
 func (c *chain) evaluateEachPair(ctx context.Context, o policy.Options) (*policy.Solution, error) {
-	if c.model.Horizon > 0 || c.model.Discount < 1 {
+	if !c.model.HasIndefiniteHorizon() {
 		return c.evaluate(ctx, o)
 	}
 	const enter, quit = 0, 1
-	start := len(c.pairs)
+	start := c.pairs.Len()
 	builder, err := c.newBuilder(start+1, 2)
 	if err != nil {
 		return nil, err
@@ -198,19 +189,17 @@ func (c *chain) evaluateEachPair(ctx context.Context, o policy.Options) (*policy
 func (c *chain) newBuilder(states, actions int) (*envs.Builder, error) {
 	m := c.model
 	name := func(i int) string {
-		if i >= len(c.pairs) {
+		if i >= c.pairs.Len() {
 			return envs.StartSymbol
 		}
-		return fmt.Sprintf("%s, at %s", m.States.Name(int(c.pairs[i].state)), c.agent.Name(c.pairs[i].node))
+		return fmt.Sprintf("%s, at %s", m.States.Name(int(c.pairs.Keys[i].state)), c.agent.Name(c.pairs.Keys[i].node))
 	}
-	spec := envs.Spec{States: envs.Generated(states, name), Actions: envs.Numbered(actions), Discount: m.Discount, Horizon: m.Horizon}
-	entries := len(c.moves) + len(c.start) + 1
-	builder := envs.NewBuilder(spec, envs.Limits{States: max(states, actions), Entries: max(entries, states*actions)})
-	if err := builder.Reserve(entries); err != nil {
+	builder := mdp.NewBuilder(m, envs.Generated(states, name), actions)
+	if err := builder.Reserve(len(c.moves) + len(c.start) + 1); err != nil {
 		return nil, err
 	}
 	for _, move := range c.moves {
-		from := c.pairs[move.from]
+		from := c.pairs.Keys[move.from]
 		builder.Add(int(move.from), 0, envs.Outcome{
 			Next: int(max(move.to, 0)), Prob: move.prob, Terminated: move.to < 0,
 			Reward: m.Reward(int(from.state), c.agent.Action(from.node)),

@@ -97,7 +97,7 @@ func readPolicy(t *testing.T, m *envs.Model, text string) policy.Policy {
 	return p
 }
 
-func TestEndlessEvaluationGivesValuesKnownInClosedForm(t *testing.T) {
+func TestInfiniteHorizonEvaluationGivesValuesKnownInClosedForm(t *testing.T) {
 	const listenOnce = `"nodes": {"left": {"action": "open-left", "next": "listen"}, "right": {"action": "open-right", "next": "listen"},
 		"listen": {"action": "listen", "next": ["right", "left"]}}`
 	listenFirst := (-1 + 0.95*(0.85*10-0.15*100)) / (1 - 0.95*0.95)

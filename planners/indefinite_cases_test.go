@@ -11,6 +11,7 @@ import (
 	"github.com/beliefgym/beliefgym/envs/modelfile"
 	"github.com/beliefgym/beliefgym/planners"
 	"github.com/beliefgym/beliefgym/planners/mdp"
+	"github.com/beliefgym/beliefgym/planners/plannertest"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
@@ -40,8 +41,8 @@ func TestWaitingForEverIsFoundThoughTheAgentIsNeverSure(t *testing.T) {
 		"good": {"pay": {"reward": -1}, "wait": {}}}}`
 	for _, afterPaying := range []string{"good", "trap"} { // with the trap, waiting is finite only from the start
 		m := modelOf(model, afterPaying)
-		if s := wantOptimum(t, m, -0.6*0.25, 1e-9); math.Abs(earns(t, m, s.Policy)+0.15) > 1e-6 {
-			t.Errorf("the policy of %s earns %v", s.Planner, earns(t, m, s.Policy))
+		if s := wantOptimum(t, m, -0.6*0.25, 1e-9); math.Abs(plannertest.Earns(t, m, s.Policy)+0.15) > 1e-6 {
+			t.Errorf("the policy of %s earns %v", s.Planner, plannertest.Earns(t, m, s.Policy))
 		}
 	}
 }
@@ -82,8 +83,8 @@ func TestAFairBetNeitherGainsNorLosesWithoutEnd(t *testing.T) {
 				{Subject: planners.SeeingAgent}, {Planner: planners.PointBased}, {Planner: planners.ReachableBeliefs}, {Limit: planners.Limit{Window: 1}},
 			} {
 				s := envtest.Must(planners.Solve(t.Context(), m, settings))
-				if !s.Converged || s.Lower > 0 || s.Upper < 0 || math.Abs(earns(t, m, s.Policy)) > 1e-9 {
-					t.Errorf("%s stopped for %s at %v, with a policy that earns %v", s.Planner, s.StopReason, s.Bounds, earns(t, m, s.Policy))
+				if !s.Converged || s.Lower > 0 || s.Upper < 0 || math.Abs(plannertest.Earns(t, m, s.Policy)) > 1e-9 {
+					t.Errorf("%s stopped for %s at %v, with a policy that earns %v", s.Planner, s.StopReason, s.Bounds, plannertest.Earns(t, m, s.Policy))
 				}
 			}
 		}

@@ -2,7 +2,6 @@ package planners
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/planners/finitememory"
@@ -12,41 +11,7 @@ import (
 )
 
 // Limit is a class of policies with limited memory. The zero value stands for all policies.
-type Limit struct {
-	Window        int  `json:"window,omitempty" minimum:"1" doc:"The policy acts on this many of its last observations"`
-	Nodes         int  `json:"nodes,omitempty" minimum:"1" doc:"The policy is a controller with this many nodes of memory"`
-	Deterministic bool `json:"deterministic,omitempty" doc:"With window or nodes: the policy may not draw at random"`
-}
-
-// IsSet reports whether there is any limit.
-func (l Limit) IsSet() bool { return l != Limit{} }
-
-// Check refuses a limit that is set, but names no class of policies.
-func (l Limit) Check() error {
-	switch l {
-	case Limit{}:
-		return nil
-	case Limit{Deterministic: true}:
-		return envs.WithOptions(envs.Invalidf(
-			"deterministic needs a window or nodes: with unlimited memory, drawing at random gains nothing"), "window", "nodes")
-	}
-	return finitememory.Limit(l).Check()
-}
-
-// Class names the policies within the limit, in the plural.
-func (l Limit) Class() string {
-	class := fmt.Sprintf("controllers with %d nodes", l.Nodes)
-	switch {
-	case l.Window == 1 || l.Nodes == 1:
-		class = "memoryless policies"
-	case l.Window > 0:
-		class = fmt.Sprintf("policies with a window of %d observations", l.Window)
-	}
-	if l.Deterministic {
-		return "deterministic " + class
-	}
-	return class
-}
+type Limit = finitememory.Limit
 
 // checkLimit refuses the settings that contradict a limit.
 func (s Settings) checkLimit(planner Name) error {
@@ -69,10 +34,10 @@ func (s Settings) checkLimit(planner Name) error {
 func solveLimited(ctx context.Context, m *envs.Model, s Settings) (*policy.Solution, error) {
 	unlimited := func(ctx context.Context, m *envs.Model, o policy.Options) (*policy.Solution, error) {
 		settings := Settings{Precision: o.Precision, Effort: o.Effort, Memory: o.Memory, Workers: o.Workers, Progress: o.Progress}
-		return contestants{listing: reachable.Try, pointBased: pointbased.Solve}.solve(ctx, m, settings)
+		return candidates{listing: reachable.Try, pointBased: pointbased.Solve}.solve(ctx, m, settings)
 	}
 	if s.Effort > 0 {
 		unlimited = nil
 	}
-	return finitememory.Solve(ctx, m, finitememory.Limit(s.Limit), s.Options(), unlimited)
+	return finitememory.Solve(ctx, m, s.Limit, s.Options(), unlimited)
 }

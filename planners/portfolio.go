@@ -104,7 +104,7 @@ func (p *portfolio) execute(r *run, effort time.Duration) {
 	}
 	o.Progress = func(bounds policy.Bounds) {
 		r.bounds = bounds
-		p.bounds = policy.Bounds{Lower: max(bounds.Lower, p.bounds.Lower), Upper: min(bounds.Upper, p.bounds.Upper)}
+		p.bounds = p.bounds.Intersect(bounds)
 		p.options.Progress(p.bounds)
 	}
 	switch solution, err := r.solve(p.ctx, p.model, o); {
@@ -145,11 +145,7 @@ func merge(earlier, later *policy.Solution, precision float64) *policy.Solution 
 	if earlier.Lower > later.Lower || math.IsInf(later.Lower, -1) {
 		best = *earlier
 	}
-	best.Upper = max(min(earlier.Upper, later.Upper), best.Lower)
-	best.StopReason = later.StopReason
-	best.Converged = best.Gap() <= precision
-	if best.Converged {
-		best.StopReason = policy.Converged
-	}
+	best.Bounds = earlier.Intersect(later.Bounds)
+	best.Conclude(precision, later.StopReason)
 	return &best
 }

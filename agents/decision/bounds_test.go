@@ -135,7 +135,7 @@ func TestDecideClaimsNoMoreThanStoppedSolvesProve(t *testing.T) {
 }
 
 // At discount 0.1, what lies beyond 6 steps is worth less than 3e-6.
-func TestDecideBoundsEndlessProblems(t *testing.T) {
+func TestDecideBoundsInfiniteHorizonProblems(t *testing.T) {
 	for seed := range uint64(40) {
 		m, request := randomDecision(t, seed)
 		m, request.Steps = envtest.With(t, m.HidingRewards(), envs.Changes{Discount: new(0.1), Horizon: new(6)}), 0

@@ -22,6 +22,7 @@ type DecideRequest struct {
 	Steps   int              `json:"steps,omitempty" minimum:"0" doc:"Steps taken so far, which matter under a horizon"`
 	Agents  []agents.Spec    `json:"agents,omitempty" maxItems:"64" doc:"By default those that are compared on a POMDP"`
 	Seed    uint64           `json:"seed,omitempty" doc:"For agents that draw at random"`
+	Quick   bool             `json:"quick,omitempty" doc:"Make no further solves from this belief. The intervals still hold, but may be wider"`
 }
 
 // DecideResponse says what each action is worth, and which one each agent takes.
@@ -88,7 +89,7 @@ func Decide(ctx context.Context, load problem.Loader, solver planners.Solver, re
 		at.belief = p.Model.Start()
 	}
 	remaining := m.Remaining(at.steps)
-	q, err := p.boundQ(ctx, at.belief, remaining)
+	q, err := p.boundQ(ctx, at.belief, remaining, request.Quick)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +98,7 @@ func Decide(ctx context.Context, load problem.Loader, solver planners.Solver, re
 	response.Remaining, response.Agents = remaining, decisions
 	for i, spec := range request.Agents {
 		d := &decisions[i]
-		if followsOptimum(spec) {
+		if spec.FollowsOptimum() {
 			d.Index = p.beliefAction(ctx, q, at, tie)
 		}
 		loss := q.Loss(d.Index)

@@ -99,6 +99,23 @@ func TestDecideSolvesAProblemOnce(t *testing.T) {
 	}
 }
 
+func TestAQuickDecisionSolvesOnlyTheProblemAndHoldsTheValues(t *testing.T) {
+	const text = `{"env": "tiger", "horizon": 6, "belief": [0.3, 0.7], "planner": "point-based"}`
+	var request decision.DecideRequest
+	envtest.OK(t, strictjson.Decode([]byte(text), &request))
+	request.Quick = true
+	cache := planners.NewCache(planners.CacheOptions{})
+	quick := envtest.Must(decision.Decide(t.Context(), problem.NewLoader(envs.Limits{}, nil), cache.Solve, request))
+	if solves := cache.Stats().Misses; solves != 2 || quick.Converged {
+		t.Errorf("%d solves, and converged: %v", solves, quick.Converged)
+	}
+	for i, full := range envtest.Must(decide(text)).Actions {
+		if got := quick.Actions[i]; *got.Lower > *full.Upper || *got.Upper < *full.Lower {
+			t.Errorf("%s is worth %v, outside [%v, %v]", full.Action, *full.Value, *got.Lower, *got.Upper)
+		}
+	}
+}
+
 func TestDecideRefusals(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"env":"tiger","belief":[0.5,0.6]}`:                                                    "sums to 1.1",

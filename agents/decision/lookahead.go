@@ -48,7 +48,7 @@ func (l *Lookahead) At(b envs.Belief, remaining int) QBounds {
 	q := l.backUp(b, remaining, l.optimumAt)
 	for _, solution := range l.solutions {
 		if solution != nil && l.isStart(b, remaining) {
-			q.intersect(slices.Repeat(QBounds{between(policy.Bounds{Lower: math.Inf(-1), Upper: solution.Upper})}, len(q)))
+			q.intersect(slices.Repeat(QBounds{between(envs.Bounds{Lower: math.Inf(-1), Upper: solution.Upper})}, len(q)))
 		}
 	}
 	return q
@@ -59,9 +59,9 @@ func (l *Lookahead) isStart(b envs.Belief, remaining int) bool {
 	return remaining == m.Horizon && slices.Equal(b.States, start.States) && slices.Equal(b.Probs, start.Probs) && len(m.Starts()) == 1
 }
 
-// Deepen narrows the bounds by looking two steps ahead, until the context ends. Far
+// deepen narrows the bounds by looking two steps ahead, until the context ends. Far
 // sooner than a solve, that finds the ways back to beliefs that the solutions know well.
-func (l *Lookahead) Deepen(ctx context.Context, q QBounds, b envs.Belief, remaining int) {
+func (l *Lookahead) deepen(ctx context.Context, q QBounds, b envs.Belief, remaining int) {
 	second := NewLookahead(l.model, l.solutions...)
 	q.intersect(l.backUp(b, remaining, func(next envs.Belief, remaining int) ValueBounds {
 		if compute.Err(ctx) != nil {
@@ -141,9 +141,9 @@ func mdpBounds(m *envs.Model, values *policy.Values, b envs.Belief, remaining in
 	case math.IsNaN(value): // no episode from the start comes here, so it was left unsolved
 		return between(policy.Unbounded())
 	case !m.IsMDP():
-		return between(policy.Bounds{Lower: math.Inf(-1), Upper: value + values.Error})
+		return between(envs.Bounds{Lower: math.Inf(-1), Upper: value + values.Error})
 	}
-	return ValueBounds{value, policy.Bounds{Lower: value - values.Error, Upper: value + values.Error}}
+	return ValueBounds{value, envs.Bounds{Lower: value - values.Error, Upper: value + values.Error}}
 }
 
 func (l *Lookahead) rewardOf(b envs.Belief, action int) (s weightedSum) {

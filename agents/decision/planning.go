@@ -32,21 +32,33 @@ type planner struct {
 	deadline time.Time
 }
 
-// boundQ bounds each action's optimal value at a belief, by what the problem's
-// solutions prove there, and then by solving from where each loose action leads.
-func (p planner) boundQ(ctx context.Context, b envs.Belief, remaining int) (QBounds, error) {
+// boundQ bounds each action's optimal value at a belief, by what the problem's solutions prove there.
+func (p planner) boundQ(ctx context.Context, b envs.Belief, remaining int, quick bool) (QBounds, error) {
 	if err := p.solveProblem(ctx); err != nil {
 		return nil, err
 	}
 	lookahead := NewLookahead(p.Model, p.Optimal, p.MDP)
 	q := lookahead.At(b, remaining)
 	if action, found := p.firstAction(ctx); found {
-		q[action] = q[action].intersect(between(policy.Bounds{Lower: p.Optimal.Lower, Upper: math.Inf(1)}))
+		q[action] = q[action].intersect(between(envs.Bounds{Lower: p.Optimal.Lower, Upper: math.Inf(1)}))
 	}
+	if !quick {
+		if err := p.narrow(ctx, lookahead, q, b, remaining); err != nil {
+			return nil, err
+		}
+	}
+	if best := q.Optimum(); math.IsInf(best.Upper, -1) || math.IsInf(best.Lower, -1) && p.Model.IsMDP() {
+		return nil, envs.Errorf(envs.Unsolvable, "at discount 1 no finite value was found for this state: set a horizon or a discount below 1")
+	}
+	return q, nil
+}
+
+// narrow looks further ahead, and then solves from where each loose action leads.
+func (p planner) narrow(ctx context.Context, lookahead *Lookahead, q QBounds, b envs.Belief, remaining int) error {
 	if len(q.Loose(p.Settings.Precision)) > 0 {
 		brief, cancel := context.WithTimeout(ctx, min(time.Duration(shareOf(p.Timeout(), deepeningShare)), time.Until(p.deadline)))
 		defer cancel()
-		lookahead.Deepen(brief, q, b, remaining)
+		lookahead.deepen(brief, q, b, remaining)
 	}
 	loose := q.Loose(p.Settings.Precision)
 	settings, solves := p.tightening(len(loose))
@@ -62,13 +74,10 @@ func (p planner) boundQ(ctx context.Context, b envs.Belief, remaining int) (QBou
 			return p.solveAfter(ctx, after, settings)
 		})
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if best := q.Optimum(); math.IsInf(best.Upper, -1) || math.IsInf(best.Lower, -1) && p.Model.IsMDP() {
-		return nil, envs.Errorf(envs.Unsolvable, "at discount 1 no finite value was found for this state: set a horizon or a discount below 1")
-	}
-	return q, nil
+	return nil
 }
 
 // solveProblem finds the solutions that all the decisions of an episode share.

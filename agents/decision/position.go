@@ -75,7 +75,7 @@ func (at position) askAll(ctx context.Context, specs []agents.Spec, solutions *a
 	defer cancel()
 	decisions = make([]Decision, len(specs))
 	for i, spec := range specs {
-		if followsOptimum(spec) {
+		if spec.FollowsOptimum() {
 			continue
 		}
 		if decisions[i], err = at.ask(limited, spec, solutions); errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
@@ -86,10 +86,6 @@ func (at position) askAll(ctx context.Context, specs []agents.Spec, solutions *a
 		}
 	}
 	return decisions, nil
-}
-
-func followsOptimum(spec agents.Spec) bool {
-	return spec.Kind() == agents.KindBelief && !spec.PlansAlone() && spec.Policy == ""
 }
 
 func needsMDP(spec agents.Spec) bool {

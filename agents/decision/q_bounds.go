@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/beliefgym/beliefgym/planners/policy"
+	"github.com/beliefgym/beliefgym/envs"
 )
 
 // QBounds holds, by action, bounds on the optimal Q value: that of taking it first and acting optimally afterwards.
@@ -32,15 +32,15 @@ func (q QBounds) bestBut(excluded int) ValueBounds {
 
 // Loss bounds how much less an action is worth than the best. Its lower end is 0
 // unless another action is proved better.
-func (q QBounds) Loss(action int) policy.Bounds {
+func (q QBounds) Loss(action int) envs.Bounds {
 	if math.IsInf(q[action].Upper, -1) {
 		return exactly(math.Inf(1)).Bounds
 	}
 	others := q.bestBut(action)
 	if math.IsInf(others.Upper, -1) {
-		return policy.Bounds{}
+		return envs.Bounds{}
 	}
-	return policy.Bounds{Lower: max(others.Lower-q[action].Upper, 0), Upper: max(others.Upper-q[action].Lower, 0)}
+	return envs.Bounds{Lower: max(others.Lower-q[action].Upper, 0), Upper: max(others.Upper-q[action].Lower, 0)}
 }
 
 // IsBest reports whether an action is proved as good as any. Two equal values that are

@@ -3,21 +3,21 @@ package decision
 import (
 	"math"
 
-	"github.com/beliefgym/beliefgym/planners/policy"
+	"github.com/beliefgym/beliefgym/envs"
 )
 
 // ValueBounds is an interval that certainly holds an optimal value. All its figures are -Inf
 // for an action that is not on offer, or that risks losing without end.
 type ValueBounds struct {
 	Value float64 // what the best policy found is taken to earn, within the interval
-	policy.Bounds
+	envs.Bounds
 }
 
 func exactly(value float64) ValueBounds {
-	return ValueBounds{value, policy.Bounds{Lower: value, Upper: value}}
+	return ValueBounds{value, envs.Bounds{Lower: value, Upper: value}}
 }
 
-func between(bounds policy.Bounds) ValueBounds { return ValueBounds{bounds.Lower, bounds} }
+func between(bounds envs.Bounds) ValueBounds { return ValueBounds{bounds.Lower, bounds} }
 
 // IsWithin reports whether the interval is no wider than a precision.
 func (v ValueBounds) IsWithin(precision float64) bool {
@@ -60,5 +60,5 @@ func (s *weightedSum) total() ValueBounds {
 		return exactly(math.Inf(-1))
 	}
 	rounding := roundoff * float64(s.terms+stepsBefore) * s.size
-	return ValueBounds{s.sum.Value, policy.Bounds{Lower: s.sum.Lower - rounding, Upper: s.sum.Upper + rounding}}
+	return ValueBounds{s.sum.Value, envs.Bounds{Lower: s.sum.Lower - rounding, Upper: s.sum.Upper + rounding}}
 }

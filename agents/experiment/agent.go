@@ -130,7 +130,7 @@ func (a *preparedAgent) narrow(m *envs.Model, value envs.Bounds, cutShort bool) 
 	if a.bounds != nil && !agents.IsExact(m, value) {
 		value.Lower, value.Upper, cutShort = a.bounds.Clamp(value.Lower), a.bounds.Clamp(value.Upper), cutShort || a.cutShort
 	}
-	a.bounds, a.exact, a.cutShort = new(intervalOf(value)), agents.IsExact(m, value), cutShort
+	a.bounds, a.exact, a.cutShort = new(stats.Between(value)), agents.IsExact(m, value), cutShort
 }
 
 // exactValue is the number that stands for exact bounds.

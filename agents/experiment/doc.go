@@ -1,8 +1,8 @@
 // Package experiment compares agents on the same episodes, and says how much each
 // loses and why.
 //
-// A [Case] goes through three stages, which a queue may run on different machines.
-// [Engine.Run] does all three. Given the same policies, the figures depend neither
+// A [Case] (case.go) goes through three stages, which a queue may run on different machines.
+// [Engine.Run] does all three (engine.go). Given the same policies, the figures depend neither
 // on how the episodes are divided nor on the number of workers.
 //
 // [Engine.Prepare] plans once (prepare.go). Then it takes each agent through five steps:
@@ -13,9 +13,9 @@
 //   - loops.go: with an indefinite horizon, a pilot finds whether the agent may go on for ever.
 //     That limits the work of its episodes, and widens its interval by what they leave out.
 //   - pilot.go: a pilot of 200 to 1,000 separate episodes fits the weights of the control
-//     variates, drops those that do not earn their cost, and logs the decisions for
-//     package explain. The pilot is smaller for an agent that searches, and never larger
-//     than the experiment. value_functions.go chooses what the variates are measured by.
+//     variates (weights.go), and logs the decisions for package explain. The pilot is smaller
+//     for an agent that searches, and never larger than the experiment. value_functions.go
+//     chooses what the variates are measured by.
 //   - timing.go: a few more episodes, with nothing cached, give the time of a decision.
 //   - probe.go: package rare probes the events that a sample may miss.
 //

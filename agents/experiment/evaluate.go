@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"time"
 
 	"github.com/beliefgym/beliefgym/agents"
 	"github.com/beliefgym/beliefgym/agents/experiment/activity"
@@ -15,7 +14,6 @@ import (
 	"github.com/beliefgym/beliefgym/envs/problem"
 	"github.com/beliefgym/beliefgym/planners"
 	"github.com/beliefgym/beliefgym/planners/mdp"
-	"github.com/beliefgym/beliefgym/planners/policy"
 	"github.com/beliefgym/beliefgym/planners/policyfile"
 )
 
@@ -72,7 +70,7 @@ func (e Engine) Evaluate(ctx context.Context, request EvaluateRequest, watch Wat
 		}
 	}
 	p.agents = []*preparedAgent{a}
-	if err := cmp.Or(a.boundValue(ctx, p.model, time.Duration(cmp.Or(request.Timeout, agents.DefaultTimeout))), a.unbounded); err != nil {
+	if err := cmp.Or(a.boundValue(ctx, p.model, p.timeout()), a.unbounded); err != nil {
 		return nil, err
 	}
 	evaluation := &Evaluation{Env: request.Env, PolicyKind: followed.Kind(), Beliefs: beliefSourceOf(a.Behaviour), Seed: request.Seed}
@@ -83,17 +81,10 @@ func (e Engine) Evaluate(ctx context.Context, request EvaluateRequest, watch Wat
 	if !a.exact { // with no value function there is only this variate, which needs no fit
 		a.weights[simulator.Reward] = 1
 	}
-	solutions := &agents.Solutions{Model: p.model, Solver: e.Solve, Settings: planners.Settings{Timeout: request.Timeout, Workers: e.Workers}}
 	if err := p.checkEstimable(ctx, a); err != nil {
 		return nil, err
 	}
-	stateValues := func() *policy.Values {
-		if solution, err := solutions.FullyObserved(ctx); err == nil { // at discount 1 there may be no finite optimum
-			return solution.Values
-		}
-		return nil
-	}
-	if err := e.forEachAgent(ctx, p, func(ctx context.Context, a *preparedAgent) error { return p.probe(ctx, a, stateValues) }); err != nil {
+	if err := e.forEachAgent(ctx, p, p.probe); err != nil {
 		return nil, err
 	}
 	if err := e.chooseEpisodes(ctx, p); err != nil {

@@ -41,7 +41,7 @@ func sampling(t *testing.T, engine Engine, c Case) *Prepared {
 	for _, a := range p.agents {
 		*a = preparedAgent{Agent: a.Agent, spec: a.spec, label: a.label}
 		envtest.OK(t, p.runPilot(t.Context(), a))
-		envtest.OK(t, p.probe(t.Context(), a, p.stateValues))
+		envtest.OK(t, p.probe(t.Context(), a))
 	}
 	return p
 }

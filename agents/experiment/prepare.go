@@ -59,10 +59,7 @@ func (e Engine) Prepare(ctx context.Context, c Case) (*Prepared, error) {
 		return nil, err
 	}
 	p.setValueFunctions()
-	err = e.forEachAgent(ctx, p, func(ctx context.Context, a *preparedAgent) error {
-		return p.prepareAgent(ctx, a, time.Duration(p.solutions.Timeout()))
-	})
-	if err != nil {
+	if err := e.forEachAgent(ctx, p, p.prepareAgent); err != nil {
 		return nil, err
 	}
 	for _, a := range p.agents {
@@ -80,7 +77,7 @@ func (e Engine) Prepare(ctx context.Context, c Case) (*Prepared, error) {
 	return p, nil
 }
 
-func (p *Prepared) prepareAgent(ctx context.Context, a *preparedAgent, timeout time.Duration) error {
+func (p *Prepared) prepareAgent(ctx context.Context, a *preparedAgent) error {
 	ctx, end := p.Case.beginPhase(ctx, "pilot of "+a.label)
 	defer end()
 	release, err := admission.Reserve(ctx, a.simulatorBytes(p.model))
@@ -89,7 +86,7 @@ func (p *Prepared) prepareAgent(ctx context.Context, a *preparedAgent, timeout t
 	}
 	defer release()
 	if !a.isRecorded() {
-		if err := a.boundValue(ctx, p.model, timeout); err != nil {
+		if err := a.boundValue(ctx, p.model, p.timeout()); err != nil {
 			return err
 		}
 		if err := p.findLoops(ctx, a); err != nil {
@@ -102,11 +99,14 @@ func (p *Prepared) prepareAgent(ctx context.Context, a *preparedAgent, timeout t
 			return err
 		}
 	}
-	return p.probe(ctx, a, p.stateValues)
+	return p.probe(ctx, a)
 }
 
+// timeout is the time for each solve, and for computing one agent's value.
+func (p *Prepared) timeout() time.Duration { return time.Duration(p.solutions.Timeout()) }
+
 func (c Case) beginPhase(ctx context.Context, name string) (_ context.Context, end func()) {
-	return activity.Begin(ctx, cmp.Or(c.Label, c.Problem.Env)+": "+name)
+	return activity.Begin(ctx, c.Name()+": "+name)
 }
 
 // forEachAgent runs a task for each agent, side by side.
@@ -168,7 +168,7 @@ func (p *Prepared) plan(ctx context.Context) (err error) {
 		return err
 	}
 	if valueFunctionOf(p.saved) != nil {
-		p.solution = new(*p.solution) // the control variates then use the saved one, as they did before
+		p.solution = new(*p.solution) // so that the control variates are those of the result that saved it
 		p.solution.Policy = p.saved
 	}
 	p.solutions.Saved = p.saved

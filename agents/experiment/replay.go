@@ -8,7 +8,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/beliefgym/beliefgym/agents"
 	"github.com/beliefgym/beliefgym/agents/experiment/explain"
 	"github.com/beliefgym/beliefgym/agents/experiment/simulator"
 	"github.com/beliefgym/beliefgym/envs"
@@ -28,6 +27,7 @@ type replay struct {
 	model    *envs.Model // draws the world's episodes, and may show their rewards
 	input    policy.Input
 	pilot    []int              // the episodes on which weights are fitted and decisions are judged
+	measured simulator.Variates // 1 for each variate that can be measured
 	start    simulator.Variates // the mean value of the first belief
 }
 
@@ -45,7 +45,8 @@ func (p *Prepared) newReplay(recording Recording) *replay {
 			r.input = policy.TrueState
 		}
 	}
-	size := min(len(r.Actions), folds*max(min(len(r.Actions)/episodesPerPilotEpisode, largestPilot), smallestPilot))
+	r.measured = p.newWeightSample(r.input).measured()
+	size := min(len(r.Actions), folds*pilotSize(len(r.Actions)))
 	stride := (len(r.Actions)/size - 1) | 1 // odd, so that the folds take turns
 	for i := range size {
 		r.pilot = append(r.pilot, i*stride)
@@ -72,16 +73,11 @@ func keepsDrawsOnObservingRewards(m *envs.Model) bool {
 	return true
 }
 
-// variates counts those that can be measured, from the cheapest.
-func (r *replay) variates() int {
-	return r.prepared.usefulVariates(&preparedAgent{Agent: &agents.Agent{Behaviour: policy.Behaviour{Input: r.input}}})
-}
-
 func (r *replay) valueAtStart(b envs.Belief) (value simulator.Variates) {
-	if r.variates() > simulator.StateValue {
+	if r.measured[simulator.StateValue] != 0 {
 		value[simulator.StateValue] = r.prepared.values.State.MeanV(b, r.model.Horizon)
 	}
-	if r.variates() > simulator.BeliefValue {
+	if r.measured[simulator.BeliefValue] != 0 {
 		value[simulator.BeliefValue] = r.prepared.values.Belief(b, r.model.Horizon)
 	}
 	return value
@@ -125,25 +121,17 @@ var errOtherEpisodes = envs.Invalidf("its actions do not give the episodes that 
 
 // fit finds the weights for each fold, and logs the pilot's decisions.
 func (r *replay) fit(ctx context.Context, log *explain.Log) (weights [folds]simulator.Variates, err error) {
-	var measured simulator.Variates
-	for i := range r.variates() {
-		measured[i] = 1
-	}
-	play := r.newReplayer(measured, log.Add)
+	play := r.newReplayer(r.measured, log.Add)
 	for fold := range folds {
-		var returns []float64
-		columns := make([][]float64, r.variates())
+		sample := r.prepared.newWeightSample(r.input)
 		for i := fold; i < len(r.pilot); i += folds {
 			variates, err := play(ctx, r.pilot[i])
 			if err != nil {
 				return weights, err
 			}
-			returns = append(returns, r.Outcomes[r.pilot[i]].Discounted)
-			for j := range columns {
-				columns[j] = append(columns[j], variates[j])
-			}
+			sample.add(r.Outcomes[r.pilot[i]].Discounted, variates)
 		}
-		weights[(fold+1)%folds] = chooseWeights(returns, columns)
+		weights[(fold+1)%folds] = sample.fit()
 	}
 	return weights, nil
 }

@@ -7,8 +7,6 @@ import (
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
-func intervalOf(b envs.Bounds) stats.Interval { return stats.Interval{b.Lower, b.Upper} }
-
 // Result is the comparison of some agents on one problem.
 type Result struct {
 	Env             string  `json:"env" doc:"The case's label, or else the name of its environment"`

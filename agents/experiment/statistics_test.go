@@ -117,7 +117,7 @@ func TestATargetWidthIsMet(t *testing.T) {
 	}
 }
 
-func TestTheTailWidensAnEndlessInterval(t *testing.T) {
+func TestTheTailWidensAnInfiniteHorizonInterval(t *testing.T) {
 	oracle := envtest.Must(localEngine().Run(t.Context(), caseOn("tiger", "oracle", 10), Watch{})).Agents[0]
 	if oracle.PlainMean >= 200 || oracle.PlainCI95[1] < 200 || oracle.CutOff != 1 || oracle.Regret == nil {
 		t.Errorf("got %+v", oracle)

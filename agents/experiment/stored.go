@@ -2,7 +2,6 @@ package experiment
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/gob"
 	"encoding/json"
@@ -33,14 +32,15 @@ type stored struct {
 	Thinned        []byte                     // the pruned value function
 	Findings       []storedAgent
 	Policies       []PolicyUsed
-	KeepsSubtrees  bool // false where pomcp must search as it then did, to give the episodes that were counted
+	KeepsSubtrees  bool // false for [agents.Solutions.PlainSearch]
 }
 
+// storedAgent is what preparing has found out about a [preparedAgent].
 type storedAgent struct {
-	Known           *stats.Interval
+	Known           *stats.Interval // its bounds
 	Exact, CutShort bool
 	Weights         [3]float64
-	Unseen          *storedAllowances // may be absent
+	Allowances      *rare.Allowances // found again if they are absent
 	Decisions       explain.Explanation
 	Recording       []Outcome
 	Replayed        replayed
@@ -48,50 +48,34 @@ type storedAgent struct {
 	DecisionSeconds float64
 }
 
-type storedAllowances struct{ Plain, Reduced storedAllowance }
-
-type storedAllowance struct {
-	Probed         stats.Interval
-	Jump           float64
-	Possible, Tail stats.Interval
-}
-
 func storeAgent(a *preparedAgent) storedAgent {
-	store := func(a stats.Allowance) storedAllowance { return storedAllowance{a.Extremes, a.Jump, a.Support, a.Bias} }
-	allowances := &storedAllowances{store(a.allowances.Plain), store(a.allowances.Reduced)}
-	return storedAgent{a.bounds, a.exact, a.cutShort, a.weights, allowances, a.explanation, a.recording.Outcomes, a.replayed, a.looping, a.decisionSeconds}
-}
-
-func (s storedAgent) restore(a *preparedAgent) {
-	a.bounds, a.exact, a.cutShort, a.weights, a.explanation, a.recording.Outcomes = s.Known, s.Exact, s.CutShort, s.Weights, s.Decisions, s.Recording
-	a.looping, a.replayed = s.Looping, s.Replayed
-	a.decisionSeconds = s.DecisionSeconds
-	if s.Unseen != nil {
-		a.allowances = &rare.Allowances{Plain: s.Unseen.Plain.restore(), Reduced: s.Unseen.Reduced.restore()}
+	return storedAgent{
+		Known: a.bounds, Exact: a.exact, CutShort: a.cutShort, Weights: a.weights, Allowances: a.allowances, Decisions: a.explanation,
+		Recording: a.recording.Outcomes, Replayed: a.replayed, Looping: a.looping, DecisionSeconds: a.decisionSeconds,
 	}
 }
 
-func (s storedAllowance) restore() stats.Allowance {
-	return stats.Allowance{Extremes: s.Probed, Jump: s.Jump, Support: s.Possible, Bias: s.Tail}
+func (s storedAgent) restore(a *preparedAgent) {
+	a.bounds, a.exact, a.cutShort = s.Known, s.Exact, s.CutShort
+	a.weights, a.allowances, a.explanation = s.Weights, s.Allowances, s.Decisions
+	a.recording.Outcomes, a.replayed = s.Recording, s.Replayed
+	a.looping, a.decisionSeconds = s.Looping, s.DecisionSeconds
 }
 
 // MarshalBinary writes all that [Engine.Restore] needs, but for the model.
 func (p *Prepared) MarshalBinary() (_ []byte, err error) {
-	s := stored{Version: storedVersion, ModelHash: p.model.Hash(), Episodes: p.Episodes, EpisodeSeconds: p.EpisodeSeconds, Policies: p.policies}
-	s.KeepsSubtrees = !p.solutions.PlainSearch
-	var failures [3]error
-	var world storedSolutions
-	s.Case, failures[0] = json.Marshal(p.Case)
-	world, failures[1] = storeSolutions(p.solutions)
-	s.Optimum, s.FullyObserved, s.Limited, s.Own = world.Optimum, world.FullyObserved, world.Limited, map[string]storedSolutions{}
-	if p.pruned != nil {
-		s.Thinned, failures[2] = policyfile.MarshalBare(p.pruned, p.model)
+	s := stored{
+		Version: storedVersion, Episodes: p.Episodes, EpisodeSeconds: p.EpisodeSeconds, Policies: p.policies,
+		KeepsSubtrees: !p.solutions.PlainSearch,
 	}
-	if err := cmp.Or(failures[:]...); err != nil {
+	if s.Case, err = json.Marshal(p.Case); err != nil {
 		return nil, err
 	}
-	for key, own := range p.solutions.Own {
-		if s.Own[key], err = storeSolutions(own); err != nil {
+	if err := s.storeSolutions(p); err != nil {
+		return nil, err
+	}
+	if p.pruned != nil {
+		if s.Thinned, err = policyfile.MarshalBare(p.pruned, p.model); err != nil {
 			return nil, err
 		}
 	}
@@ -128,7 +112,7 @@ func (e Engine) Restore(ctx context.Context, data []byte) (*Prepared, error) {
 		if a.allowances != nil {
 			return nil
 		}
-		return p.probe(ctx, a, p.stateValues)
+		return p.probe(ctx, a)
 	})
 }
 

@@ -85,6 +85,19 @@ func (s *storedSolution) restore(m *envs.Model) (solution *policy.Solution, err 
 	return solution, err
 }
 
+// storeSolutions takes those of the world, and those of the agents that plan alone.
+func (s *stored) storeSolutions(p *Prepared) error {
+	world, err := storeSolutions(p.solutions)
+	s.ModelHash, s.Optimum, s.FullyObserved, s.Limited = world.ModelHash, world.Optimum, world.FullyObserved, world.Limited
+	s.Own = map[string]storedSolutions{}
+	for key, own := range p.solutions.Own {
+		if err == nil {
+			s.Own[key], err = storeSolutions(own)
+		}
+	}
+	return err
+}
+
 // restoreSolutions fills in those of the world, and those of the agents that plan alone.
 func (s *stored) restoreSolutions(ctx context.Context, p *Prepared) error {
 	if err := (storedSolutions{s.ModelHash, s.Optimum, s.FullyObserved, s.Limited}).restore(p.solutions); err != nil {

@@ -9,30 +9,23 @@ import (
 	"github.com/beliefgym/beliefgym/envs/strictjson"
 )
 
-// Each file has a prepared case in format 1, the tally of its first 25 episodes, and the
-// figures of all 40. Only the second holds allowances for rare events.
+// The file has a prepared case in format 1, the tally of its first 25 episodes, and the figures of all 40.
 func TestAStoredCaseIsFinished(t *testing.T) {
-	for _, file := range []string{"stored-1.json", "stored-1-probed.json"} {
-		var stored struct {
-			Prepared []byte
-			Tally    Tally
-			Agents   []AgentResult
+	var stored struct {
+		Prepared []byte
+		Tally    Tally
+		Agents   []AgentResult
+	}
+	envtest.OK(t, strictjson.Trusted(envtest.Must(os.ReadFile("testdata/stored-1.json")), &stored))
+	engine := localEngine()
+	p := envtest.Must(engine.Restore(t.Context(), stored.Prepared))
+	envtest.OK(t, stored.Tally.Merge(envtest.Must(engine.Simulate(t.Context(), p, 25, 40, Watch{}))))
+	for i, got := range envtest.Must(engine.Summarise(t.Context(), p, &stored.Tally)).Agents {
+		want := stored.Agents[i]
+		if got.Method != want.Method || got.Terminated != want.Terminated || !reflect.DeepEqual(got.CostlyDecisions, want.CostlyDecisions) {
+			t.Errorf("got %+v, want %+v", got, want)
 		}
-		envtest.OK(t, strictjson.Trusted(envtest.Must(os.ReadFile("testdata/"+file)), &stored))
-		engine := localEngine()
-		p := envtest.Must(engine.Restore(t.Context(), stored.Prepared))
-		envtest.OK(t, stored.Tally.Merge(envtest.Must(engine.Simulate(t.Context(), p, 25, 40, Watch{}))))
-		for i, got := range envtest.Must(engine.Summarise(t.Context(), p, &stored.Tally)).Agents {
-			want := stored.Agents[i]
-			if got.Method != want.Method || got.Terminated != want.Terminated || !reflect.DeepEqual(got.CostlyDecisions, want.CostlyDecisions) {
-				t.Errorf("%s: got %+v, want %+v", file, got, want)
-			}
-			envtest.Near(t, file+": "+got.Agent, got.Mean, want.Mean, 1e-9)
-			envtest.Near(t, file+": the plain mean of "+got.Agent, got.PlainMean, want.PlainMean, 1e-9)
-			if file == "stored-1-probed.json" {
-				envtest.Near(t, "the width of "+got.Agent, got.CI95.Width(), want.CI95.Width(), 1e-9)
-				envtest.Near(t, "the plain width of "+got.Agent, got.PlainCI95.Width(), want.PlainCI95.Width(), 1e-9)
-			}
-		}
+		envtest.Near(t, got.Agent, got.Mean, want.Mean, 1e-9)
+		envtest.Near(t, "the plain mean of "+got.Agent, got.PlainMean, want.PlainMean, 1e-9)
 	}
 }

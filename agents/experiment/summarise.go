@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/beliefgym/beliefgym/agents"
 	"github.com/beliefgym/beliefgym/agents/experiment/explain"
 	"github.com/beliefgym/beliefgym/agents/experiment/rare"
 	"github.com/beliefgym/beliefgym/agents/experiment/stats"
@@ -56,12 +57,12 @@ func (p *Prepared) summarise(tally *Tally) Result {
 // heading is the part of a result that needs no episodes.
 func (p *Prepared) heading() Result {
 	m, optimum := p.model, p.solution
-	information := intervalOf(p.fullyObserved.Bounds).Minus(intervalOf(p.baseline()))
+	information := stats.Between(p.fullyObserved.Bounds).Minus(stats.Between(p.baseline()))
 	if m.IsMDP() {
 		information = stats.Interval{}
 	}
 	result := Result{
-		Env: p.Case.Problem.Env, Kind: m.Kind(), Discount: m.Discount, MaxSteps: m.MaxSteps(),
+		Env: p.Case.Name(), Kind: m.Kind(), Discount: m.Discount, MaxSteps: m.MaxSteps(),
 		Episodes: p.Episodes, Seed: p.Case.Seed,
 		Baseline:           Baseline{p.baseline(), optimum.Planner, optimum.Converged, optimum.StopReason},
 		FullyObserved:      p.fullyObserved.Bounds,
@@ -72,16 +73,10 @@ func (p *Prepared) heading() Result {
 		Repeatable: p.repeatable(),
 		PolicyFile: p.PolicyFile,
 	}
-	if p.Case.Label != "" {
-		result.Env = p.Case.Label
-	}
 	if m.Horizon > 0 {
 		result.Horizon = new(m.Horizon)
 	}
-	result.Case.Policy, result.Case.Agents = "", slices.Clone(p.Case.Agents)
-	for i := range result.Case.Agents {
-		result.Case.Agents[i] = result.Case.Agents[i].WithoutFile()
-	}
+	result.Case.Policy, result.Case.Agents = "", agents.WithoutFiles(p.Case.Agents)
 	return result
 }
 
@@ -155,11 +150,12 @@ func (s *Samples) best(allowances rare.Allowances) (stats.Moments, stats.Allowan
 // rounded widens an interval by what rounding may have done to it. An end at zero is a
 // limit of the rewards, not a sum.
 func (p *Prepared) rounded(i stats.Interval) stats.Interval {
+	const rounding = 1e-12 // of the size: the error of a sum of thousands of terms
 	size := max(math.Abs(i[0]), math.Abs(i[1]))
 	if !i.IsFinite() {
 		size = min(math.Abs(i[0]), math.Abs(i[1]))
 	}
-	slack := 1e-12 * max(size, p.model.FinestReward())
+	slack := rounding * max(size, p.model.FinestReward())
 	for side, sign := range []float64{-1, 1} {
 		if i[side] != 0 && !math.IsInf(i[side], 0) {
 			i[side] += sign * slack
@@ -171,7 +167,7 @@ func (p *Prepared) rounded(i stats.Interval) stats.Interval {
 // regret is negative only for an agent that may know more than its observations, or
 // when an interval has missed.
 func (p *Prepared) regret(a *preparedAgent, value stats.Interval) *envs.Bounds {
-	regret := intervalOf(p.baseline()).Minus(value)
+	regret := stats.Between(p.baseline()).Minus(value)
 	if !a.mayKnowMore(p.model) && regret[1] > 0 {
 		regret[0] = max(regret[0], 0)
 	}

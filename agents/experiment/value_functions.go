@@ -5,7 +5,6 @@ import (
 	"context"
 	"math"
 
-	"github.com/beliefgym/beliefgym/agents"
 	"github.com/beliefgym/beliefgym/agents/experiment/simulator"
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/planners/policy"
@@ -27,8 +26,14 @@ func (p *Prepared) setValueFunctions() {
 	if policy.OrInfinite(size) < math.Inf(1) { // at discount 1 a state may have no finite value
 		p.values.State = values
 	}
-	if solved := cmp.Or(p.pruned, valueFunctionOf(p.solution.Policy)); solved != nil && !m.HasIndefiniteHorizon() { // which puts no floor under a value
-		p.values.Belief = agents.ValueOf(m, solved)
+	// An indefinite horizon puts no floor under the value of a belief that the policy does not cover.
+	if solved := cmp.Or(p.pruned, valueFunctionOf(p.solution.Policy)); solved != nil && !m.HasIndefiniteHorizon() {
+		p.values.Belief = func(b envs.Belief, remaining int) float64 {
+			if value, covered := solved.Value(b, remaining); covered {
+				return value
+			}
+			return m.ReturnOf(m.RewardBounds(), remaining, true).Lower // which any policy earns
+		}
 	}
 }
 

@@ -116,16 +116,29 @@ func (g *Grader) stepInTable(e *episode, slot *envs.Slot, action int) bool {
 	return true
 }
 
+// stepSlowly divides many slots among the cores.
 func (g *Grader) stepSlowly(slots []envs.Slot, actions []int32) {
 	const fewSlots = 32
-	ctx, leave := g.turns, func() {}
-	if len(g.slow) > fewSlots {
-		ctx, leave = compute.Join(ctx, 1)
+	g.makeOwnBeliefs()
+	count := len(g.slow)
+	if count <= fewSlots {
+		g.stepByBelief(g.turns, g.slow, slots, actions)
+		return
 	}
-	defer leave()
+	parts := min(compute.CoresOf(g.turns), count/fewSlots)
+	err := compute.ForEach(g.turns, parts, parts, func(ctx context.Context, part int) error {
+		g.stepByBelief(ctx, g.slow[part*count/parts:(part+1)*count/parts], slots, actions)
+		return nil
+	})
+	if err != nil {
+		panic(err) // only a panic gives one
+	}
+}
+
+func (g *Grader) stepByBelief(ctx context.Context, which []int32, slots []envs.Slot, actions []int32) {
 	s := g.beliefs.scratch.Get().(*scratch)
 	defer g.beliefs.scratch.Put(s)
-	for _, i := range g.slow {
+	for _, i := range which {
 		_ = compute.Err(ctx) // the step has been taken, so its grading cannot stop
 		slot, e, action, b := &slots[i], &g.episodes[i], int(actions[i]), g.ownBelief(int(i))
 		e.charge(g.beliefs.lossAt(*b, action, g.model.Remaining(int(e.steps)), s), g.model.Discount)
@@ -138,11 +151,14 @@ func (g *Grader) stepSlowly(slots []envs.Slot, actions []int32) {
 	}
 }
 
-// ownBelief is a slot's belief, in memory that may be changed.
-func (g *Grader) ownBelief(slot int) *envs.Belief {
+func (g *Grader) makeOwnBeliefs() {
 	if g.own == nil {
 		g.own = make([]envs.Belief, len(g.episodes))
 	}
+}
+
+// ownBelief is a slot's belief, in memory that may be changed.
+func (g *Grader) ownBelief(slot int) *envs.Belief {
 	if node := g.episodes[slot].node; node >= 0 {
 		g.own[slot].Set(g.beliefs.table.belief(node))
 	}

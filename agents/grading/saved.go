@@ -38,7 +38,8 @@ func (g *Grader) Restore(saved []Saved) {
 			e.node = b.States[0]
 		default:
 			if e.node = g.beliefs.table.find(b, g.model.Remaining(int(e.steps))); e.node == unlisted {
-				*g.ownBelief(i) = b
+				g.makeOwnBeliefs()
+				g.own[i] = b
 			}
 		}
 		e.shift = s.Start + e.weight*g.valueOf(i).estimate - g.start

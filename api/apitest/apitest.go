@@ -41,16 +41,12 @@ func Start(tb testing.TB, options ...func(*api.Config)) *Server {
 		option(&config)
 	}
 	if config.Store == nil {
-		config.Store = storetest.Open(tb, storetest.NewFile(tb))
+		config.Store = storetest.OpenFile(tb)
 	}
 	server, err := api.New(config)
-	if err != nil {
-		tb.Fatal(err)
-	}
+	envtest.OK(tb, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		tb.Fatal(err)
-	}
+	envtest.OK(tb, err)
 	ctx, cancel := context.WithCancel(context.Background())
 	served := make(chan error)
 	go func() { served <- server.Serve(ctx, listener) }()
@@ -64,6 +60,11 @@ func Start(tb testing.TB, options ...func(*api.Config)) *Server {
 	})
 	tb.Cleanup(s.Stop)
 	return s
+}
+
+// At calls a server that runs in a process of its own.
+func At(tb testing.TB, url string) *Server {
+	return &Server{URL: url, Client: http.DefaultClient, tb: tb}
 }
 
 // Restart stops the server and starts another, on another port, with the same database.
@@ -89,9 +90,7 @@ func (s *Server) Call(route string, body any, headers ...string) Reply {
 	s.tb.Helper()
 	method, path, _ := strings.Cut(route, " ")
 	request, err := http.NewRequestWithContext(s.tb.Context(), method, s.URL+path, bytes.NewReader(s.encode(body)))
-	if err != nil {
-		s.tb.Fatal(err)
-	}
+	envtest.OK(s.tb, err)
 	if s.Config.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+s.Config.Token)
 	}
@@ -100,14 +99,10 @@ func (s *Server) Call(route string, body any, headers ...string) Reply {
 	}
 	request.Host = request.Header.Get("Host")
 	response, err := s.Client.Do(request)
-	if err != nil {
-		s.tb.Fatal(err)
-	}
+	envtest.OK(s.tb, err)
 	defer response.Body.Close()
 	received, err := io.ReadAll(response.Body)
-	if err != nil {
-		s.tb.Fatal(err)
-	}
+	envtest.OK(s.tb, err)
 	return Reply{response.StatusCode, response.Header, received, s.tb}
 }
 
@@ -121,9 +116,7 @@ func (s *Server) encode(body any) []byte {
 		return body
 	}
 	encoded, err := json.Marshal(body)
-	if err != nil {
-		s.tb.Fatal(err)
-	}
+	envtest.OK(s.tb, err)
 	return encoded
 }
 

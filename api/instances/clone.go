@@ -19,30 +19,27 @@ func (r *Registry) Clone(ctx context.Context, parent *Instance, request CloneReq
 	if !exact {
 		options.ExperimentSeed = nil
 	}
-	shared, err := r.admit(ctx, options, parent.setup.loaded)
-	if err != nil {
-		return nil, err
-	}
-	grader, err := r.graderOf(ctx, shared)
-	if err == nil {
-		err = r.lock(parent)
-	}
-	if err != nil {
-		r.budget.release(shared)
-		return nil, err
-	}
-	saved, grades := parent.batch.Snapshot(), parent.grader.Save()
-	parent.mu.Unlock()
+	return r.admit(ctx, options, parent.setup.loaded, func(in *Instance) error {
+		grader, err := r.graderOf(ctx, in.setup)
+		if err != nil {
+			return err
+		}
+		if err := r.lock(parent); err != nil {
+			return err
+		}
+		saved, grades := parent.batch.Snapshot(), parent.grader.Save()
+		parent.mu.Unlock()
 
-	in := &Instance{id: newID(), setup: shared, seed: parent.seed, batch: envs.RestoreBatch(&shared.rules, saved)}
-	in.gradeWith(grader, grades)
-	switch {
-	case shared.hidden():
-		in.seed = seedOrFresh(request.Seed)
-		in.batch.Resample(in.seed)
-	case !exact:
-		in.seed = *request.Seed
-		in.batch.Reseed(in.seed)
-	}
-	return r.add(in), nil
+		in.seed, in.batch = parent.seed, envs.RestoreBatch(&in.setup.rules, saved)
+		in.gradeWith(grader, grades)
+		switch {
+		case in.setup.hidden():
+			in.seed = seedOrFresh(request.Seed)
+			in.batch.Resample(in.seed)
+		case !exact:
+			in.seed = *request.Seed
+			in.batch.Reseed(in.seed)
+		}
+		return nil
+	})
 }

@@ -19,7 +19,7 @@ const endingsKept = 100_000
 // endings remembers the instances that were deleted or have expired. They are stored too,
 // so that a later server does not take them for instances that a crash has lost.
 type endings struct {
-	expired  *lru.Cache[uuid.UUID, bool]   // false for one that was deleted
+	ended    *lru.Cache[uuid.UUID, bool]   // true for one that expired, and false for one that was deleted
 	replaced *lru.Cache[string, uuid.UUID] // by the id of the lost instance
 	writing  *semaphore.Weighted
 
@@ -28,13 +28,13 @@ type endings struct {
 }
 
 func newEndings() endings {
-	expired, _ := lru.New[uuid.UUID, bool](endingsKept) // the only error is for a size below 1
+	ended, _ := lru.New[uuid.UUID, bool](endingsKept) // the only error is for a size below 1
 	replaced, _ := lru.New[string, uuid.UUID](endingsKept)
-	return endings{expired: expired, replaced: replaced, writing: semaphore.NewWeighted(1)}
+	return endings{ended: ended, replaced: replaced, writing: semaphore.NewWeighted(1)}
 }
 
 func (e *endings) add(id uuid.UUID, expired bool) {
-	e.expired.Add(id, expired)
+	e.ended.Add(id, expired)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if len(e.unwritten) < endingsKept {
@@ -66,7 +66,7 @@ func (r *Registry) StoreEndings(ctx context.Context) {
 }
 
 func (r *Registry) missing(id uuid.UUID) error {
-	if expired, _ := r.endings.expired.Peek(id); expired {
+	if expired, _ := r.endings.ended.Peek(id); expired {
 		return envs.Errorf(Expired, "instance %s expired after %s without a call (the server's --idle-timeout): create a new one",
 			id, r.config.Limits.IdleTimeout)
 	}

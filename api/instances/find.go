@@ -14,9 +14,9 @@ func (r *Registry) FindOrCreate(ctx context.Context, options Options) (*Instance
 	if err != nil {
 		return nil, err
 	}
-	found, err, _ := r.replacing.Do(wanted.key, func() (any, error) {
+	found, err, _ := r.creating.Do(wanted.key, func() (any, error) {
 		// A run may have been deleted, and another may have taken its name.
-		recorder, err := r.recorderOf(ctx, options, loaded.Model, true)
+		recorder, err := r.resumeRecording(ctx, options, loaded.Model)
 		if err != nil {
 			return nil, err
 		}

@@ -12,7 +12,7 @@ import (
 // graded reports whether the instance needs a grader. An MDP's run does not: its recorder adds up the losses.
 func (s *setup) graded() bool { return s.RevealRegret || s.Run != "" && !s.model().IsMDP() }
 
-// graderOf returns nil if there is nothing to grade. Call it after joining the run, whose solves it reuses.
+// graderOf returns nil if there is nothing to grade. It reuses the solves of a run's baseline.
 func (r *Registry) graderOf(ctx context.Context, s *setup) (*grading.Grader, error) {
 	if !s.graded() {
 		return nil, nil

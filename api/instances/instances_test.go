@@ -33,7 +33,7 @@ func registryOn(db *store.Store) *instances.Registry {
 }
 
 func databaseWith(t *testing.T, rows []store.Instance) *store.Store {
-	db := storetest.Open(t, storetest.NewFile(t))
+	db := storetest.OpenFile(t)
 	envtest.OK(t, db.SaveInstances(t.Context(), "", rows))
 	return db
 }

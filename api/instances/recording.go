@@ -51,12 +51,17 @@ func (o Options) shown() []string {
 	return shown
 }
 
-func (r *Registry) recorderOf(ctx context.Context, o Options, m *envs.Model, restoring bool) (*runs.Recorder, error) {
+func (o Options) source(m *envs.Model) runs.Source {
+	return runs.Source{
+		Run: o.Run, Group: o.Group, PerEnv: o.perEnv(), Problem: o.Problem, Model: m,
+		ExperimentSeed: o.ExperimentSeed, ShowsState: o.RevealState, Shown: o.shown(),
+	}
+}
+
+// resumeRecording returns nil if the options name no run, or only runs that are gone.
+func (r *Registry) resumeRecording(ctx context.Context, o Options, m *envs.Model) (*runs.Recorder, error) {
 	if o.Run == "" {
 		return nil, nil
 	}
-	return r.config.Runs.Record(ctx, runs.Source{
-		Run: o.Run, Group: o.Group, PerEnv: o.perEnv(), Problem: o.Problem, Model: m,
-		ExperimentSeed: o.ExperimentSeed, ShowsState: o.RevealState, Shown: o.shown(), Restored: restoring,
-	})
+	return r.config.Runs.Resume(ctx, o.source(m))
 }

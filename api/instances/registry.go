@@ -38,14 +38,14 @@ type Config struct {
 
 // Registry holds the live instances. It is safe for concurrent use.
 type Registry struct {
-	config    Config
-	started   time.Time
-	budget    budget
-	endings   endings
-	replacing singleflight.Group
-	values    weakmap.Map[grading.Values]
-	saved     savedRows
-	saving    sync.RWMutex // keeps instances from being restored behind a save
+	config   Config
+	started  time.Time
+	budget   budget
+	endings  endings
+	creating singleflight.Group // for the calls that must not make two instances
+	values   weakmap.Map[grading.Values]
+	saved    savedRows
+	saving   sync.RWMutex // keeps instances from being restored behind a save
 
 	mu   sync.RWMutex
 	live map[uuid.UUID]*Instance
@@ -80,26 +80,23 @@ func (r *Registry) Create(ctx context.Context, request CreateRequest) (*Instance
 	if err != nil {
 		return nil, err
 	}
-	shared, err := r.admit(ctx, request.Options, loaded)
-	if err != nil {
-		return nil, err
-	}
-	recorder, err := r.recorderOf(ctx, shared.Options, loaded.Model, false)
-	var in *Instance
-	if err == nil {
-		in, err = r.newInstance(ctx, shared, request.Seed)
-	}
-	if err != nil {
-		r.budget.release(shared)
-		return nil, err
-	}
-	if request.ExperimentSeed != nil {
-		in.batch.Follow(*request.ExperimentSeed)
-	}
-	if recorder != nil {
-		in.recording = recorder.Attach(&in.batch, nil)
-	}
-	return r.add(in), nil
+	return r.admit(ctx, request.Options, loaded, func(in *Instance) error {
+		start := func() error {
+			err := r.start(ctx, in, request.Seed)
+			if err == nil && request.ExperimentSeed != nil {
+				in.batch.Follow(*request.ExperimentSeed)
+			}
+			return err
+		}
+		if request.Run == "" {
+			return start()
+		}
+		recorder, err := r.config.Runs.Record(ctx, in.setup.source(loaded.Model), start)
+		if recorder != nil {
+			in.recording = recorder.Attach(&in.batch, nil)
+		}
+		return err
+	})
 }
 
 // load checks a request, and finds its model.
@@ -113,23 +110,24 @@ func (r *Registry) load(ctx context.Context, request CreateRequest) (*models.Loa
 	return r.config.Models.Load(ctx, request.Problem)
 }
 
-func (r *Registry) newInstance(ctx context.Context, shared *setup, seed *uint64) (*Instance, error) {
-	grader, err := r.graderOf(ctx, shared)
+// start gives an instance episodes that have not begun, and their grader.
+func (r *Registry) start(ctx context.Context, in *Instance, seed *uint64) error {
+	grader, err := r.graderOf(ctx, in.setup)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	in := &Instance{id: newID(), setup: shared, seed: seedOrFresh(seed)}
-	in.batch = envs.NewBatch(&shared.rules, shared.width(), in.seed)
+	in.seed = seedOrFresh(seed)
+	in.batch = envs.NewBatch(&in.setup.rules, in.setup.width(), in.seed)
 	in.gradeWith(grader, nil)
-	return in, nil
+	return nil
 }
 
 // newID is ordered by time, so that listing by id lists by age. It panics only if
 // the system has no randomness, which Go treats as fatal anyway.
 func newID() uuid.UUID { return uuid.Must(uuid.NewV7()) }
 
-// admit makes room for one instance, and returns the setup that it is to share.
-func (r *Registry) admit(ctx context.Context, options Options, loaded *models.Loaded) (*setup, error) {
+// admit makes room for an instance, has fill give it its episodes, and makes it live.
+func (r *Registry) admit(ctx context.Context, options Options, loaded *models.Loaded, fill func(*Instance) error) (*Instance, error) {
 	fresh, err := newSetup(ctx, options, loaded)
 	if err != nil {
 		return nil, err
@@ -139,18 +137,30 @@ func (r *Registry) admit(ctx context.Context, options Options, loaded *models.Lo
 			return nil, err
 		}
 	}
-	return r.budget.reserve(fresh)
+	shared, err := r.budget.reserve(fresh)
+	if err != nil {
+		return nil, err
+	}
+	in := &Instance{setup: shared}
+	defer func() {
+		if in.id == uuid.Nil { // also after a panic
+			r.budget.release(shared)
+		}
+	}()
+	if err := fill(in); err != nil {
+		return nil, err
+	}
+	in.id = newID()
+	r.add(in, r.now())
+	return in, nil
 }
 
-func (r *Registry) add(in *Instance) *Instance { return r.addAsUsed(in, r.now()) }
-
-func (r *Registry) addAsUsed(in *Instance, used time.Duration) *Instance {
+func (r *Registry) add(in *Instance, used time.Duration) {
 	in.used = used
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.live[in.id] = in
 	r.created.Add(1)
-	return in
 }
 
 // Get finds an instance, and restores it if it is saved.
@@ -160,7 +170,7 @@ func (r *Registry) Get(id string) (*Instance, error) {
 		return nil, envs.Errorf(envs.NotFound, "there is no instance %.60q: an id is the uuid that POST /v1/instances returned", id)
 	}
 	in := r.find(parsed)
-	if in == nil && !r.config.Transient && !r.endings.expired.Contains(parsed) {
+	if in == nil && !r.config.Transient && !r.endings.ended.Contains(parsed) {
 		if err := r.restoreID(parsed); err != nil {
 			return nil, err
 		}

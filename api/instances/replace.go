@@ -41,7 +41,7 @@ type ReplaceRequest struct {
 // model and records into the same run, or into none if that has been deleted. Asking again gives the same
 // instance, since two would play an experiment's episodes twice.
 func (r *Registry) Replace(ctx context.Context, id string, request ReplaceRequest) (*Instance, error) {
-	replacement, err, _ := r.replacing.Do(id, func() (any, error) {
+	replacement, err, _ := r.creating.Do(id, func() (any, error) {
 		if earlier, found := r.endings.replaced.Get(id); found {
 			return r.Get(earlier.String())
 		}
@@ -78,7 +78,7 @@ func (r *Registry) replace(ctx context.Context, id string, request ReplaceReques
 	if loaded.File.Hash != request.Origin.File {
 		return nil, envs.Errorf(Irreplaceable, "instance %s was lost in a crash, and the model %q has been replaced since it was made", id, request.Env)
 	}
-	recorder, err := r.recorderOf(ctx, request.Options, loaded.Model, true)
+	recorder, err := r.resumeRecording(ctx, request.Options, loaded.Model)
 	if err != nil {
 		return nil, err
 	}
@@ -89,26 +89,22 @@ func (r *Registry) replace(ctx context.Context, id string, request ReplaceReques
 	if err != nil {
 		return nil, err
 	}
-	shared, err := r.admit(ctx, request.Options, loaded)
-	if err != nil {
-		return nil, err
-	}
-	in, err := r.newInstance(ctx, shared, request.Seed)
-	if err != nil {
-		r.budget.release(shared)
-		return nil, err
-	}
-	in.batch.Interrupt(request.UnderWay)
-	if experiment != nil {
-		in.batch.FollowFrom(*experiment)
-	}
-	if recorder != nil {
-		in.recording = recorder.Attach(&in.batch, nil)
-		if experiment != nil {
-			in.recording.Repeats = len(experiment.Again)
+	return r.admit(ctx, request.Options, loaded, func(in *Instance) error {
+		if err := r.start(ctx, in, request.Seed); err != nil {
+			return err
 		}
-	}
-	return r.add(in), nil
+		in.batch.Interrupt(request.UnderWay)
+		if experiment != nil {
+			in.batch.FollowFrom(*experiment)
+		}
+		if recorder != nil {
+			in.recording = recorder.Attach(&in.batch, nil)
+			if experiment != nil {
+				in.recording.Repeats = len(experiment.Again)
+			}
+		}
+		return nil
+	})
 }
 
 // checkLost refuses an instance that lives, or that has ended in any way but a crash.
@@ -119,7 +115,7 @@ func (r *Registry) checkLost(ctx context.Context, id string) error {
 	}
 	parsed, err := uuid.Parse(id)
 	// One that is younger than this server, and unknown to it, belongs to another.
-	if err != nil || envs.CodeOf(missing) != envs.NotFound || r.endings.expired.Contains(parsed) || timeOf(parsed).After(r.started) {
+	if err != nil || envs.CodeOf(missing) != envs.NotFound || r.endings.ended.Contains(parsed) || timeOf(parsed).After(r.started) {
 		return missing
 	}
 	ended, err := r.config.Store.InstanceEnded(ctx, parsed.String())

@@ -54,7 +54,7 @@ func (r *Registry) restoreGroup(ctx context.Context, key store.InstanceKey, used
 	if err := admission.Hold(ctx, fresh.footprint()*int64(len(group.Instances))); err != nil {
 		return err
 	}
-	recorder, err := r.recorderOf(ctx, options, loaded.Model, true)
+	recorder, err := r.resumeRecording(ctx, options, loaded.Model)
 	if err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func (r *Registry) restoreGroup(ctx context.Context, key store.InstanceKey, used
 		if recorder != nil && (saved.Recording != nil || !recorder.CreatedAfter(timeOf(in.id))) {
 			in.recording = recorder.Attach(&in.batch, saved.Recording)
 		}
-		r.addAsUsed(in, used)
+		r.add(in, used)
 	}
 	return nil
 }

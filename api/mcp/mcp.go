@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"go.uber.org/zap"
 
 	"github.com/beliefgym/beliefgym/api/instances"
 	"github.com/beliefgym/beliefgym/envs"
@@ -17,8 +18,9 @@ import (
 type Adapter struct {
 	Instances *instances.Registry
 	List      func(context.Context) (problem.Listing, error)
-	// Explain gives what a client may know of an error.
-	Explain func(error) (code envs.Code, detail string)
+	Log       *zap.Logger
+	// Describe gives what a client may know of an error.
+	Describe func(error) (code envs.Code, detail string)
 }
 
 // Setting is what the person who sets up an agent has fixed.
@@ -51,7 +53,7 @@ func (a *Adapter) Serve(w http.ResponseWriter, request *http.Request, setting Se
 func (a *Adapter) Call(ctx context.Context, setting Setting, tool string, arguments json.RawMessage) *sdk.CallToolResult {
 	result, err := a.call(ctx, setting, tool, arguments)
 	if err != nil {
-		_, detail := a.Explain(err)
+		_, detail := a.Describe(err)
 		result = textResult(detail, nil)
 		result.IsError = true
 	}

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zaptest/observer"
 
 	"github.com/beliefgym/beliefgym/api"
 	"github.com/beliefgym/beliefgym/api/apitest"
@@ -55,9 +57,7 @@ func move(episode, action string) string {
 func TestTheSDKsClientPlays(t *testing.T) {
 	transport := &sdk.StreamableClientTransport{Endpoint: apitest.Start(t).URL + "/mcp"}
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	envtest.OK(t, err)
 	defer session.Close()
 	result, err := session.CallTool(t.Context(), &sdk.CallToolParams{Name: "reset", Arguments: map[string]string{"env": "taxi"}})
 	if err != nil || !strings.Contains(result.Content[0].(*sdk.TextContent).Text, "You drive a taxi") {
@@ -77,6 +77,18 @@ func TestAnAgentCannotChangeWhatTheURLFixes(t *testing.T) {
 	revealing := a.Create(`{"env": "tiger", "observe": "state"}`)
 	a.OK("POST "+revealing+"/reset", nil)
 	a.fails("step", move(strings.TrimPrefix(revealing, "/v1/instances/"), "0"), "no episode")
+}
+
+func TestARefusalQuotesNothingOfTheSetting(t *testing.T) {
+	core, log := observer.New(zap.WarnLevel)
+	server := apitest.Start(t, func(config *api.Config) { config.Logger = zap.New(core) })
+	server.Create(`{"env": "four-state", "start_at": ["s2"], "run": "taken.four-state"}`)
+	for query, secret := range map[string]string{"run=taken": "s2", "start_at=tiger-left": "tiger-left", "param=accuracy=1": "accuracy"} {
+		result := agent{server, t, query}.try("reset", `{"env": "four-state"}`)
+		if logged := fmt.Sprint(log.TakeAll()[0].ContextMap()); !result.Get("isError").Bool() || strings.Contains(result.Raw, secret) || !strings.Contains(logged, secret) {
+			t.Errorf("%s: the agent got %s, and the log %s", query, result, logged)
+		}
+	}
 }
 
 func TestAMistakeSaysWhatToDoAndCostsNoStep(t *testing.T) {

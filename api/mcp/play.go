@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"go.uber.org/zap"
 
 	"github.com/beliefgym/beliefgym/api/instances"
 	"github.com/beliefgym/beliefgym/envs"
@@ -78,7 +79,7 @@ func (a *Adapter) open(ctx context.Context, setting Setting, chosen string) (ins
 	case setting.Env != "" && options.Env != setting.Env:
 		return nil, envs.Invalidf("the only environment here is %q", setting.Env)
 	case setting.Shared != nil:
-		return setting.Shared()
+		return a.shared(setting)
 	case setting.Env == "" && options.Run != "":
 		options.Run += "." + options.Env // a run belongs to one problem
 	}
@@ -96,7 +97,26 @@ func (a *Adapter) open(ctx context.Context, setting Setting, chosen string) (ins
 	case code == envs.NotFound:
 		return nil, envs.Errorf(code, "there is no environment %.120q: call %s", options.Env, listTool)
 	}
-	return instance, err
+	return instance, a.hideSetting(err)
+}
+
+func (a *Adapter) shared(setting Setting) (*instances.Instance, error) {
+	instance, err := setting.Shared()
+	if err == nil && !instance.SendsOneText() {
+		return nil, envs.Invalidf(`the tools need observe="text"`)
+	}
+	return instance, a.hideSetting(err)
+}
+
+// hideSetting leaves the cause of a refused instance to the log. It may quote a start, a
+// parameter or the problem of another run, none of which the agent may read.
+func (a *Adapter) hideSetting(err error) error {
+	code := envs.CodeOf(err)
+	if code == "" || code == envs.AtCapacity {
+		return err
+	}
+	a.Log.Warn("an agent's episode cannot start", zap.Error(err))
+	return envs.Errorf(code, "the episode cannot start (%s): whoever set up this server will find the cause in its log", code)
 }
 
 func (a *Adapter) step(setting Setting, arguments []byte) (*sdk.CallToolResult, error) {
@@ -133,7 +153,7 @@ func (a *Adapter) step(setting Setting, arguments []byte) (*sdk.CallToolResult, 
 // find gives the instance of an episode under way.
 func (a *Adapter) find(setting Setting, episode string) (*instances.Instance, error) {
 	if setting.Shared != nil {
-		return setting.Shared()
+		return a.shared(setting)
 	}
 	instance, err := a.Instances.Get(episode)
 	if code := envs.CodeOf(err); code == envs.NotFound || code == instances.Expired || err == nil && !instance.SendsOneText() {

@@ -23,8 +23,6 @@ type Adapter struct {
 	Load      problem.Loader
 	// ReadOptions reads and checks JSON as the route that creates an instance does.
 	ReadOptions func(body []byte) (instances.CreateRequest, error)
-	// Explain gives what a client may know of an error.
-	Explain func(error) (code envs.Code, detail string)
 	// Stopping closes every WebSocket when it ends.
 	Stopping context.Context
 	// TimeToSend is how long a client may take to receive a message.

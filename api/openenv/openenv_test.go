@@ -43,13 +43,9 @@ func connect(t *testing.T, server *apitest.Server, path string) client {
 
 func (c client) exchange(text string) envtest.JSON {
 	c.t.Helper()
-	if err := c.socket.Write(c.t.Context(), websocket.MessageText, []byte(text)); err != nil {
-		c.t.Fatal(err)
-	}
+	envtest.OK(c.t, c.socket.Write(c.t.Context(), websocket.MessageText, []byte(text)))
 	_, reply, err := c.socket.Read(c.t.Context())
-	if err != nil {
-		c.t.Fatal(err)
-	}
+	envtest.OK(c.t, err)
 	return envtest.ParseJSON(reply)
 }
 
@@ -156,9 +152,7 @@ func TestAnInstanceEndsWithItsSocket(t *testing.T) {
 	for _, c := range []client{closing, dropped, stopped} {
 		c.call("reset", `{}`)
 	}
-	if err := closing.socket.Write(t.Context(), websocket.MessageText, []byte(`{"type": "close"}`)); err != nil {
-		t.Fatal(err)
-	}
+	envtest.OK(t, closing.socket.Write(t.Context(), websocket.MessageText, []byte(`{"type": "close"}`)))
 	closing.wantClosed()
 	_ = dropped.socket.CloseNow()
 	envtest.WaitFor(t, "two instances to end", func() bool { return live(server) == 1 })

@@ -85,7 +85,7 @@ func (s *session) answer(text []byte) (reply *message, last bool) {
 		return failure{Code: unknownType, Message: "the type of a message is reset, step, state or close"}.reply()
 	}
 	if err != nil {
-		return failureOf(s.Explain(err)).reply()
+		return failureOf(s.MCP.Describe(err)).reply()
 	}
 	return reply, false
 }

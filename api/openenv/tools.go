@@ -63,13 +63,8 @@ func settingOf(env string) (setting mcp.Setting) {
 func (s *session) setting() mcp.Setting {
 	setting := settingOf(s.env)
 	setting.Shared = func() (*instances.Instance, error) {
-		if err := s.open(nil); err != nil {
-			return nil, err
-		}
-		if !s.instance.SendsOneText() {
-			return nil, envs.Invalidf(`the tools need observe="text"`)
-		}
-		return s.instance, nil
+		err := s.open(nil)
+		return s.instance, err
 	}
 	return setting
 }

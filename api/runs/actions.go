@@ -9,8 +9,8 @@ import (
 	"github.com/beliefgym/beliefgym/envs"
 )
 
-// EpisodesWithActions is how many of an experiment's episodes keep their actions: the first ones.
-const EpisodesWithActions = 100_000
+// episodesWithActions is how many of an experiment's episodes keep their actions: the first ones.
+const episodesWithActions = 100_000
 
 // actionSeries has a block for each page of an experiment's episodes, which is an [actionPage] in gob.
 const actionSeries = "actions"
@@ -20,7 +20,7 @@ type actionPage [pageSize][]byte
 
 // keepActions files an episode's actions under its number in the experiment. The first to be played stands.
 func (u *update) keepActions(r *envs.Record, bySlot [][]byte) {
-	if r.Episode >= EpisodesWithActions || bySlot == nil {
+	if r.Episode >= episodesWithActions || bySlot == nil {
 		return
 	}
 	number, actions := r.Episode, bySlot[r.Slot]

@@ -13,7 +13,7 @@ import (
 )
 
 func TestARunKeepsTheActionsOfAllItsEpisodesOrOfNone(t *testing.T) {
-	s := storetest.Open(t, storetest.NewFile(t))
+	s := storetest.OpenFile(t)
 	service, source := start(t, s), sourceOf(t, "mine", problem.Problem{Env: "tiger", Horizon: 2})
 	source.ExperimentSeed, source.ShowsState = new(uint64(3)), true
 	p := newPlayer(t, service, source, 600)

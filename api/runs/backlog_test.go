@@ -16,7 +16,7 @@ import (
 )
 
 func TestOnlyARunThatHoldsMuchWaitsForTheDatabase(t *testing.T) {
-	database := storetest.Open(t, storetest.NewFile(t))
+	database := storetest.OpenFile(t)
 	service := runs.New(database, runs.Config{Solve: planners.Solve, Log: zap.NewNop(), MaxRuns: 2, Backlog: 300 << 10})
 	oneStep := problem.Problem{Env: "cliff-walking", Horizon: 1}
 	wide, narrow := newPlayer(t, service, sourceOf(t, "wide", oneStep), 5000), newPlayer(t, service, sourceOf(t, "narrow", oneStep), 10)
@@ -43,7 +43,7 @@ func TestRunsOfOneMDPShareTheirLosses(t *testing.T) {
 		}
 		return planners.Solve(ctx, m, s)
 	}
-	service := runs.New(storetest.Open(t, storetest.NewFile(t)), runs.Config{Solve: counted, Log: zap.NewNop(), MaxRuns: 2})
+	service := startWith(t, counted)
 	first := newPlayer(t, service, sourceOf(t, "first", problem.Problem{Env: "frozen-lake"}), 1)
 	newPlayer(t, service, sourceOf(t, "second", problem.Problem{Env: "frozen-lake"}), 1)
 	if first.play(1, always(0)); solves != 1 {

@@ -40,11 +40,11 @@ func (s *Service) Tighten(
 		return summary, err
 	}
 	err = s.store.Write(ctx, func(tx *store.Tx) error {
-		stored, err := decodeRun(tx.LockRun(name))
+		stored, kept, err := lockRun(tx, name, run.ID)
 		if err != nil {
 			return err
 		}
-		if stored.ID != run.ID {
+		if !kept {
 			return envs.Errorf(Conflict, "the run %q was deleted while its problem was being solved", name)
 		}
 		shown, _ := stored.shownBaseline()

@@ -4,22 +4,13 @@ import (
 	"context"
 	"testing"
 
-	"go.uber.org/zap"
-
 	"github.com/beliefgym/beliefgym/api/runs"
-	"github.com/beliefgym/beliefgym/api/store/storetest"
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/envtest"
 	"github.com/beliefgym/beliefgym/envs/problem"
 	"github.com/beliefgym/beliefgym/planners"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
-
-func startWith(t *testing.T, solve planners.Solver) *runs.Service {
-	service := runs.New(storetest.Open(t, storetest.NewFile(t)), runs.Config{Solve: solve, Log: zap.NewNop(), MaxRuns: 1})
-	t.Cleanup(func() { service.KeepWriting(t.Context()) }) // which stops its solves
-	return service
-}
 
 func TestARunKeepsItsRegretWhenTheClockLeavesNoTime(t *testing.T) {
 	service := startWith(t, func(ctx context.Context, m *envs.Model, s planners.Settings) (*policy.Solution, error) {

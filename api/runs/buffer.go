@@ -10,7 +10,7 @@ import (
 // What a run keeps beside its curve and its totals.
 const (
 	KeptEpisodes       = 100_000   // the latest ones
-	KeptPairedEpisodes = 1_000_000 // the first ones of an experiment
+	keptPairedEpisodes = 1_000_000 // the first ones of an experiment
 )
 
 // pageSize is how many episodes are stored together.

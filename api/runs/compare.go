@@ -36,10 +36,10 @@ func (s *Service) readProblems(ctx context.Context, request study.CompareRunsReq
 		return nil, nil, err
 	}
 	defer s.reads.Release(1)
-	err = s.read(ctx, allRuns, func(tx *store.Tx, whole decoder) error {
+	err = s.read(ctx, allRuns, func(tx *store.Tx, decode decoder) error {
 		var all []*history
 		for _, group := range request.Groups {
-			histories, err := readGroup(ctx, tx, whole, group, request)
+			histories, err := readGroup(ctx, tx, decode, group, request)
 			if err != nil {
 				return err
 			}
@@ -61,14 +61,14 @@ func (s *Service) readProblems(ctx context.Context, request study.CompareRunsReq
 	return problems, notes, err
 }
 
-func readGroup(ctx context.Context, tx *store.Tx, whole decoder, group string, request study.CompareRunsRequest) (histories []*history, err error) {
+func readGroup(ctx context.Context, tx *store.Tx, decode decoder, group string, request study.CompareRunsRequest) (histories []*history, err error) {
 	const binBytes, pointBytes = 256, 1024
 	rows, err := tx.RunsOfGroup(group)
 	if err != nil {
 		return nil, err
 	}
 	for _, row := range rows {
-		run, err := whole(row, nil)
+		run, err := decode(row, nil)
 		if err != nil {
 			return nil, err
 		}

@@ -15,8 +15,6 @@ import (
 	"github.com/beliefgym/beliefgym/envs/envtest"
 	"github.com/beliefgym/beliefgym/envs/modelfile"
 	"github.com/beliefgym/beliefgym/envs/problem"
-	"github.com/beliefgym/beliefgym/planners"
-	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
 var shortLake = problem.Problem{Env: "frozen-lake", Horizon: 30}
@@ -53,7 +51,7 @@ func addUp(episodes []runs.Episode, by string, at float64) (regret, total float6
 }
 
 func TestAComparisonAgreesWithTheEpisodesOfRunsThatDifferInLength(t *testing.T) {
-	service := startForStudies(t, planners.Solve)
+	service := startOnFile(t)
 	closed := seeds(t, service, "random", shortLake, 2, 0)
 	closed.play(20_000, atRandom(4))
 	closed.Abandon()
@@ -100,7 +98,7 @@ func TestAComparisonAgreesWithTheEpisodesOfRunsThatDifferInLength(t *testing.T) 
 }
 
 func TestClosingAWideBatchChangesNoFigure(t *testing.T) {
-	service := startForStudies(t, planners.Solve)
+	service := startOnFile(t)
 	p := newPlayer(t, service, sourceOf(t, "wide", shortLake), 300)
 	p.play(60, atRandom(4))
 	open := compare(t, service, study.CompareRunsRequest{}, "wide").Groups[0]
@@ -115,7 +113,7 @@ func TestClosingAWideBatchChangesNoFigure(t *testing.T) {
 }
 
 func TestARunThatHasDroppedItsFirstEpisodesIsReadAtAStoredPoint(t *testing.T) {
-	service := startForStudies(t, planners.Solve)
+	service := startOnFile(t)
 	newPlayer(t, service, sourceOf(t, "long", problem.Problem{Env: "cliff-walking", Horizon: 1}), 1000).play(110, always(1))
 	if g := compare(t, service, study.CompareRunsRequest{At: 5001}, "long").Groups[0]; g.Episodes != 4992 || g.CumulativeRegret != 99*4992 {
 		t.Errorf("got %+v", g.GroupPoint)
@@ -127,7 +125,7 @@ func TestARunThatHasDroppedItsFirstEpisodesIsReadAtAStoredPoint(t *testing.T) {
 }
 
 func TestQuittingEarnsNoScore(t *testing.T) {
-	service, cliff := startForStudies(t, planners.Solve), problem.Problem{Env: "cliff-walking", Horizon: 3}
+	service, cliff := startOnFile(t), problem.Problem{Env: "cliff-walking", Horizon: 3}
 	quitter := seeds(t, service, "quits", cliff, 2, 0)
 	for range 20 {
 		quitter.play(1, always(0))
@@ -145,7 +143,7 @@ func TestQuittingEarnsNoScore(t *testing.T) {
 
 func TestARunWithNoRegretLeavesItsGroupNone(t *testing.T) {
 	const wait, openLeft = 0, 1
-	service, m := startForStudies(t, planners.Solve), envtest.Must(modelfile.Read([]byte(envtest.Doors), envs.Limits{}))
+	service, m := startOnFile(t), envtest.Must(modelfile.Read([]byte(envtest.Doors), envs.Limits{}))
 	newPlayer(t, service, runs.Source{Run: "opens", Group: "g", Model: m}, 1).play(5, always(openLeft))
 	waits := newPlayer(t, service, runs.Source{Run: "waits", Group: "g", Model: m}, 1)
 	waits.play(2, always(openLeft))
@@ -159,10 +157,10 @@ func TestARunWithNoRegretLeavesItsGroupNone(t *testing.T) {
 
 // Most random walks along the cliff take thousands of steps. Those that end sooner would score 0.8, where all score 0.
 func TestTheSeedsThatFinishDoNotSpeakForThoseThatAreStuck(t *testing.T) {
-	service, cliff := startForStudies(t, planners.Solve), problem.Problem{Env: "cliff-walking"}
+	service, cliff := startOnFile(t), problem.Problem{Env: "cliff-walking"}
 	seeds(t, service, "random", cliff, 20, 0).play(3000, atRandom(4))
 	seeds(t, service, "random", problem.Problem{Env: "taxi"}, 1, 0).play(100, always(0))
-	table := envtest.Must(planners.Solve(t.Context(), sourceOf(t, "", cliff).Model, planners.Settings{})).Policy.(*policy.Table)
+	table := optimalTable(t, sourceOf(t, "", cliff).Model)
 	seeds(t, service, "optimal", cliff, 2, 0).play(3000, func(s *envs.Slot) int { return table.Action(s.State(), 0) })
 	for _, by := range []string{study.ByEpisodes, study.BySteps} {
 		c := compare(t, service, study.CompareRunsRequest{By: by}, "random", "optimal")
@@ -173,9 +171,7 @@ func TestTheSeedsThatFinishDoNotSpeakForThoseThatAreStuck(t *testing.T) {
 			t.Errorf("got %d runs with %+v, beside %+v", g.Runs, g.GroupPoint, c.Groups[1].GroupPoint)
 		}
 		var text strings.Builder
-		if err := report.WriteRunComparison(&text, c, report.Options{Format: report.Text}); err != nil {
-			t.Fatal(err)
-		}
+		envtest.OK(t, report.WriteRunComparison(&text, c, report.Options{Format: report.Text}))
 		wantNote(t, []string{text.String()}, `"random" has no figures`)
 		wantNote(t, []string{text.String()}, "taxi is left out")
 	}
@@ -183,7 +179,7 @@ func TestTheSeedsThatFinishDoNotSpeakForThoseThatAreStuck(t *testing.T) {
 
 // A random walk on the lake loses more the longer it lasts, so the episodes under way at given steps would score -0.4.
 func TestAFixedPolicyHasAFlatCurveByStepsToo(t *testing.T) {
-	service := startForStudies(t, planners.Solve)
+	service := startOnFile(t)
 	seeds(t, service, "random", shortLake, 100, 0).play(600, atRandom(4))
 	g := compare(t, service, study.CompareRunsRequest{By: study.BySteps, Last: 0.02}, "random").Groups[0]
 	var mean float64
@@ -197,8 +193,8 @@ func TestAFixedPolicyHasAFlatCurveByStepsToo(t *testing.T) {
 }
 
 func TestScoresRunFromRandomToOptimal(t *testing.T) {
-	service, tiger := startForStudies(t, planners.Solve), problem.Problem{Env: "tiger", Horizon: 2}
-	table := envtest.Must(planners.Solve(t.Context(), sourceOf(t, "", shortLake).Model, planners.Settings{})).Policy.(*policy.Table)
+	service, tiger := startOnFile(t), problem.Problem{Env: "tiger", Horizon: 2}
+	table := optimalTable(t, sourceOf(t, "", shortLake).Model)
 	optimal := map[string]func(*envs.Slot) int{
 		"frozen-lake": func(s *envs.Slot) int { return table.Action(s.State(), 30-s.Steps()) }, "tiger": always(0),
 	}

@@ -16,52 +16,90 @@ import (
 	"github.com/beliefgym/beliefgym/envs/strictjson"
 )
 
-// Record returns the recorder for an instance, or nil for a restored one whose runs are
-// gone. New runs first have their problem solved.
-func (s *Service) Record(ctx context.Context, source Source) (*Recorder, error) {
-	names := source.names()
-	if err := cmp.Or(checkName("group", cmp.Or(source.Group, "none")), checkName("run", names[len(names)-1])); err != nil {
+// Record returns the recorder for a new instance. New runs first have their problem solved. It then
+// calls prepare, for whatever else may fail, so that an instance which is refused, or which must
+// wait for memory and start again, has created no run and changed none.
+func (s *Service) Record(ctx context.Context, source Source, prepare func() error) (*Recorder, error) {
+	found, err := s.find(ctx, source)
+	if err != nil {
 		return nil, err
 	}
-	r := &Recorder{buffers: make([]*buffer, len(names)), perEnv: source.PerEnv > 0}
-	joined, missing, err := s.joinAll(ctx, source, r)
-	if err == nil && len(missing) > 0 && !source.Restored {
+	var newHeader []byte
+	if missing := len(source.names()) - len(found.runs); missing > 0 {
 		var scorer *scorer
-		if scorer, err = s.create(ctx, source, missing); err == nil {
-			joined, _, err = s.joinAll(ctx, source, r)
+		if newHeader, scorer, err = s.solveNew(ctx, source, missing); err != nil {
+			return nil, err
 		}
-		runtime.KeepAlive(scorer)
+		defer runtime.KeepAlive(scorer) // until the new runs' buffers have it
 	}
-	if err != nil || len(joined) == 0 {
+	if err := prepare(); err != nil {
 		return nil, err
 	}
-	r.created = joined[0].Created
-	s.addMemoryless(ctx, joined, source.Model)
-	return r, nil
+	if newHeader != nil || found.changed {
+		if err := s.join(ctx, source, newHeader); err != nil {
+			return nil, err
+		}
+		return s.Resume(ctx, source)
+	}
+	return s.recorderOf(ctx, source, found), nil
 }
 
-// joinAll gives a recorder the buffers of those of its runs that exist.
-func (s *Service) joinAll(ctx context.Context, source Source, r *Recorder) (joined []storedRun, missing []string, err error) {
-	for i, name := range source.names() {
-		source.Run = name
-		run, err := s.find(ctx, source)
-		if err == nil {
-			err = s.join(ctx, run, source)
-		}
-		if code := envs.CodeOf(err); code == envs.NotFound || code == Conflict && source.Restored { // its run has been deleted
-			missing = append(missing, name)
-			continue
-		}
-		if err == nil {
-			r.buffers[i], err = s.bufferOf(ctx, run, source.Model)
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		r.buffers[i].skipTo(run.Started)
-		joined = append(joined, run)
+// Resume returns the recorder for an instance that has joined its runs before, or nil if they are gone.
+// It changes none, since they may be later ones of the same names.
+func (s *Service) Resume(ctx context.Context, source Source) (*Recorder, error) {
+	source.resumed = true
+	found, err := s.find(ctx, source)
+	if err != nil {
+		return nil, err
 	}
-	return joined, missing, nil
+	return s.recorderOf(ctx, source, found), nil
+}
+
+// foundRuns are those of an instance's runs that exist.
+type foundRuns struct {
+	runs    []storedRun
+	buffers []*buffer // for each name; nil where there is no run
+	changed bool      // joining would change a run
+}
+
+func (s *Service) recorderOf(ctx context.Context, source Source, found foundRuns) *Recorder {
+	if len(found.runs) == 0 {
+		return nil
+	}
+	r := &Recorder{buffers: found.buffers, perEnv: source.PerEnv > 0, created: found.runs[0].Created}
+	s.addMemoryless(ctx, found.runs, source.Model)
+	return r
+}
+
+// find reads an instance's runs, and checks that it may record into them.
+func (s *Service) find(ctx context.Context, source Source) (found foundRuns, err error) {
+	names := source.names()
+	if err := cmp.Or(checkName("group", cmp.Or(source.Group, "none")), checkName("run", names[len(names)-1])); err != nil {
+		return found, err
+	}
+	var places []int
+	admitAll := func(tx *store.Tx, decode decoder) error {
+		for i, name := range names {
+			run, changed, err := source.admitTo(decode(tx.Run(name)))
+			if code := envs.CodeOf(err); code == envs.NotFound || code == Conflict && source.resumed { // its own was deleted
+				continue
+			} else if err != nil {
+				return err
+			}
+			found.runs, found.changed, places = append(found.runs, run), found.changed || changed, append(places, i)
+		}
+		return nil
+	}
+	if source.ExperimentSeed != nil { // the check must see every episode that has been played
+		err = s.read(ctx, source.Run, admitAll)
+	} else {
+		err = s.store.Read(ctx, func(tx *store.Tx) error { return admitAll(tx, decodeRun) })
+	}
+	found.buffers = make([]*buffer, len(names))
+	for i := 0; i < len(places) && err == nil; i++ {
+		found.buffers[places[i]], err = s.bufferOf(ctx, found.runs[i], source.Model)
+	}
+	return found, err
 }
 
 func checkName(of, name string) error {
@@ -74,54 +112,47 @@ func checkName(of, name string) error {
 	return nil
 }
 
-func (s *Service) find(ctx context.Context, source Source) (run storedRun, err error) {
-	if source.ExperimentSeed != nil { // admit must see every episode that has been played
-		err = s.read(ctx, source.Run, func(tx *store.Tx, whole decoder) error {
-			run, err = whole(tx.Run(source.Run))
-			return err
-		})
-		if envs.CodeOf(err) != envs.NotFound {
-			return run, err
+// solveNew finds the header and the scorer that some new runs will share, if there is room for them.
+func (s *Service) solveNew(ctx context.Context, source Source, count int) ([]byte, *scorer, error) {
+	err := s.store.Read(ctx, func(tx *store.Tx) error {
+		kept, err := tx.CountRuns()
+		if err == nil && kept+count > s.config.MaxRuns {
+			return envs.Errorf(envs.LimitExceeded, "the server keeps at most %d runs (the server's --max-runs): delete some", s.config.MaxRuns)
 		}
-	}
-	err = s.store.Read(ctx, func(tx *store.Tx) error {
-		run, err = decodeRun(tx.Run(source.Run))
 		return err
 	})
-	return run, err
-}
-
-func (s *Service) checkRoom(tx *store.Tx, more int) error {
-	count, err := tx.CountRuns()
-	if err == nil && count+more > s.config.MaxRuns {
-		return envs.Errorf(envs.LimitExceeded, "the server keeps at most %d runs (the server's --max-runs): delete some", s.config.MaxRuns)
-	}
-	return err
-}
-
-// create stores new runs with one baseline, unless their names have been taken meanwhile. It first
-// finds their scorer, so that a request which must wait for memory and start again leaves no run behind.
-func (s *Service) create(ctx context.Context, source Source, names []string) (*scorer, error) {
-	if err := s.store.Read(ctx, func(tx *store.Tx) error { return s.checkRoom(tx, len(names)) }); err != nil {
-		return nil, err
+	if err != nil {
+		return nil, nil, err
 	}
 	m := source.Model
 	initial := header{Format: headerFormat, Problem: source.Problem, ModelHash: m.Hash(), Kind: m.Kind()}
 	if err := initial.solveBaseline(ctx, s.config.Solve, m); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	scorer, err := s.scorerOf(ctx, &initial, m)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	initial.noteShown(source)
 	data, err := strictjson.Marshal(initial)
-	if err != nil {
-		return nil, err
-	}
-	return scorer, s.store.Write(ctx, func(tx *store.Tx) error {
-		for _, name := range names {
-			if err := tx.AddRun(store.Run{ID: uuid.NewString(), Name: name, Group: source.Group, Header: data}); err != nil {
+	return data, scorer, err
+}
+
+// join adds the runs that are missing, if it is given their header, and stores what the instance
+// changes in each. Another instance may have come first, so it checks them again.
+func (s *Service) join(ctx context.Context, source Source, newHeader []byte) error {
+	return s.store.Write(ctx, func(tx *store.Tx) error {
+		for _, name := range source.names() {
+			if newHeader != nil {
+				if err := tx.AddRun(store.Run{ID: uuid.NewString(), Name: name, Group: source.Group, Header: newHeader}); err != nil {
+					return err
+				}
+			}
+			run, changed, err := source.admitTo(decodeRun(tx.LockRun(name)))
+			if err == nil && changed {
+				err = cmp.Or(tx.SetRunGroup(run.ID, run.Group), run.save(tx))
+			}
+			if err != nil && envs.CodeOf(err) != envs.NotFound {
 				return err
 			}
 		}
@@ -129,48 +160,25 @@ func (s *Service) create(ctx context.Context, source Source, names []string) (*s
 	})
 }
 
-// join checks that an instance may record into a run, and stores what that changes.
-func (s *Service) join(ctx context.Context, run storedRun, source Source) error {
-	// A restored instance has made its changes, and the run may be a later one of the same name.
-	if changed, err := run.admit(source); err != nil || !changed || source.Restored {
-		return err
-	}
-	return s.store.Write(ctx, func(tx *store.Tx) error {
-		run, err := decodeRun(tx.LockRun(source.Run))
-		if err == nil {
-			_, err = run.admit(source)
-		}
-		if err != nil {
-			return err
-		}
-		return cmp.Or(tx.SetRunGroup(run.ID, run.Group), run.save(tx))
-	})
-}
-
-func (r *storedRun) admit(source Source) (changed bool, err error) {
-	if source.Model.Hash() != r.ModelHash {
+// admitTo checks that the instance may record into a run that has been read, and gives the run as it would then be.
+func (s Source) admitTo(r storedRun, err error) (_ storedRun, changed bool, _ error) {
+	const remedy = ": choose another name, or delete the run"
+	switch seed := s.ExperimentSeed; {
+	case err != nil:
+	case s.Model.Hash() != r.ModelHash:
 		recorded, _ := json.Marshal(r.Problem) // it was read from JSON
-		return false, envs.Errorf(Conflict,
-			"the run %q records another problem, %.200s as it was then: choose another name, or delete the run", r.Name, recorded)
+		err = envs.Errorf(Conflict, "the run %q records another problem, %.200s as it was then"+remedy, r.Name, recorded)
+	case seed != nil && r.ExperimentSeed != nil && *r.ExperimentSeed != *seed:
+		err = envs.Errorf(Conflict, "the run %q has another experiment_seed"+remedy, r.Name)
+	case seed != nil && r.Paired > 0 && !s.resumed:
+		err = envs.Errorf(Conflict, "the run %q has played its experiment's episodes already"+remedy, r.Name)
+	case s.Group != "" && r.Group != "" && s.Group != r.Group:
+		err = envs.Errorf(Conflict, "the run %q is in the group %q"+remedy, r.Name, r.Group)
+	default:
+		changed = r.noteShown(s) || r.ExperimentSeed == nil && seed != nil || r.Group == "" && s.Group != ""
+		r.ExperimentSeed, r.Group = cmp.Or(r.ExperimentSeed, seed), cmp.Or(r.Group, s.Group)
 	}
-	if seed := source.ExperimentSeed; seed != nil {
-		sameSeed := r.ExperimentSeed != nil && *r.ExperimentSeed == *seed
-		switch {
-		case r.ExperimentSeed != nil && !sameSeed:
-			return false, envs.Errorf(Conflict, "the run %q has another experiment_seed: choose another name, or delete the run", r.Name)
-		case r.Paired > 0 && !source.Restored:
-			return false, envs.Errorf(Conflict,
-				"the run %q has played its experiment's episodes already: choose another name, or delete the run", r.Name)
-		}
-		r.ExperimentSeed, changed = seed, !sameSeed
-	}
-	if source.Group != "" && source.Group != r.Group {
-		if r.Group != "" {
-			return false, envs.Errorf(Conflict, "the run %q is in the group %q: choose another name, or delete the run", r.Name, r.Group)
-		}
-		r.Group, changed = source.Group, true
-	}
-	return r.noteShown(source) || changed, nil
+	return r, changed, err
 }
 
 // noteShown adds what an instance's agent is sent.

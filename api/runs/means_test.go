@@ -14,8 +14,6 @@ import (
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/envtest"
 	"github.com/beliefgym/beliefgym/envs/problem"
-	"github.com/beliefgym/beliefgym/planners"
-	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
 // lake plays FrozenLake's optimal policy at discount 0.99, whose long episodes do worst.
@@ -30,8 +28,8 @@ type lake struct {
 }
 
 func newLake(t *testing.T) *lake {
-	endless := sourceOf(t, "", problem.Problem{Env: "frozen-lake", Horizon: problem.NoHorizon, Discount: new(0.99)})
-	table := envtest.Must(planners.Solve(t.Context(), endless.Model, planners.Settings{})).Policy.(*policy.Table)
+	infinite := sourceOf(t, "", problem.Problem{Env: "frozen-lake", Horizon: problem.NoHorizon, Discount: new(0.99)})
+	table := optimalTable(t, infinite.Model)
 	l := &lake{t: t, service: startOnFile(t), source: sourceOf(t, "lake", problem.Problem{Env: "frozen-lake"})}
 	l.act = func(s *envs.Slot) int { return table.Action(s.State(), 0) }
 	for occupancy, step := map[int]float64{0: 1}, 0; step < 100; step++ {

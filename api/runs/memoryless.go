@@ -25,30 +25,30 @@ type memorylessSolve struct {
 	done   <-chan struct{}
 }
 
-// background holds the memoryless solves that are under way.
-type background struct {
+// memorylessSolves are those that are under way.
+type memorylessSolves struct {
 	mu      sync.Mutex
-	solves  map[string]memorylessSolve // by run id
+	byRun   map[string]memorylessSolve // by run id
 	stopped bool
 }
 
 // addMemoryless completes the baselines of a POMDP's runs in the background, with one solve.
 // If that fails, the next instance to join a run tries again.
 func (s *Service) addMemoryless(ctx context.Context, runs []storedRun, m *envs.Model) {
-	b := &s.background
-	b.mu.Lock()
-	defer b.mu.Unlock()
+	all := &s.memoryless
+	all.mu.Lock()
+	defer all.mu.Unlock()
 	runs = slices.DeleteFunc(runs, func(run storedRun) bool {
-		_, begun := b.solves[run.ID]
+		_, begun := all.byRun[run.ID]
 		return begun || run.Baseline == nil || run.Baseline.Memoryless != nil
 	})
-	if len(runs) == 0 || b.stopped || m.IsMDP() {
+	if len(runs) == 0 || all.stopped || m.IsMDP() {
 		return
 	}
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	done := make(chan struct{})
 	for _, run := range runs {
-		b.solves[run.ID] = memorylessSolve{run.Name, cancel, done}
+		all.byRun[run.ID] = memorylessSolve{run.Name, cancel, done}
 	}
 	go func() {
 		defer close(done)
@@ -56,10 +56,10 @@ func (s *Service) addMemoryless(ctx context.Context, runs []storedRun, m *envs.M
 		if err := s.storeMemoryless(ctx, runs, m); err != nil && ctx.Err() == nil {
 			s.config.Log.Warn("a run has no memoryless baseline yet", zap.String("run", runs[0].Name), zap.Error(err))
 		}
-		b.mu.Lock()
-		defer b.mu.Unlock()
+		all.mu.Lock()
+		defer all.mu.Unlock()
 		for _, run := range runs {
-			delete(b.solves, run.ID)
+			delete(all.byRun, run.ID)
 		}
 	}()
 }
@@ -75,13 +75,13 @@ func (s *Service) storeMemoryless(ctx context.Context, runs []storedRun, m *envs
 	}
 	return s.store.Write(ctx, func(tx *store.Tx) error {
 		for _, run := range runs {
-			stored, err := decodeRun(tx.LockRun(run.Name))
-			if err == nil && stored.ID == run.ID {
+			stored, found, err := lockRun(tx, run.Name, run.ID)
+			if found {
 				shown, _ := stored.shownBaseline()
 				stored.Baseline.Memoryless = memoryless.Within(shown, m)
 				err = stored.save(tx)
 			}
-			if err != nil && envs.CodeOf(err) != envs.NotFound {
+			if err != nil {
 				return err
 			}
 		}
@@ -89,17 +89,17 @@ func (s *Service) storeMemoryless(ctx context.Context, runs []storedRun, m *envs
 	})
 }
 
-func (b *background) list() []memorylessSolve {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return slices.Collect(maps.Values(b.solves))
+func (all *memorylessSolves) list() []memorylessSolve {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	return slices.Collect(maps.Values(all.byRun))
 }
 
 // await gives a run's solve a moment to end.
-func (b *background) await(ctx context.Context, run string) {
+func (all *memorylessSolves) await(ctx context.Context, run string) {
 	ctx, cancel := context.WithTimeout(ctx, longestWait)
 	defer cancel()
-	for _, solve := range b.list() {
+	for _, solve := range all.list() {
 		if solve.run == run {
 			select {
 			case <-solve.done:
@@ -110,11 +110,11 @@ func (b *background) await(ctx context.Context, run string) {
 }
 
 // stop ends the solves, and lets no more begin.
-func (b *background) stop() {
-	b.mu.Lock()
-	b.stopped = true
-	b.mu.Unlock()
-	for _, solve := range b.list() {
+func (all *memorylessSolves) stop() {
+	all.mu.Lock()
+	all.stopped = true
+	all.mu.Unlock()
+	for _, solve := range all.list() {
 		solve.cancel()
 		<-solve.done
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 func TestASlowMemorylessDelaysNoInstanceAndIsFoundLater(t *testing.T) {
-	database, source := storetest.Open(t, storetest.NewFile(t)), sourceOf(t, "learner", problem.Problem{Env: "tiger"})
+	database, source := storetest.OpenFile(t), sourceOf(t, "learner", problem.Problem{Env: "tiger"})
 	slow := runs.New(database, runs.Config{Log: zap.NewNop(), MaxRuns: 1,
 		Solve: func(ctx context.Context, m *envs.Model, s planners.Settings) (*policy.Solution, error) {
 			if s.Limit.IsSet() {
@@ -24,7 +24,7 @@ func TestASlowMemorylessDelaysNoInstanceAndIsFoundLater(t *testing.T) {
 			}
 			return planners.Solve(ctx, m, s)
 		}})
-	envtest.Must(slow.Record(t.Context(), source))
+	envtest.Must(slow.Record(t.Context(), source, ready))
 	stopped, stop := context.WithCancel(t.Context())
 	stop()
 	slow.KeepWriting(stopped)
@@ -33,7 +33,7 @@ func TestASlowMemorylessDelaysNoInstanceAndIsFoundLater(t *testing.T) {
 	if got := envtest.Must(service.Get(t.Context(), source.Run, runs.Query{})).Baseline.Memoryless; got != nil {
 		t.Fatalf("a solve that was stopped left %+v", got)
 	}
-	envtest.Must(service.Record(t.Context(), source))
+	envtest.Must(service.Record(t.Context(), source, ready))
 	var found *planners.Optimum
 	envtest.WaitFor(t, "the second solve", func() bool {
 		found = envtest.Must(service.Get(t.Context(), source.Run, runs.Query{})).Baseline.Memoryless

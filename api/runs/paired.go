@@ -26,7 +26,7 @@ func Recordings(s *store.Store) experiment.Recordings {
 				r.Saw = experiment.SawState
 			}
 			if r.Outcomes, err = run.outcomes(tx, most); err == nil {
-				r.Actions, err = run.actions(ctx, tx, m, r.Outcomes[:min(len(r.Outcomes), EpisodesWithActions)])
+				r.Actions, err = run.actions(ctx, tx, m, r.Outcomes[:min(len(r.Outcomes), episodesWithActions)])
 			}
 			return err
 		})
@@ -38,8 +38,8 @@ func Recordings(s *store.Store) experiment.Recordings {
 // episodes that a run lacks, and no others.
 func (s *Service) Unplayed(ctx context.Context, name string, seed uint64) (*envs.Experiment, error) {
 	place := &envs.Experiment{Seed: seed}
-	return place, s.read(ctx, name, func(tx *store.Tx, whole decoder) error {
-		run, err := whole(tx.Run(name))
+	return place, s.read(ctx, name, func(tx *store.Tx, decode decoder) error {
+		run, err := decode(tx.Run(name))
 		if err != nil {
 			return err
 		}
@@ -48,13 +48,13 @@ func (s *Service) Unplayed(ctx context.Context, name string, seed uint64) (*envs
 				place.Again = append(place.Again, place.Next)
 			}
 		}
-		err = run.episodes(tx, pairedSeries, 0, KeptPairedEpisodes, func(number int64, e episode) {
+		err = run.episodes(tx, pairedSeries, 0, keptPairedEpisodes, func(number int64, e episode) {
 			if e.steps > 0 {
 				skipTo(int(number))
 				place.Next++
 			}
 		})
-		skipTo(min(run.Numbered, KeptPairedEpisodes))
+		skipTo(min(run.Numbered, keptPairedEpisodes))
 		place.Next = max(place.Next, run.Numbered)
 		return err
 	})

@@ -7,20 +7,13 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"go.uber.org/zap"
-
 	"github.com/beliefgym/beliefgym/api/runs"
-	"github.com/beliefgym/beliefgym/api/store/storetest"
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/envtest"
 	"github.com/beliefgym/beliefgym/envs/problem"
 	"github.com/beliefgym/beliefgym/planners"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
-
-func startForStudies(t *testing.T, solve planners.Solver) *runs.Service {
-	return runs.New(storetest.Open(t, storetest.NewFile(t)), runs.Config{Solve: solve, Log: zap.NewNop(), MaxRuns: 100})
-}
 
 // seeds starts a batch whose environments are new runs of a group.
 func seeds(t *testing.T, service *runs.Service, group string, p problem.Problem, width int, seed uint64) *player {
@@ -32,7 +25,7 @@ func seeds(t *testing.T, service *runs.Service, group string, p problem.Problem,
 func TestEachEnvironmentsRunIsThatOfASingleEnvironment(t *testing.T) {
 	const width = 3
 	for _, mode := range []envs.Autoreset{envs.NextStep, envs.SameStep} {
-		service, source := startForStudies(t, planners.Solve), sourceOf(t, "batch", problem.Problem{Env: "frozen-lake", Horizon: 9})
+		service, source := startOnFile(t), sourceOf(t, "batch", problem.Problem{Env: "frozen-lake", Horizon: 9})
 		play := func(p *player) {
 			for _, steps := range []int{200, 1, 0, 33} {
 				p.reset()
@@ -56,7 +49,7 @@ func TestEachEnvironmentsRunIsThatOfASingleEnvironment(t *testing.T) {
 func TestTheRunsOfABatchShareTheirSolves(t *testing.T) {
 	solvesFor := func(width int) int64 {
 		var solves atomic.Int64
-		service := startForStudies(t, func(ctx context.Context, m *envs.Model, s planners.Settings) (*policy.Solution, error) {
+		service := startWith(t, func(ctx context.Context, m *envs.Model, s planners.Settings) (*policy.Solution, error) {
 			solves.Add(1)
 			return planners.Solve(ctx, m, s)
 		})
@@ -71,10 +64,13 @@ func TestTheRunsOfABatchShareTheirSolves(t *testing.T) {
 	}
 }
 
-func TestABatchThatIsRefusedLeavesNoRuns(t *testing.T) {
-	service, source := startOnFile(t), sourceOf(t, "wide", problem.Problem{Env: "four-state"})
-	source.PerEnv = 6
-	if _, err := service.Record(t.Context(), source); envs.CodeOf(err) != envs.LimitExceeded || envtest.Must(service.List(t.Context(), 10, 0)).Total != 0 {
-		t.Errorf("got %v", err)
+func TestABatchIsRefusedWholeAtTheLimitOnRuns(t *testing.T) {
+	service, source := startOnFile(t), sourceOf(t, "é f", problem.Problem{Env: "four-state"})
+	for _, c := range []struct{ width, runs int }{{mostRuns + 1, 0}, {1, 1}, {mostRuns + 1, 1}, {mostRuns, mostRuns}} {
+		source.PerEnv = c.width
+		_, err := service.Record(t.Context(), source, ready)
+		if kept := envtest.Must(service.List(t.Context(), 1, 0)).Total; (envs.CodeOf(err) == envs.LimitExceeded) != (c.width > mostRuns) || kept != c.runs {
+			t.Errorf("%d environments gave %v, and left %d runs", c.width, err, kept)
+		}
 	}
 }

@@ -113,7 +113,7 @@ func (r *Recording) report(b *buffer, p envs.Progress) {
 		e.position = slot.Position
 		u.bin(binOf(e.position)).add(e)
 		u.numbered = max(u.numbered, record.Episode+1)
-		if e.number >= 0 && e.number < KeptPairedEpisodes {
+		if e.number >= 0 && e.number < keptPairedEpisodes {
 			u.pair(e)
 			u.keepActions(record, p.Actions)
 		}

@@ -37,14 +37,14 @@ type Service struct {
 	mu        sync.Mutex
 	unwritten map[*buffer]bool
 
-	background background
+	memoryless memorylessSolves
 }
 
 // New returns a service that keeps its runs in a store.
 func New(s *store.Store, config Config) *Service {
 	return &Service{
 		store: s, config: config, reads: semaphore.NewWeighted(concurrentReads), unwritten: map[*buffer]bool{},
-		background: background{solves: map[string]memorylessSolve{}},
+		memoryless: memorylessSolves{byRun: map[string]memorylessSolve{}},
 	}
 }
 
@@ -57,16 +57,18 @@ type Source struct {
 	ExperimentSeed *uint64
 	ShowsState     bool
 	Shown          []string // all that its agent is sent
-	Restored       bool     // it was recording before a restart, or replaces one that was
+
+	resumed bool // see [Service.Resume]
 }
 
 // bufferOf gives all of a run's instances one buffer.
 func (s *Service) bufferOf(ctx context.Context, run storedRun, m *envs.Model) (*buffer, error) {
-	return s.buffers.Get(run.ID, func() (*buffer, error) {
+	b, err := s.buffers.Get(run.ID, func() (*buffer, error) {
 		scorer, err := s.scorerOf(ctx, &run.header, m)
 		return &buffer{id: run.ID, name: run.Name, scorer: scorer, markUnwritten: s.markUnwritten}, err
 	})
+	if err == nil {
+		b.skipTo(run.Started)
+	}
+	return b, err
 }
-
-// Delete removes a run. Instances that were recording into it go on unrecorded.
-func (s *Service) Delete(ctx context.Context, name string) error { return s.store.DeleteRun(ctx, name) }

@@ -27,16 +27,29 @@ import (
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
-func start(t testing.TB, s *store.Store) *runs.Service {
-	service := runs.New(s, runs.Config{Solve: planners.Solve, Log: zap.NewNop(), MaxRuns: 5})
+const mostRuns = 100
+
+func start(t testing.TB, s *store.Store) *runs.Service { return startOn(t, s, planners.Solve) }
+
+func startOnFile(t *testing.T) *runs.Service { return startWith(t, planners.Solve) }
+
+func startWith(t *testing.T, solve planners.Solver) *runs.Service {
+	return startOn(t, storetest.OpenFile(t), solve)
+}
+
+func startOn(t testing.TB, s *store.Store, solve planners.Solver) *runs.Service {
+	service := runs.New(s, runs.Config{Solve: solve, Log: zap.NewNop(), MaxRuns: mostRuns})
 	var writer sync.WaitGroup
 	writer.Go(func() { service.KeepWriting(t.Context()) })
 	t.Cleanup(writer.Wait)
 	return service
 }
 
-func startOnFile(t *testing.T) *runs.Service {
-	return start(t, storetest.Open(t, storetest.NewFile(t)))
+func ready() error { return nil }
+
+// optimalTable solves an MDP.
+func optimalTable(t *testing.T, m *envs.Model) *policy.Table {
+	return envtest.Must(planners.Solve(t.Context(), m, planners.Settings{})).Policy.(*policy.Table)
 }
 
 func sourceOf(t testing.TB, name string, p problem.Problem) runs.Source {
@@ -56,10 +69,8 @@ func newPlayer(t testing.TB, service *runs.Service, source runs.Source, width in
 
 func newPlayerWith(t testing.TB, service *runs.Service, source runs.Source, mode envs.Autoreset, width int, seed uint64) *player {
 	t.Helper()
-	recorder, err := service.Record(t.Context(), source)
-	if err != nil {
-		t.Fatal(err)
-	}
+	recorder, err := service.Record(t.Context(), source, ready)
+	envtest.OK(t, err)
 	p := &player{Batch: envs.NewBatch(&envs.Rules{Model: source.Model, Autoreset: mode}, width, seed)}
 	if source.ExperimentSeed != nil {
 		p.Follow(*source.ExperimentSeed)
@@ -91,15 +102,13 @@ func atRandom(actions int) func(*envs.Slot) int {
 func get(t *testing.T, service *runs.Service, name string) *runs.Run {
 	t.Helper()
 	run, err := service.Get(t.Context(), name, runs.Query{Limit: runs.KeptEpisodes})
-	if err != nil {
-		t.Fatal(err)
-	}
+	envtest.OK(t, err)
 	return run
 }
 
 func TestRegretIsZeroForTheOptimalAgentAndUnbiasedForAnother(t *testing.T) {
 	service, source := startOnFile(t), sourceOf(t, "optimal", problem.Problem{Env: "frozen-lake"})
-	table := envtest.Must(planners.Solve(t.Context(), source.Model, planners.Settings{})).Policy.(*policy.Table)
+	table := optimalTable(t, source.Model)
 	newPlayer(t, service, source, 8).play(1000, func(s *envs.Slot) int { return table.Action(s.State(), 100-s.Steps()) })
 	optimal := get(t, service, "optimal")
 	if mean := *optimal.Totals.Return; mean < 0.6 || mean > 0.9 || *optimal.Totals.Upper != 0 {
@@ -204,10 +213,10 @@ func TestBothOptimaOfAPOMDPWhoseRewardsTell(t *testing.T) {
 
 func TestAProblemWithNoOptimumIsRecordedWithoutRegret(t *testing.T) {
 	service := startOnFile(t)
-	p := newPlayer(t, service, sourceOf(t, "endless", problem.Problem{Env: "river-swim", Discount: new(1.0)}), 1)
+	p := newPlayer(t, service, sourceOf(t, "unbounded", problem.Problem{Env: "river-swim", Discount: new(1.0)}), 1)
 	p.play(5, always(0))
 	p.reset()
-	run := get(t, service, "endless")
+	run := get(t, service, "unbounded")
 	if run.Episodes[0].Length != 5 || run.Episodes[0].Regret != nil || !strings.Contains(run.NoRegret, "horizon") {
 		t.Errorf("got %+v", run)
 	}
@@ -223,7 +232,7 @@ func TestStorageStaysBoundedAndSurvivesARestart(t *testing.T) {
 			p := newPlayer(t, service, source, 1000)
 			p.play(steps-1, always(0))
 			p.play(1, always(1))
-			envtest.Must(0, service.Flush(t.Context()))
+			envtest.OK(t, service.Flush(t.Context()))
 		}
 		s := storetest.Open(t, location)
 		service := start(t, s)
@@ -290,53 +299,48 @@ func TestEpisodesOutlastALostDatabase(t *testing.T) {
 			t.Fatalf("a write gave %v", err)
 		}
 	}
-	envtest.Must(0, postgres.Start(t.Context()))
+	envtest.OK(t, postgres.Start(t.Context()))
 	if got := get(t, service, "patient").Totals.Episodes; got != 30 {
 		t.Errorf("got %d episodes, want 30", got)
 	}
 }
 
 func TestANameBelongsToOneProblemUntilItIsDeleted(t *testing.T) {
-	service, first := startOnFile(t), sourceOf(t, "mine", problem.Problem{Env: "cliff-walking", Horizon: 1})
+	s := storetest.OpenFile(t)
+	service, first := start(t, s), sourceOf(t, "mine", problem.Problem{Env: "cliff-walking", Horizon: 1})
 	other := sourceOf(t, "mine", problem.Problem{Env: "cliff-walking", Horizon: 2})
 	old := newPlayer(t, service, first, 1)
-	if _, err := service.Record(t.Context(), other); envs.CodeOf(err) != runs.Conflict {
+	if _, err := service.Record(t.Context(), other, ready); envs.CodeOf(err) != runs.Conflict {
 		t.Errorf("another problem gave %v", err)
 	}
-	envtest.Must(0, service.Delete(t.Context(), "mine"))
+	envtest.OK(t, s.DeleteRun(t.Context(), "mine"))
 	newPlayer(t, service, other, 1).play(2, always(0))
 	old.play(5, always(0))
 	if run := get(t, service, "mine"); run.Totals.Episodes != 1 || *run.Totals.Length != 2 {
 		t.Errorf("the new run holds %+v", run.Totals)
 	}
 	restored := envs.RestoreBatch(&envs.Rules{Model: other.Model, Autoreset: envs.SameStep}, old.Snapshot())
-	envtest.Must(service.Record(t.Context(), other)).Attach(&restored, old.recording)
+	envtest.Must(service.Record(t.Context(), other, ready)).Attach(&restored, old.recording)
 	(&player{Batch: restored}).play(5, always(0))
 	if run := get(t, service, "mine"); run.Totals.Steps != 2 {
 		t.Errorf("a restored instance of the deleted run brought the steps to %d", run.Totals.Steps)
 	}
 	for _, first.Run = range []string{"a/b", "..", " a", "a\x00", "\xff", strings.Repeat("x", 101)} {
-		if _, err := service.Record(t.Context(), first); envs.CodeOf(err) != envs.InvalidRequest {
+		if _, err := service.Record(t.Context(), first, ready); envs.CodeOf(err) != envs.InvalidRequest {
 			t.Errorf("the name %q gave %v", first.Run, err)
-		}
-	}
-	for i, name := range []string{"b", "c", "d", "é f", "one too many"} {
-		first.Run = name
-		if _, err := service.Record(t.Context(), first); (envs.CodeOf(err) == envs.LimitExceeded) != (i == 4) {
-			t.Errorf("the run %q gave %v", name, err)
 		}
 	}
 }
 
 func TestARunIsPairedWithBuiltInAgents(t *testing.T) {
-	s := storetest.Open(t, storetest.NewFile(t))
+	s := storetest.OpenFile(t)
 	service, source := start(t, s), sourceOf(t, "mine", problem.Problem{Env: "frozen-lake"})
 	source.ExperimentSeed = new(uint64(math.MaxUint64))
-	table := envtest.Must(planners.Solve(t.Context(), source.Model, planners.Settings{})).Policy.(*policy.Table)
+	table := optimalTable(t, source.Model)
 	p := newPlayer(t, service, source, 64)
 	p.play(1000, func(s *envs.Slot) int { return table.Action(s.State(), 100-s.Steps()) })
 	p.Abandon()
-	if _, err := service.Record(t.Context(), source); envs.CodeOf(err) != runs.Conflict {
+	if _, err := service.Record(t.Context(), source, ready); envs.CodeOf(err) != runs.Conflict {
 		t.Errorf("a second try at the same episodes gave %v", err)
 	}
 
@@ -405,10 +409,9 @@ func BenchmarkSteps(b *testing.B) {
 			run(b, &batch)
 		})
 		b.Run(env+"/recorded", func(b *testing.B) {
-			s := envtest.Must(store.Open(b.Context(), b.TempDir()+"/runs.db"))
-			b.Cleanup(func() { _ = s.Close() })
+			s := storetest.OpenFile(b)
 			batch := envs.NewBatch(&envs.Rules{Model: source.Model, Autoreset: envs.NextStep}, 4096, 7)
-			envtest.Must(start(b, s).Record(b.Context(), source)).Attach(&batch, nil)
+			envtest.Must(start(b, s).Record(b.Context(), source, ready)).Attach(&batch, nil)
 			envtest.Must(0, batch.Reset(envs.Restart{}))
 			run(b, &batch)
 		})

@@ -75,6 +75,15 @@ func decodeRun(row store.Run, err error) (storedRun, error) {
 	return r, nil
 }
 
+// lockRun locks a run for a write, unless it has been deleted. Another may have taken its name.
+func lockRun(tx *store.Tx, name, id string) (run storedRun, found bool, err error) {
+	run, err = decodeRun(tx.LockRun(name))
+	if envs.CodeOf(err) == envs.NotFound {
+		return run, false, nil
+	}
+	return run, err == nil && run.ID == id, err
+}
+
 func (r *storedRun) save(tx *store.Tx) error {
 	data, err := strictjson.Marshal(r.header)
 	if err != nil {
@@ -215,22 +224,23 @@ func (r *storedRun) endedBetween(tx *store.Tx, first, stop int64) ([]episode, er
 	if err != nil {
 		return nil, err
 	}
-	blocks, err := tx.Blocks(r.ID, positionSeries, first, stop)
-	for _, block := range blocks {
-		for i := max(first, block.Start); i < min(stop, block.Stop); i++ {
-			kept[i-first].position = int64(binary.LittleEndian.Uint64(block.Data[(i-block.Start)*positionSize:]))
-		}
-	}
+	err = r.items(tx, positionSeries, positionSize, first, stop, func(index int64, item []byte) {
+		kept[index-first].position = int64(binary.LittleEndian.Uint64(item))
+	})
 	slices.SortFunc(kept, func(x, y episode) int { return cmp.Compare(x.position, y.position) })
 	return kept, err
 }
 
 // episodes visits what a series holds of the episodes from start up to stop.
 func (r *storedRun) episodes(tx *store.Tx, series string, start, stop int64, visit func(index int64, e episode)) error {
+	return r.items(tx, series, episodeSize, start, stop, func(index int64, item []byte) { visit(index, decodeEpisode(item)) })
+}
+
+func (r *storedRun) items(tx *store.Tx, series string, itemSize, start, stop int64, visit func(index int64, item []byte)) error {
 	blocks, err := tx.Blocks(r.ID, series, start, stop)
 	for _, block := range blocks {
 		for i := max(start, block.Start); i < min(stop, block.Stop); i++ {
-			visit(i, decodeEpisode(block.Data[(i-block.Start)*episodeSize:]))
+			visit(i, block.Data[(i-block.Start)*itemSize:])
 		}
 	}
 	return err

@@ -18,7 +18,7 @@ func TestARunOfFormat1IsMeasuredFromTheRightOptimumAndGoesOn(t *testing.T) {
 		"baseline": {"optimal": {"lower": 1, "upper": 1}, "optimal_seeing_rewards": {"lower": 1.5, "upper": 1.5}},
 		"totals": {"episodes": 2, "endings": [0, 2, 0], "steps": 4, "total": 3, "discounted": 3, "regret": -1},
 		"curve": {"before": 1, "open": {"episodes": 1, "endings": [0, 1, 0], "steps": 2, "total": 2, "discounted": 2, "regret": -1}}}`
-	s, source := storetest.Open(t, storetest.NewFile(t)), sourceOf(t, "old", problem.Problem{Env: "tiger", Horizon: 1, ObserveReward: true})
+	s, source := storetest.OpenFile(t), sourceOf(t, "old", problem.Problem{Env: "tiger", Horizon: 1, ObserveReward: true})
 	counts := envtest.Must(binary.Append(nil, binary.LittleEndian, []int64{1, 0, 1, 0, 2}))
 	firstBin := envtest.Must(binary.Append(counts, binary.LittleEndian, []float64{1, 1, 0, 0, 0}))
 	envtest.OK(t, s.Write(t.Context(), func(tx *store.Tx) error {

@@ -101,7 +101,7 @@ type Query struct {
 // List returns a page of the runs.
 func (s *Service) List(ctx context.Context, limit, offset int) (Listing, error) {
 	listing := Listing{Runs: []Summary{}}
-	err := s.read(ctx, allRuns, func(tx *store.Tx, whole decoder) error {
+	err := s.read(ctx, allRuns, func(tx *store.Tx, decode decoder) error {
 		rows, err := tx.Runs(limit, offset)
 		if err == nil {
 			listing.Groups, err = tx.RunGroups(listedGroups)
@@ -111,7 +111,7 @@ func (s *Service) List(ctx context.Context, limit, offset int) (Listing, error) 
 		}
 		listing.Runs = make([]Summary, len(rows))
 		for i, row := range rows {
-			run, err := whole(row, nil)
+			run, err := decode(row, nil)
 			if err == nil {
 				listing.Runs[i], err = run.summary(tx)
 			}
@@ -130,7 +130,7 @@ const concurrentReads = 1
 
 // Get returns a run.
 func (s *Service) Get(ctx context.Context, name string, q Query) (*Run, error) {
-	s.background.await(ctx, name)
+	s.memoryless.await(ctx, name)
 	if q.Limit > 0 {
 		if err := s.reads.Acquire(ctx, 1); err != nil {
 			return nil, err
@@ -138,8 +138,8 @@ func (s *Service) Get(ctx context.Context, name string, q Query) (*Run, error) {
 		defer s.reads.Release(1)
 	}
 	var result *Run
-	err := s.read(ctx, name, func(tx *store.Tx, whole decoder) error {
-		run, err := whole(tx.Run(name))
+	err := s.read(ctx, name, func(tx *store.Tx, decode decoder) error {
+		run, err := decode(tx.Run(name))
 		if err != nil {
 			return err
 		}

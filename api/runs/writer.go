@@ -20,7 +20,7 @@ const writeInterval = time.Second
 
 // KeepWriting stores episodes until its context ends. [Service.Flush] then stores the rest.
 func (s *Service) KeepWriting(ctx context.Context) {
-	defer s.background.stop()
+	defer s.memoryless.stop()
 	for ticks, failing := time.Tick(writeInterval), false; ; {
 		select {
 		case <-ctx.Done():
@@ -74,7 +74,7 @@ const allRuns = ""
 // FlushAgents stores the episodes of the runs that some agents name, for an experiment to read.
 func (s *Service) FlushAgents(ctx context.Context, specs []agents.Spec) error {
 	for _, spec := range specs {
-		if spec.Kind() == "run" && spec.Source() != allRuns {
+		if spec.Kind() == agents.KindRun && spec.Source() != allRuns {
 			if err := s.flush(ctx, spec.Source()); err != nil {
 				return err
 			}
@@ -130,13 +130,13 @@ func (s *Service) writeUnsent(ctx context.Context, b *buffer) error {
 	latest, positions := b.unsent.encodeLatest()
 	var started int64
 	err := s.store.Write(ctx, func(tx *store.Tx) error {
-		run, err := decodeRun(tx.LockRun(b.name))
-		switch {
-		case envs.CodeOf(err) == envs.NotFound, err == nil && run.ID != b.id:
+		run, found, err := lockRun(tx, b.name, b.id)
+		if err != nil {
+			return err
+		}
+		if !found {
 			b.stop()
 			return nil
-		case err != nil:
-			return err
 		}
 		err = run.apply(tx, b.unsent, latest, positions)
 		started = run.Started

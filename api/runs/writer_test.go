@@ -12,15 +12,19 @@ import (
 )
 
 func TestARunThatCannotBeWrittenHoldsUpNoOther(t *testing.T) {
-	db := storetest.Open(t, storetest.NewFile(t))
+	db := storetest.OpenFile(t)
 	service, names := start(t, db), []string{"broken", "a", "b", "c", "d"}
+	var players []*player
+	for _, name := range names {
+		players = append(players, newPlayer(t, service, sourceOf(t, name, problem.Problem{Env: "cliff-walking", Horizon: 1}), 10))
+	}
 	envtest.OK(t, db.Write(t.Context(), func(tx *store.Tx) error {
 		ctx, raw := tx.SQL()
 		_, err := raw.ExecContext(ctx, `CREATE TRIGGER refuse BEFORE UPDATE ON runs WHEN old.name = 'broken' BEGIN SELECT RAISE(ABORT, 'refused'); END`)
 		return err
 	}))
-	for _, name := range names {
-		newPlayer(t, service, sourceOf(t, name, problem.Problem{Env: "cliff-walking", Horizon: 1}), 10).play(3, always(0))
+	for _, p := range players {
+		p.play(3, always(0))
 	}
 	for _, err := range []error{service.Flush(t.Context()), service.FlushAgents(t.Context(), []agents.Spec{{Name: "run:broken"}})} {
 		if envs.CodeOf(err) != store.Fault {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/beliefgym/beliefgym/envs"
 )
 
 // Run is the record of an outside agent's episodes.
@@ -41,6 +43,24 @@ func (s *Store) DeleteRun(ctx context.Context, name string) error {
 		_, err := tx.oneRun(name, `DELETE FROM runs WHERE name = $1 RETURNING`+runColumns)
 		return err
 	})
+}
+
+// DeleteGroup removes a group's runs. It takes a few at a time, so that no other write waits for long.
+func (s *Store) DeleteGroup(ctx context.Context, group string) error {
+	const perWrite = 20
+	for first := true; ; first = false {
+		var deleted int64
+		err := s.remove(ctx, func(tx *Tx) (err error) {
+			deleted, err = tx.count(`DELETE FROM runs WHERE id IN (SELECT id FROM runs WHERE run_group = $1 AND run_group <> '' LIMIT $2)`, group, perWrite)
+			return err
+		})
+		switch {
+		case err == nil && deleted == 0 && first:
+			return envs.Errorf(envs.NotFound, "no run has been recorded in the group %.120q", group)
+		case err != nil || deleted == 0:
+			return err
+		}
+	}
 }
 
 // Runs lists some runs, the latest to change first.

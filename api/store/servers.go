@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// NameServer names a server after its address.
-func (s *Store) NameServer(address string) string {
+// ServerName names a server after its address.
+func (s *Store) ServerName(address string) string {
 	var host string // an SQLite file has only one, whose name a container may change
 	if s.IsPostgres() {
 		host, _ = os.Hostname() // without it the address alone must do

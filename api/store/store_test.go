@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -68,6 +69,7 @@ func TestStore(t *testing.T) {
 			"files go with their last holder":    testCollection,
 			"a large file is kept exactly":       testLargeFile,
 			"servers take only their instances":  testInstances,
+			"a group goes with its blocks":       testDeletedGroup,
 			"many open and write at once":        testConcurrentUse,
 			"a newer version's tables are alien": testNewerVersion,
 		} {
@@ -156,6 +158,19 @@ func testInstances(t *testing.T, location string) {
 	}
 }
 
+func testDeletedGroup(t *testing.T, location string) {
+	s := storetest.Open(t, location)
+	envtest.OK(t, s.Write(t.Context(), func(tx *store.Tx) error {
+		return errors.Join(tx.AddRun(store.Run{ID: "1", Name: "seed", Group: "g", Header: []byte{1}}),
+			tx.AddRun(store.Run{ID: "2", Name: "alone", Header: []byte{1}}), tx.PutBlock("1", "latest", store.Block{Stop: 1, Data: []byte{1}}))
+	}))
+	envtest.OK(t, s.DeleteGroup(t.Context(), "g"))
+	wantError(t, s.DeleteGroup(t.Context(), ""), envs.NotFound, "group")
+	if left := envtest.Must(ask(t, s, `SELECT name FROM runs WHERE NOT EXISTS (SELECT 1 FROM run_blocks) ORDER BY id`)); left != "alone" {
+		t.Errorf("%s is left", left)
+	}
+}
+
 // Each process keeps dropping and regaining a file that the others use too.
 func testConcurrentUse(t *testing.T, location string) {
 	var group errgroup.Group
@@ -233,7 +248,7 @@ func TestOtherFilesAreLeftAlone(t *testing.T) {
 }
 
 func TestFullDiskKeepsTheOldModel(t *testing.T) {
-	s := storetest.Open(t, storetest.NewFile(t))
+	s := storetest.OpenFile(t)
 	old := put(t, s, "m", "old")
 	execute(t, s, `PRAGMA max_page_count = 100`) // SQLite then fails as it does on a full disk
 	_, err := s.PutModel(t.Context(), "m", store.NewContent(make([]byte, 1<<20)), nil)
@@ -273,7 +288,7 @@ func TestLostPostgresIsReportedAndFoundAgain(t *testing.T) {
 }
 
 func TestCancellationIsNotADatabaseFailure(t *testing.T) {
-	s := storetest.Open(t, storetest.NewFile(t))
+	s := storetest.OpenFile(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	err := s.Write(ctx, func(*store.Tx) error {
 		cancel()

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -105,7 +104,7 @@ func (d *dialogue) run(ctx context.Context) error {
 	if err := d.reset(ctx); err != nil {
 		return err
 	}
-	lines := bufio.NewScanner(modelfile.TextStream(d.cmd.InOrStdin()))
+	lines := modelfile.TextLines(d.cmd.InOrStdin())
 	for d.lines = 1; lines.Scan(); d.lines++ {
 		if err := d.answer(ctx, lines.Text()); err != nil {
 			return fmt.Errorf("line %d, %.40q: %w", d.lines, lines.Text(), err)

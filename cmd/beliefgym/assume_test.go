@@ -19,6 +19,7 @@ func TestWrongModelsAndSweptAgentsGiveTheSameFiguresEverywhere(t *testing.T) {
 	for name, text := range map[string]string{
 		"study.yaml": "envs: [{env: coin.pomdp, horizon: 4, sweep: {window: [1, 2]}}]\nepisodes: 40\n" +
 			"agents: [best, 'belief:assume=sure.pomdp', {name: best, assume: {env: sure.pomdp}}]",
+		"swept.yaml": "envs: [{env: coin.pomdp, horizon: 4, sweep: {belief.assume: [coin.pomdp, sure.pomdp]}}]\nepisodes: 40\nagents: [belief]",
 		"coin.pomdp": coin + "0.8 0.2\n0.2 0.8\n",
 		"sure.pomdp": coin + "1 0\n0 1\n",
 	} {
@@ -43,6 +44,12 @@ func TestWrongModelsAndSweptAgentsGiveTheSameFiguresEverywhere(t *testing.T) {
 	if sure := local[0].Agents[1]; sure.Agent != "belief:assume=sure.pomdp" || sure.Impossible == 0 || !strings.Contains(sure.Notes[0], "impossible") ||
 		len(local[1].Policies) != 4 || local[1].Agents[0].Mean <= local[0].Agents[0].Mean {
 		t.Errorf("got %+v", local)
+	}
+	here := runExperiment(t, "run", "study/swept.yaml").Results
+	there := runExperiment(t, "run", "study/swept.yaml", "--server", server.URL).Results
+	if here[1].Agents[0].Estimate != there[1].Agents[0].Estimate || there[0].Agents[0].Impossible != 0 || there[1].Agents[0].Impossible == 0 ||
+		!strings.Contains(there[1].Case.Label, "sure.pomdp") {
+		t.Errorf("a sweep over files gave %+v here, and %+v on the server", here, there)
 	}
 	for _, where := range [][]string{nil, {"--server", server.URL}} {
 		for says, args := range map[string]string{

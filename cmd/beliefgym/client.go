@@ -4,20 +4,17 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/beliefgym/beliefgym/agents/experiment/requests"
 	"github.com/beliefgym/beliefgym/api"
 	"github.com/beliefgym/beliefgym/api/errtext"
 	"github.com/beliefgym/beliefgym/envs"
@@ -45,34 +42,6 @@ func newClient(address string) (client, error) {
 		return client{}, errors.New("the server's address must be a URL such as " + defaultServer)
 	}
 	return client{parsed, strings.TrimSpace(os.Getenv("BELIEFGYM_TOKEN"))}, nil
-}
-
-// uploadModels sends the files that a request names, and returns the request with
-// their names on the server. A name comes from the contents, so it replaces nobody's model.
-func (c client) uploadModels(ctx context.Context, written requests.Request) (requests.Request, error) {
-	r, labels, names := written, written.EnvLabels(), map[string]string{}
-	for _, path := range modelFilesOf(written) {
-		data, err := os.ReadFile(path)
-		if err != nil {
-			return r, err
-		}
-		names[path] = fmt.Sprintf("file-%.10x", sha256.Sum256(data))
-		if err := c.call(ctx, http.MethodPut, "envs/"+names[path], data, func(io.Reader) error { return nil }); err != nil {
-			return r, fmt.Errorf("%s: %w", path, err)
-		}
-	}
-	r.Envs, r.Agents = slices.Clone(r.Envs), slices.Clone(r.Agents)
-	for i, env := range written.Envs {
-		if name := names[env.Env]; name != "" {
-			r.Envs[i].Env, r.Envs[i].Label = name, labels[i]
-		}
-	}
-	for i, agent := range written.Agents {
-		if name := names[agent.Assume.Env()]; name != "" {
-			r.Agents[i] = assuming(agent, name)
-		}
-	}
-	return r, nil
 }
 
 // await polls an experiment until it has ended.

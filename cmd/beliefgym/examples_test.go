@@ -22,9 +22,7 @@ func runExperiment(t *testing.T, args ...string) requests.Report {
 		t.Fatalf("%q: %s", args, stderr.String())
 	}
 	var report requests.Report
-	if err := strictjson.Trusted(stdout.Bytes(), &report); err != nil {
-		t.Fatal(err)
-	}
+	envtest.OK(t, strictjson.Trusted(stdout.Bytes(), &report))
 	return report
 }
 
@@ -52,9 +50,7 @@ func TestExampleExperiments(t *testing.T) {
 	}
 	shorter := map[string][]string{"wrong-sensor.yaml": {"--episodes", "80"}}
 	paths, err := filepath.Glob("../../docs/examples/*")
-	if err != nil {
-		t.Fatal(err)
-	}
+	envtest.OK(t, err)
 	for _, path := range paths {
 		if extension := filepath.Ext(path); extension != ".yaml" && extension != ".json" {
 			continue
@@ -83,13 +79,9 @@ func TestExampleExperiments(t *testing.T) {
 
 func TestTheManualsExperimentRuns(t *testing.T) {
 	page, err := os.ReadFile("../../docs/experiments.md")
-	if err != nil {
-		t.Fatal(err)
-	}
+	envtest.OK(t, err)
 	path := filepath.Join(t.TempDir(), "study.yaml")
-	if err := os.WriteFile(path, regexp.MustCompile("(?s)```yaml(.*?)```").FindSubmatch(page)[1], 0o600); err != nil {
-		t.Fatal(err)
-	}
+	envtest.OK(t, os.WriteFile(path, regexp.MustCompile("(?s)```yaml(.*?)```").FindSubmatch(page)[1], 0o600))
 	if results := runExperiment(t, "run", path).Results; len(results) != 8 || !strings.HasPrefix(results[1].Env, "short tiger") {
 		t.Errorf("got %d results", len(results))
 	}

@@ -114,34 +114,6 @@ func (f *experimentFlags) withFiles(r requests.Request) (_ requests.Request, err
 	return r, err
 }
 
-// modelsOf lists, once each, the environments that a request plays in and that its agents assume.
-func modelsOf(r requests.Request) (names []string) {
-	for _, env := range r.Envs {
-		names = append(names, env.Env)
-	}
-	for _, agent := range r.Agents {
-		if env := agent.Assume.Env(); env != "" {
-			names = append(names, env)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-func modelFilesOf(r requests.Request) []string {
-	return slices.DeleteFunc(modelsOf(r), func(env string) bool { return !isModelFile(env) })
-}
-
-func inputsOf(r requests.Request) []string {
-	paths := modelFilesOf(r)
-	for _, agent := range r.Agents {
-		if agent.Kind() == agents.KindPolicy {
-			paths = append(paths, agent.Source())
-		}
-	}
-	return paths
-}
-
 // serverFor is empty for an experiment that runs here. BELIEFGYM_URL alone moves
 // only one that could not: it names a recorded run, or what may be an uploaded model.
 func (f *experimentFlags) serverFor(r requests.Request) string {

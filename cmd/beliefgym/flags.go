@@ -50,7 +50,7 @@ func (f *problemFlags) problem(env string) problem.Problem {
 
 // loader finds built-in environments and files, within the limits that were given.
 func (f *problemFlags) loader(cmd *cobra.Command) problem.Loader {
-	return withWarnings(cmd, problem.FileLoader(*f.limits))
+	return withWarnings(cmd, refusingPolicies(cmd, problem.FileLoader(*f.limits)))
 }
 
 func setParam(params *map[string]any) func(string) error {

@@ -10,7 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/modelfile"
 	"github.com/beliefgym/beliefgym/envs/problem"
+	"github.com/beliefgym/beliefgym/planners/policyfile"
 )
 
 // withWarnings prints the models' warnings once the command has succeeded, so that a
@@ -34,6 +36,28 @@ func withWarnings(cmd *cobra.Command, load problem.Loader) problem.Loader {
 		}
 		return m, nil
 	}
+}
+
+// refusingPolicies says so when the file that failed to load as a model is a policy.
+func refusingPolicies(cmd *cobra.Command, load problem.Loader) problem.Loader {
+	return func(ctx context.Context, p problem.Problem) (*envs.Model, error) {
+		m, err := load(ctx, p)
+		if envs.CodeOf(err) == envs.InvalidModel && isPolicyFile(p.Env) {
+			return nil, envs.Invalidf("%s is a policy, but the environment comes first: use %s", p.Env, cmd.UseLine())
+		}
+		return m, err
+	}
+}
+
+func isPolicyFile(path string) bool {
+	data, _ := os.ReadFile(path) // what cannot be read has no keys
+	var keys map[string]json.RawMessage
+	_ = json.Unmarshal(modelfile.Text(data), &keys)
+	has := func(names ...string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return keys[name] != nil })
+	}
+	return policyfile.FormatOf(path) != policyfile.JSON ||
+		has("kind", "states", "observations", "stages", "nodes", "windows") && !has("discount", "actions", "transitions")
 }
 
 // cachingLast builds a model once for a problem that is checked and then run. It also finds any

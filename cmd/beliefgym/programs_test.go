@@ -16,9 +16,7 @@ func TestTheManualsProgramsRun(t *testing.T) {
 	page := string(envtest.Must(os.ReadFile("../../docs/programs.md")))
 	t.Chdir(t.TempDir())
 	for _, file := range regexp.MustCompile("(?s)```python\n(# (\\S+\\.star)\n.*?)```").FindAllStringSubmatch(page, -1) {
-		if err := os.WriteFile(file[2], []byte(file[1]), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		envtest.OK(t, os.WriteFile(file[2], []byte(file[1]), 0o600))
 	}
 	commands := regexp.MustCompile("(?m)^\\$ beliefgym (.*)\n((?:[^$`].*\n)*)").FindAllStringSubmatch(page, -1)
 	if len(commands) == 0 {

@@ -80,7 +80,7 @@ func serve(ctx context.Context, config api.Config, address, location string, ann
 	}
 	defer config.Store.Close()
 	config.Store.LimitPool(config.Cores)
-	config.Name = cmp.Or(config.Name, config.Store.NameServer(listener.Addr().String()))
+	config.Name = cmp.Or(config.Name, config.Store.ServerName(listener.Addr().String()))
 	if config.Token, err = announce(listener.Addr()); err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/beliefgym/beliefgym/agents/experiment/report"
 	"github.com/beliefgym/beliefgym/planners"
@@ -23,11 +22,7 @@ const (
 // printSolution shows the values of all states if all is true, and of none if it is false.
 func printSolution(w io.Writer, r *planners.SolveResponse, all *bool) error {
 	t := newTable(w)
-	horizon := "none"
-	if r.Horizon != nil {
-		horizon = strconv.Itoa(*r.Horizon)
-	}
-	t.row("env", fmt.Sprintf("%s (%s, discount %v, horizon %s)", r.Env, r.Kind, r.Discount, horizon))
+	t.row("env", fmt.Sprintf("%s (%s, discount %v, horizon %v)", r.Env, r.Kind, r.Discount, orNone(r.Horizon)))
 	if r.Limit != nil {
 		t.row("best of", r.Limit.Class())
 	}

@@ -3,15 +3,10 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
-	"syscall"
 	"testing"
 
 	"github.com/beliefgym/beliefgym/api/store"
@@ -19,75 +14,16 @@ import (
 	"github.com/beliefgym/beliefgym/envs/envtest"
 )
 
+const rescueSoon = "--rescue-after=2s"
+
 const crashExperiment = `{"envs": [{"env": "tiger", "horizon": 10}, "frozen-lake"], "agents": ["belief", "mls", "random"], "seed": 5, "episodes": %d}`
 
-// daemon is a server or a worker in a process of its own.
-type daemon struct {
-	t       *testing.T
-	process *exec.Cmd
-	logPath string
-	url     string // of the API, or of a worker's metrics
-	wait    func() error
-}
-
-func startDaemon(t *testing.T, args ...string) *daemon {
-	t.Helper()
-	d := &daemon{t: t, logPath: filepath.Join(t.TempDir(), "log")}
-	log, err := os.Create(d.logPath)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer log.Close()
-	d.process = exec.Command("beliefgym", append(args, "--rescue-after", "2s")...)
-	d.process.Stdout, d.process.Stderr, d.process.Env = log, log, append(os.Environ(), "BELIEFGYM_TOKEN=")
-	if err := d.process.Start(); err != nil {
-		t.Fatal(err)
-	}
-	d.wait = sync.OnceValue(d.process.Wait)
-	t.Cleanup(func() {
-		d.kill()
-		if text := d.log(); t.Failed() || strings.Contains(text, storetest.Password) || strings.Contains(text, "DATA RACE") {
-			t.Errorf("the log of %s:\n%s", args[0], text)
-		}
-	})
-	address := regexp.MustCompile(`(http://127\.0\.0\.1:\d+)\D`)
-	envtest.WaitFor(d.t, "it listens", func() bool { return address.MatchString(d.log()) })
-	d.url = address.FindStringSubmatch(d.log())[1]
-	return d
-}
-
 func startWorker(t *testing.T, location string) *daemon {
-	return startDaemon(t, "worker", "--db", location, "--cores", "1", "--metrics", "127.0.0.1:0")
-}
-
-func (d *daemon) log() string {
-	text, _ := os.ReadFile(d.logPath)
-	return string(text)
-}
-
-// kill is kill -9.
-func (d *daemon) kill() {
-	_ = d.process.Process.Kill()
-	_ = d.wait()
-}
-
-func (d *daemon) call(method, path, body string) envtest.JSON {
-	d.t.Helper()
-	request, _ := http.NewRequestWithContext(d.t.Context(), method, d.url+path, strings.NewReader(body))
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		d.t.Fatal(err)
-	}
-	defer response.Body.Close()
-	reply, err := io.ReadAll(response.Body)
-	if err != nil || response.StatusCode >= http.StatusMultipleChoices {
-		d.t.Fatalf("%s %s: %s %v", method, path, reply, err)
-	}
-	return envtest.JSON{Raw: string(reply)}
+	return startDaemon(t, exec.Command("beliefgym", "worker", "--db", location, "--cores", "1", "--metrics", "127.0.0.1:0", rescueSoon))
 }
 
 func (d *daemon) submit(episodes int) (path string) {
-	return "/v1/experiments/" + d.call(http.MethodPost, "/v1/experiments", fmt.Sprintf(crashExperiment, episodes)).Get("id").Str
+	return "/v1/experiments/" + d.OK("POST /v1/experiments", fmt.Sprintf(crashExperiment, episodes)).Get("id").Str
 }
 
 // results waits for an experiment, and returns its results as compact JSON.
@@ -95,7 +31,7 @@ func (d *daemon) results(path string) string {
 	d.t.Helper()
 	var e envtest.JSON
 	envtest.WaitFor(d.t, "the experiment ends", func() bool {
-		e = d.call(http.MethodGet, path, "")
+		e = d.OK("GET "+path, nil).Get("")
 		return e.Get("finished").Exists()
 	})
 	if e.Get("status").Str != "done" || e.Get("progress.episodes_done").Int() != e.Get("progress.episodes").Int() {
@@ -106,13 +42,9 @@ func (d *daemon) results(path string) string {
 
 func localResults(t *testing.T, episodes int) string {
 	path := filepath.Join(t.TempDir(), "experiment.json")
-	if err := os.WriteFile(path, fmt.Appendf(nil, crashExperiment, episodes), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	envtest.OK(t, os.WriteFile(path, fmt.Appendf(nil, crashExperiment, episodes), 0o600))
 	output, err := exec.Command("beliefgym", "run", path, "--json").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
+	envtest.OK(t, err)
 	return envtest.WithoutTimes(compact(envtest.ParseJSON(output).Get("results")))
 }
 
@@ -124,7 +56,7 @@ func killInMidRun(t *testing.T, location string, start func() (server, victim *d
 		server, victim := start()
 		path = server.submit(episodes)
 		envtest.WaitFor(t, "episodes are counted", func() bool {
-			return server.call(http.MethodGet, path, "").Get("progress.episodes_done").Int() > 0
+			return server.OK("GET "+path, nil).Get("progress.episodes_done").Int() > 0
 		})
 		victim.kill()
 		var orphans int
@@ -135,9 +67,7 @@ func killInMidRun(t *testing.T, location string, start func() (server, victim *d
 				AND position = CAST(args->>'case' AS BIGINT) AND first_episode = CAST(args->>'from' AS BIGINT)
 				WHERE state = 'running'`).Scan(&orphans)
 		})
-		if err != nil {
-			t.Fatal(err)
-		}
+		envtest.OK(t, err)
 		if orphans > 0 {
 			return path, episodes
 		}
@@ -149,7 +79,7 @@ func killInMidRun(t *testing.T, location string, start func() (server, victim *d
 func TestExperimentSurvivesAKilledServer(t *testing.T) {
 	t.Parallel()
 	location := storetest.NewFile(t)
-	start := func() *daemon { return startDaemon(t, "serve", "--listen", "127.0.0.1:0", "--db", location) }
+	start := func() *daemon { return startServer(t, location, rescueSoon) }
 	path, episodes := killInMidRun(t, location, func() (server, victim *daemon) {
 		server = start()
 		return server, server
@@ -163,7 +93,7 @@ func TestExperimentSurvivesAKilledServer(t *testing.T) {
 func TestExperimentSurvivesAKilledWorkerAndFourAgreeWithOne(t *testing.T) {
 	t.Parallel()
 	location := storetest.StartPostgres(t).NewDatabase(t)
-	server := startDaemon(t, "serve", "--listen", "127.0.0.1:0", "--db", location, "--job-cores", "0")
+	server := startServer(t, location, rescueSoon, "--job-cores", "0")
 	path, episodes := killInMidRun(t, location, func() (_, victim *daemon) { return server, startWorker(t, location) })
 
 	workers := []*daemon{startWorker(t, location)}
@@ -171,7 +101,7 @@ func TestExperimentSurvivesAKilledWorkerAndFourAgreeWithOne(t *testing.T) {
 	if got := server.results(path); got != want {
 		t.Errorf("one worker, after the crash:\n%s\nlocally:\n%s", got, want)
 	}
-	if metrics := workers[0].call(http.MethodGet, "/metrics", "").Raw; strings.Contains(metrics, "beliefgym_jobs_rescued_total 0") {
+	if metrics := string(workers[0].OK("GET /metrics", nil).Body); strings.Contains(metrics, "beliefgym_jobs_rescued_total 0") {
 		t.Errorf("no job was rescued:\n%s", metrics)
 	}
 
@@ -181,9 +111,7 @@ func TestExperimentSurvivesAKilledWorkerAndFourAgreeWithOne(t *testing.T) {
 	if got := server.results(server.submit(episodes)); got != want {
 		t.Errorf("four workers:\n%s\nlocally:\n%s", got, want)
 	}
-	if err := workers[0].process.Process.Signal(syscall.SIGTERM); err != nil || workers[0].wait() != nil {
-		t.Errorf("after SIGTERM a worker ended with %v (%v)", workers[0].wait(), err)
-	}
+	workers[0].terminate()
 }
 
 func compact(value envtest.JSON) string {

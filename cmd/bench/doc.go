@@ -13,10 +13,12 @@
 //   - memory.go: limited memory, beside PAYNT
 //   - mdp.go: MDPs, beside MDPSolver
 //   - load.go: reading model files, beside APPL
+//   - program.go: building a model from a program, beside APPL reading its file
 //   - simulate.go: simulating a policy, beside pomdpeval; POMCP, beside pomdp-py
 //   - outside.go: the episodes that an outside agent saves, beside plain returns
 //   - http.go, http_load.go: steps a second, with and without recording; memory and latency
 //   - grading.go: steps a second, with and without grading
+//   - studies.go: comparing groups of runs
 //   - python.go: stepping from Python, beside OpenEnv, SyncVectorEnv and EnvPool
 //   - python_start.go: the time that Python takes to start a server
 //   - enumerate.go: enumerating MiniGrid, beside its own steps

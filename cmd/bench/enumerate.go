@@ -6,7 +6,7 @@ import _ "embed"
 var pythonEnumerate string
 
 func benchEnumerate(b *bench) {
-	python := b.pythonWith("minigrid, tqdm")
+	b.pythonWith("minigrid, tqdm")
 	s := b.serve()
 	defer s.kill()
 	header("Environment", "Calls of step", "Seconds", "Calls/s", "Its own steps/s, one core", "Ratio")
@@ -14,9 +14,7 @@ func benchEnumerate(b *bench) {
 		if !b.wants(env) {
 			continue
 		}
-		command := b.command(python, "-c", pythonEnumerate, s.url, env)
-		command.Env = append(command.Env, "PYTHONPATH="+b.clientSource(), "PYGAME_HIDE_SUPPORT_PROMPT=1")
-		got := printed[struct{ Calls, Seconds, Own float64 }](measure(command))
+		got := printed[struct{ Calls, Seconds, Own float64 }](measure(b.script(pythonEnumerate, s.url, env)))
 		rate := got.Calls / got.Seconds
 		row(env, figure(got.Calls), figure(got.Seconds), figure(rate), figure(got.Own), times(rate/got.Own))
 	}

@@ -17,7 +17,8 @@ func benchGrading(b *bench) {
 			continue
 		}
 		if c.env == "keys" {
-			measure(pythonBench{b, b.pythonWith("minigrid"), b.clientSource(), s.url}.script(hostDoorKey, s.url))
+			b.pythonWith("minigrid")
+			measure(b.script(hostDoorKey, s.url))
 		}
 		c.width = width
 		graded, recorded := c, c

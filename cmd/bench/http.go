@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"slices"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -82,7 +81,7 @@ func medianRates(sides ...[]*stepper) (medians []float64) {
 		}
 	}
 	for _, rates := range rounds {
-		medians = append(medians, slices.Sorted(slices.Values(rates))[httpRounds/2])
+		medians = append(medians, percentile(rates, 50))
 	}
 	return medians
 }

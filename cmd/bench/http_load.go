@@ -46,9 +46,7 @@ func benchLatency(b *bench) {
 		solves, experiments int
 	}{{"idle", 0, 0}, {"1 solve and 1 experiment", 1, 1}, {"8 solves and 4 experiments", 8, 4}} {
 		cores, latencies := b.latenciesUnder(load.solves, load.experiments)
-		slices.Sort(latencies)
-		percentile := func(p int) string { return duration(latencies[(len(latencies)-1)*p/100]) }
-		row(load.label, fmt.Sprintf("%.1f", cores), percentile(50), percentile(99), percentile(100))
+		row(load.label, fmt.Sprintf("%.1f", cores), duration(percentile(latencies, 50)), duration(percentile(latencies, 99)), duration(slices.Max(latencies)))
 	}
 }
 
@@ -58,20 +56,30 @@ func (b *bench) latenciesUnder(solves, experiments int) (cores float64, latencie
 	const cpu = "process_cpu_seconds_total"
 	s := b.serve()
 	defer s.kill()
-	path := must(s.instance(b.ctx, `{"env": "frozen-lake", "autoreset": "next_step"}`))
-	st := s.stepper(path, echo.MIMEApplicationJSON, []byte(`{"action":1}`))
+	st := s.lakeStepper(b.ctx)
 	finish := startLoad(b.ctx, s, solves, experiments)
 	time.Sleep(warmUp)
 	before, start := s.metrics(b.ctx)[cpu], time.Now()
-	for time.Since(start) < measured {
+	latencies = st.latenciesWhile(func() bool { return time.Since(start) < measured })
+	cores = (s.metrics(b.ctx)[cpu] - before) / time.Since(start).Seconds()
+	check(finish())
+	return cores, latencies
+}
+
+func (s *server) lakeStepper(ctx context.Context) *stepper {
+	path := must(s.instance(ctx, `{"env": "frozen-lake", "autoreset": "next_step"}`))
+	return s.stepper(path, echo.MIMEApplicationJSON, []byte(`{"action":1}`))
+}
+
+// latenciesWhile times a step every millisecond.
+func (st *stepper) latenciesWhile(goOn func() bool) (latencies []time.Duration) {
+	for goOn() {
 		time.Sleep(time.Millisecond)
 		sent := time.Now()
 		check(st.step())
 		latencies = append(latencies, time.Since(sent))
 	}
-	cores = (s.metrics(b.ctx)[cpu] - before) / time.Since(start).Seconds()
-	check(finish())
-	return cores, latencies
+	return latencies
 }
 
 // startLoad asks for work that will not finish by itself. Each solve differs, so that none is shared.

@@ -18,19 +18,19 @@ func benchLoad(b *bench) {
 		if !b.wants(name) {
 			continue
 		}
-		path := modelPath(name)
-		ours := b.median(5, nil, "envs", path)
-		theirs, ratio := "pomdpeval is absent", ""
-		if evaluator, err := exec.LookPath("pomdpeval"); err == nil {
-			took := b.loadWithAPPL(evaluator, path)
-			theirs, ratio = duration(took), times(took.Seconds()/ours.wall.Seconds())
-		}
+		ours := b.median(5, nil, "envs", modelPath(name))
+		theirs, ratio := b.loadWithAPPL(name, ours.wall)
 		row(name, duration(ours.wall), figure(ours.peakMB)+" MB", theirs, ratio)
 	}
 }
 
 // loadWithAPPL gives APPL's evaluator no policy, so that it reads the model and stops.
-func (b *bench) loadWithAPPL(evaluator, path string) time.Duration {
+func (b *bench) loadWithAPPL(name string, ours time.Duration) (theirs, ratio string) {
+	evaluator, err := exec.LookPath("pomdpeval")
+	if err != nil {
+		return "pomdpeval is absent", ""
+	}
+	path := modelPath(name)
 	missing := filepath.Join(b.scratch, "missing.policy")
 	start := time.Now()
 	output, err := b.command(evaluator, "--policy-file", missing, "--simLen", "1", "--simNum", "1", path).CombinedOutput()
@@ -38,5 +38,5 @@ func (b *bench) loadWithAPPL(evaluator, path string) time.Duration {
 	if !strings.Contains(string(output), "Loading the policy") {
 		check(errors.Join(errors.New("pomdpeval did not load "+path), err))
 	}
-	return took
+	return duration(took), times(took.Seconds() / ours.Seconds())
 }

@@ -44,7 +44,7 @@ func suites() []suite {
 		{name: "load", title: "Reading a model file, whole process", run: benchLoad},
 		{name: "program", title: "Building a model from a program, whole process", run: benchProgram},
 		{name: "simulate", title: "Simulating one policy file, whole process", run: benchSimulate},
-		{name: "outside", title: "The luck taken out of an outside agent", run: benchOutside},
+		{name: "outside", title: "Variance reduction for an outside agent", run: benchOutside},
 		{name: "pomcp", title: "POMCP on Tiger, one core", run: benchPOMCP},
 	}
 }

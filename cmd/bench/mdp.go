@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
-	"time"
 
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/catalog"
@@ -69,8 +68,7 @@ func (c mdpCase) compare(b *bench, python string) {
 	for state, value := range theirValues {
 		difference = max(difference, math.Abs(value-ours.Values.V(state, 0)))
 	}
-	seconds := func(s float64) string { return duration(time.Duration(s * float64(time.Second))) }
-	row(c.name, theirs.Setting, seconds(theirs.Seconds), seconds(ours.Seconds), times(theirs.Seconds/ours.Seconds), fmt.Sprintf("%.0e", difference))
+	row(c.name, theirs.Setting, duration(seconds(theirs.Seconds)), duration(seconds(ours.Seconds)), times(theirs.Seconds/ours.Seconds), fmt.Sprintf("%.0e", difference))
 }
 
 func (b *bench) fastestSolve(m *envs.Model) (fastest *policy.Solution) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
@@ -59,7 +58,7 @@ func benchControllers(b *bench) {
 				closing = append(closing, ratio)
 			}
 			row(model, strconv.Itoa(nodes), fmt.Sprintf("%.5g", *theirs.Value), closed,
-				duration(time.Duration(theirs.Seconds*float64(time.Second))), ours.String(), times(ratio), interval(ours.bounds))
+				duration(seconds(theirs.Seconds)), ours.String(), times(ratio), interval(ours.bounds))
 		}
 	}
 	if len(closing) > 0 {
@@ -125,10 +124,8 @@ func (b *bench) reach(path string, limit planners.Limit, test func(policy.Bounds
 }
 
 func (b *bench) medianToReach(path string, limit planners.Limit, test func(policy.Bounds) bool) reached {
-	runs := make([]reached, 5)
-	for i := range runs {
-		runs[i] = b.reach(path, limit, test)
-	}
-	slices.SortFunc(runs, func(x, y reached) int { return cmp.Compare(x.after, y.after) })
-	return runs[len(runs)/2]
+	return medianOf(5, func() (reached, time.Duration) {
+		r := b.reach(path, limit, test)
+		return r, r.after
+	})
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -43,14 +44,25 @@ func measure(command *exec.Cmd) finished {
 
 // median runs beliefgym several times, with more environment variables, and keeps the run of median length.
 func (b *bench) median(runs int, env []string, args ...string) finished {
-	all := make([]finished, runs)
-	for i := range all {
+	return medianOf(runs, func() (finished, time.Duration) {
 		command := b.command(b.binary, args...)
 		command.Env = append(command.Env, env...)
-		all[i] = measure(command)
+		run := measure(command)
+		return run, run.wall
+	})
+}
+
+// medianOf repeats a trial, and keeps the result that took the median time.
+func medianOf[T any](runs int, trial func() (T, time.Duration)) T {
+	results, times := make([]T, runs), make([]time.Duration, runs)
+	for i := range runs {
+		results[i], times[i] = trial()
 	}
-	slices.SortFunc(all, func(x, y finished) int { return int(x.wall - y.wall) })
-	return all[runs/2]
+	return results[slices.Index(times, percentile(times, 50))]
+}
+
+func percentile[T cmp.Ordered](values []T, percent int) T {
+	return slices.Sorted(slices.Values(values))[(len(values)-1)*percent/100]
 }
 
 // printed reads what a process printed as JSON.

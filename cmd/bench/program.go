@@ -4,7 +4,6 @@ import (
 	_ "embed"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"time"
 
@@ -30,11 +29,8 @@ func benchProgram(b *bench) {
 		ours := b.median(3, nil, "envs", path, "--param", fmt.Sprint("size=", c.size), "--json")
 		states := printed[problem.Summary](ours).States
 		theirs, ratio := "", ""
-		if evaluator, err := exec.LookPath("pomdpeval"); err != nil {
-			theirs = "pomdpeval is absent"
-		} else if c.file != "" {
-			took := b.loadWithAPPL(evaluator, modelPath(c.file))
-			theirs, ratio = duration(took), times(took.Seconds()/ours.wall.Seconds())
+		if c.file != "" {
+			theirs, ratio = b.loadWithAPPL(c.file, ours.wall)
 		}
 		row(name, fmt.Sprint(states), duration(ours.wall), duration(ours.wall/time.Duration(states)), theirs, ratio)
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	_ "embed"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os/exec"
 	"path/filepath"
@@ -23,49 +24,41 @@ type client map[string]any
 // pythonBench times this clone's client against one server.
 type pythonBench struct {
 	*bench
-	python, source, url string
+	url string
 }
 
 func benchPython(b *bench) {
-	python := b.pythonWith("gymnasium")
+	b.pythonWith("gymnasium")
 	s := b.serve()
 	defer s.kill()
-	p := pythonBench{b, python, b.clientSource(), s.url}
-	p.besidePeers()
-	p.variants()
-}
-
-func (b *bench) clientSource() string {
-	module := strings.TrimSpace(string(b.run("go", "list", "-m", "-f", "{{.Dir}}").stdout))
-	return filepath.Join(module, "api", "python", "src")
-}
-
-func (p pythonBench) besidePeers() {
+	p := pythonBench{b, s.url}
 	header("FrozenLake", "Peer", "Its steps/s", "beliefgym, steps/s", "Speed-up")
 	for _, c := range []struct {
 		width        int
 		peer, module string
 	}{{0, "OpenEnv", "openenv"}, {64, "SyncVectorEnv", "gymnasium"}, {2048, "SyncVectorEnv", "gymnasium"}, {2048, "EnvPool", "envpool"}} {
-		if !p.wants(environments(c.width) + ", " + c.peer) {
-			continue
-		}
-		if !p.pythonHas(c.module) {
-			row(environments(c.width), c.peer, "absent", "", "")
-			continue
-		}
-		rates := p.ratesBeside(c.width, c.peer)
-		row(environments(c.width), c.peer, figure(rates[0]), figure(rates[1]), times(rates[1]/rates[0]))
+		p.beside(c.width, "frozen-lake", c.module, client{"with": c.peer})
 	}
+	p.variants()
 }
 
-func (p pythonBench) ratesBeside(width int, peer string) []float64 {
-	theirs := client{"with": peer}
-	if peer == "OpenEnv" {
-		s := listening(p.command(p.python, "-c", openEnvPeer))
+// beside prints a row for one of our environments and a peer, which needs a module.
+func (p pythonBench) beside(width int, env, module string, theirs client) {
+	name := fmt.Sprint(theirs["with"])
+	if !p.wants(environments(width) + ", " + name) {
+		return
+	}
+	if !p.pythonHas(module) {
+		row(environments(width), name, "absent", "", "")
+		return
+	}
+	if name == "OpenEnv" {
+		s := listening(p.script(openEnvPeer))
 		defer s.kill()
 		theirs["url"] = s.url
 	}
-	return p.rates(width, theirs, p.ours(client{"env": "frozen-lake"}))
+	rates := p.rates(width, theirs, p.ours(client{"env": env}))
+	row(environments(width), name, figure(rates[0]), figure(rates[1]), times(rates[1]/rates[0]))
 }
 
 // variants times what no peer has, each with and without recording.
@@ -112,10 +105,15 @@ func (p pythonBench) rates(width int, clients ...client) []float64 {
 }
 
 // script prepares Python code that imports this clone's client.
-func (p pythonBench) script(code, argument string) *exec.Cmd {
-	command := p.command(p.python, "-c", code, argument)
-	command.Env = append(command.Env, "PYTHONPATH="+p.source)
+func (b *bench) script(code string, args ...string) *exec.Cmd {
+	command := b.command(peer("python3"), append([]string{"-c", code}, args...)...)
+	command.Env = append(command.Env, b.pythonPath(), "PYGAME_HIDE_SUPPORT_PROMPT=1")
 	return command
+}
+
+func (b *bench) pythonPath() string {
+	module := strings.TrimSpace(string(b.run("go", "list", "-m", "-f", "{{.Dir}}").stdout))
+	return "PYTHONPATH=" + filepath.Join(module, "api", "python", "src")
 }
 
 func environments(width int) string {

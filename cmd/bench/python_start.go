@@ -8,7 +8,7 @@ var pythonStart string
 // benchPythonStart needs the default address, so it takes a network namespace.
 func benchPythonStart(b *bench) {
 	command := b.command(peer("unshare"), "--map-root-user", "--net", b.pythonWith("gymnasium"), "-c", pythonStart)
-	command.Env = append(command.Env, "PYTHONPATH="+b.clientSource(), "BELIEFGYM_BINARY="+b.binary)
+	command.Env = append(command.Env, b.pythonPath(), "BELIEFGYM_BINARY="+b.binary)
 	medians := printed[[]float64](measure(command))
 	header("Server", "Seconds", "More than with one running")
 	row("Running", figure(medians[0]), "")

@@ -27,13 +27,13 @@ func (b *bench) runSARSOP(model string, budget time.Duration) sarsopLog {
 	run := b.run(peer("pomdpsol"), model, "--precision", "1e-6", "--timeout", strconv.Itoa(int(budget.Seconds())), "--output", os.DevNull)
 	log := sarsopLog{peakMB: run.peakMB}
 	for lines := bufio.NewScanner(bytes.NewReader(run.stdout)); lines.Scan(); {
-		var seconds float64
+		var elapsed float64
 		var trials, backups int
 		var bounds policy.Bounds
-		if _, err := fmt.Sscanf(lines.Text(), " loading time : %fs", &seconds); err == nil {
-			log.loading = time.Duration(seconds * float64(time.Second))
-		} else if _, err := fmt.Sscan(lines.Text(), &seconds, &trials, &backups, &bounds.Lower, &bounds.Upper); err == nil {
-			log.rows = append(log.rows, sarsopRow{time.Duration(seconds * float64(time.Second)), bounds})
+		if _, err := fmt.Sscanf(lines.Text(), " loading time : %fs", &elapsed); err == nil {
+			log.loading = seconds(elapsed)
+		} else if _, err := fmt.Sscan(lines.Text(), &elapsed, &trials, &backups, &bounds.Lower, &bounds.Upper); err == nil {
+			log.rows = append(log.rows, sarsopRow{seconds(elapsed), bounds})
 		}
 	}
 	if len(log.rows) == 0 {

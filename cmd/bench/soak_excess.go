@@ -11,8 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/labstack/echo/v4"
-
 	"github.com/beliefgym/beliefgym/envs/strictjson"
 )
 
@@ -77,7 +75,7 @@ func (s *soak) send(ctx context.Context, e traffic) ([]byte, error) {
 
 // overdo lets the excessive users loose, and times short work and steps beside them.
 func (s *soak) overdo(ctx context.Context, length time.Duration) (broken error) {
-	st := s.server.stepper(must(s.server.instance(ctx, `{"env": "frozen-lake", "autoreset": "next_step"}`)), echo.MIMEApplicationJSON, []byte(`{"action":1}`))
+	st := s.server.lakeStepper(ctx)
 	defer st.connection.Close()
 	for _, request := range excessiveExperiments() {
 		id := strictjson.Parse(must(s.server.call(ctx, submitRoute, request))).Get("id").Text()
@@ -94,12 +92,7 @@ func (s *soak) overdo(ctx context.Context, length time.Duration) (broken error) 
 	users.Go(func() { s.recordLargeRun(lasting) })
 	longest := make([]time.Duration, len(shortWork()))
 	users.Go(func() { s.timeShortWork(lasting, longest) })
-	var steps []time.Duration
-	for ; lasting.Err() == nil; time.Sleep(time.Millisecond) {
-		sent := time.Now()
-		check(st.step())
-		steps = append(steps, time.Since(sent))
-	}
+	steps := st.latenciesWhile(func() bool { return lasting.Err() == nil })
 	users.Wait()
 	return judge(longest, steps)
 }
@@ -159,7 +152,6 @@ func judge(longest, steps []time.Duration) (broken error) {
 	for i, work := range shortWork() {
 		verdict(strings.TrimSpace(work.route+" "+strictjson.Parse([]byte(work.body)).Get("env").Text()), longest[i], longestShortWork)
 	}
-	slices.Sort(steps)
-	verdict("99 steps in 100", steps[(len(steps)-1)*99/100], longestUsualStep)
+	verdict("99 steps in 100", percentile(steps, 99), longestUsualStep)
 	return broken
 }

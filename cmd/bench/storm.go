@@ -79,5 +79,5 @@ func (c stormCase) runStorm(b *bench, python string) (policy.Bounds, time.Durati
 	if strings.HasPrefix(c.property, "R") {
 		bounds = policy.Bounds{Lower: -bounds.Lower, Upper: -bounds.Upper}
 	}
-	return bounds, time.Duration((storm.Policy.Seconds + storm.Bound.Seconds) * float64(time.Second))
+	return bounds, seconds(storm.Policy.Seconds + storm.Bound.Seconds)
 }

@@ -37,6 +37,8 @@ func duration(d time.Duration) string {
 	return figure(d.Seconds()) + " s"
 }
 
+func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
+
 func times(ratio float64) string { return figure(ratio) + "x" }
 
 // cost is the share of a rate that is lost.

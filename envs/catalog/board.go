@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/vec"
 )
 
 // board is a rectangular map with one character for each cell, numbered row by row.
@@ -32,6 +33,8 @@ var (
 	south = direction{down: 1}
 	east  = direction{right: 1}
 	west  = direction{right: -1}
+
+	clockwise = [4]direction{north, east, south, west}
 )
 
 // slip is a way in which a move can go, with its chance.
@@ -191,15 +194,12 @@ func (b board) layout(plain byte, tiles map[string]envs.Tile, cell func(state in
 
 // uniformStart gives equal chances to the states that qualify.
 func uniformStart(states int, qualifies func(state int) bool) []float64 {
-	probs, count := make([]float64, states), 0.0
+	probs := make([]float64, states)
 	for state := range probs {
 		if qualifies(state) {
 			probs[state] = 1
-			count++
 		}
 	}
-	for state := range probs {
-		probs[state] /= count
-	}
+	vec.Normalise(probs)
 	return probs
 }

@@ -17,15 +17,6 @@ type Env struct {
 	build func(args arguments, limits envs.Limits) (*envs.Model, error)
 }
 
-// All lists the built-in environments.
-func All() []Env {
-	all := writtenInGo()
-	for _, name := range ProgramNames() {
-		all = append(all, programEnv(name))
-	}
-	return all
-}
-
 func writtenInGo() []Env {
 	return []Env{
 		twoState(), fourState(), lookBeforeYouLeap(), tiger(), heavenHell(), grid(),

@@ -70,7 +70,8 @@ func TestOptimaByExhaustiveSearch(t *testing.T) {
 }
 
 func TestEveryBuiltInConforms(t *testing.T) {
-	for _, env := range catalog.All() {
+	for _, name := range catalog.Names() {
+		env, _ := catalog.Lookup(name)
 		t.Run(env.Name, func(t *testing.T) {
 			m := envtest.BuiltIn(t, env.Name, nil)
 			if env.Summary == "" || m.Description == "" || m.Name != env.Name || m.CheckObjective() != nil {
@@ -135,7 +136,8 @@ func conforms(t *testing.T, m *envs.Model) {
 }
 
 func TestParametersAtTheirBounds(t *testing.T) {
-	for _, env := range catalog.All() {
+	for _, name := range catalog.Names() {
+		env, _ := catalog.Lookup(name)
 		for _, param := range env.Params {
 			if param.Type != envs.NumberParam && param.Type != envs.IntegerParam {
 				continue

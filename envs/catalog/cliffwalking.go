@@ -36,7 +36,7 @@ func buildCliffWalking(args arguments, limits envs.Limits) (*envs.Model, error) 
 	b := envs.NewBuilder(spec, limits)
 	for cell := range world.tiles {
 		for action := range 4 {
-			for _, s := range slips([4]direction{north, east, south, west}, action, ahead, aside) {
+			for _, s := range slips(clockwise, action, ahead, aside) {
 				next := world.move(cell, s.direction)
 				outcome := envs.Outcome{Next: next, Prob: s.prob, Reward: -1, Terminated: world.tiles[next] == 'G'}
 				if world.tiles[next] == 'C' {

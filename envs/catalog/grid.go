@@ -46,7 +46,6 @@ func grid() Env {
 type gridWorld struct {
 	board
 	cells, states []int // by state, and by cell
-	compass       [4]direction
 }
 
 func buildGrid(args arguments, limits envs.Limits) (*envs.Model, error) {
@@ -54,7 +53,7 @@ func buildGrid(args arguments, limits envs.Limits) (*envs.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	world := gridWorld{board: drawn, compass: [4]direction{north, east, south, west}}
+	world := gridWorld{board: drawn}
 	world.cells, world.states = world.openCells()
 	start := byte('S')
 	if !world.has(start) {
@@ -86,7 +85,7 @@ func buildGrid(args arguments, limits envs.Limits) (*envs.Model, error) {
 			continue
 		}
 		for action := range 4 {
-			for _, s := range slips(world.compass, action, success, (1-success)/2) {
+			for _, s := range slips(clockwise, action, success, (1-success)/2) {
 				next := world.states[world.move(cell, s.direction)]
 				b.Add(state, action, envs.Outcome{Next: next, Prob: s.prob, Reward: reward, Sensor: sensors[next]})
 			}
@@ -99,7 +98,7 @@ func buildGrid(args arguments, limits envs.Limits) (*envs.Model, error) {
 // transitions counts what buildGrid adds.
 func (w gridWorld) transitions(utilities map[byte]float64, success float64) int {
 	ways := 0
-	for _, s := range slips(w.compass, 0, success, (1-success)/2) {
+	for _, s := range slips(clockwise, 0, success, (1-success)/2) {
 		if s.prob > 0 {
 			ways++
 		}
@@ -108,7 +107,7 @@ func (w gridWorld) transitions(utilities map[byte]float64, success float64) int 
 	for tile := range utilities {
 		endings += bytes.Count(w.tiles, []byte{tile})
 	}
-	return len(w.compass) * (endings + ways*(len(w.cells)-endings))
+	return len(clockwise) * (endings + ways*(len(w.cells)-endings))
 }
 
 // gridMap reads the map, with one spelling for each kind of tile, or lays out the empty room.
@@ -200,7 +199,7 @@ func (w gridWorld) wallSensors(b *envs.Builder, accuracy float64) []envs.Sensor 
 	sensors, byWalls := make([]envs.Sensor, len(w.cells)), map[int]envs.Sensor{}
 	for state, cell := range w.cells {
 		walls := 0
-		for side, d := range w.compass {
+		for side, d := range clockwise {
 			if w.move(cell, d) == cell {
 				walls |= 1 << side
 			}

@@ -36,7 +36,8 @@ func buildLookBeforeYouLeap(args arguments, limits envs.Limits) (*envs.Model, er
 	}, limits)
 	for safe := range 2 {
 		b.Add(safe, look, envs.Outcome{
-			Next: safe, Prob: 1, Reward: 0 - args.number("price"), Sensor: noisyBit(b, safe, args.number("accuracy")),
+			Next: safe, Prob: 1, Sensor: noisyBit(b, safe, args.number("accuracy")),
+			Reward: 0 - args.number("price"), // a free look pays 0, not -0
 		})
 		for ledge := range 2 {
 			leap := envs.Outcome{Next: safe, Prob: 1, Reward: fall, Terminated: true, Sensor: certainSensor(b, nothing)}

@@ -104,7 +104,8 @@ func parse(p envs.Param, text string) (value any, ok bool) {
 	case envs.JSONParam:
 		return text, json.Valid([]byte(text))
 	}
-	switch text = strings.TrimSpace(text); p.Type {
+	text = strings.TrimSpace(text)
+	switch p.Type {
 	case envs.NumberParam:
 		return parseNumber(p, text)
 	case envs.IntegerParam:

@@ -134,7 +134,7 @@ func (f rockField) addPosition(b *envs.Builder, position int) {
 }
 
 func (f rockField) drive(position, action int) (next int, reward float64) {
-	d := [4]direction{north, east, south, west}[action]
+	d := clockwise[action]
 	switch x, y := position/f.size+d.right, position%f.size-d.down; {
 	case x == f.size:
 		return f.exit(), 10

@@ -27,8 +27,10 @@ const (
 	taxiStates = taxiSide * taxiSide * 5 * 4
 	aboard     = 4 // the passenger's place when it is not a stand
 	pickUp     = 4 // the action after the four moves; the last one drops off
-	standNames = "RGYB"
 )
+
+// placeNames are those of the stands, and then of the passenger's place in the taxi.
+var placeNames = []string{"R", "G", "Y", "B", "aboard"}
 
 // taxiTown has a cell at every odd column, with "|" for a wall between two of them.
 type taxiTown struct {
@@ -44,11 +46,7 @@ func taxiStateOf(index int) taxiState { return taxiState{index / 20, index / 4 %
 func (s taxiState) index() int { return (s.cell*5+s.passenger)*4 + s.destination }
 
 func (s taxiState) String() string {
-	passenger := "aboard"
-	if s.passenger != aboard {
-		passenger = standNames[s.passenger : s.passenger+1]
-	}
-	return fmt.Sprintf("r%dc%d-%s-to-%c", s.cell/taxiSide, s.cell%taxiSide, passenger, standNames[s.destination])
+	return fmt.Sprintf("r%dc%d-%s-to-%s", s.cell/taxiSide, s.cell%taxiSide, placeNames[s.passenger], placeNames[s.destination])
 }
 
 func buildTaxi(args arguments, limits envs.Limits) (*envs.Model, error) {
@@ -63,8 +61,8 @@ func buildTaxi(args arguments, limits envs.Limits) (*envs.Model, error) {
 		States: envs.Generated(taxiStates, func(state int) string { return taxiStateOf(state).String() }).WithVariables(
 			envs.DigitVariable("row", envs.Numbered(taxiSide), taxiState{cell: taxiSide}.index()),
 			envs.DigitVariable("column", envs.Numbered(taxiSide), taxiState{cell: 1}.index()),
-			envs.DigitVariable("passenger", envs.Named("R", "G", "Y", "B", "aboard"), taxiState{passenger: 1}.index()),
-			envs.DigitVariable("destination", envs.Named("R", "G", "Y", "B"), 1)),
+			envs.DigitVariable("passenger", envs.Named(placeNames...), taxiState{passenger: 1}.index()),
+			envs.DigitVariable("destination", envs.Named(placeNames[:aboard]...), 1)),
 		Actions:  envs.Named("south", "north", "east", "west", "pickup", "dropoff"),
 		Discount: 1,
 		Horizon:  200,
@@ -164,8 +162,8 @@ func (t taxiTown) render(s taxiState) string {
 	const border = "+---------+\n"
 	passenger := "aboard"
 	if s.passenger != aboard {
-		passenger = "at " + standNames[s.passenger:s.passenger+1]
+		passenger = "at " + placeNames[s.passenger]
 	}
-	return fmt.Sprintf("%s%s%spassenger %s, bound for %c\n",
-		border, t.draw(t.tile(s.cell), nil), border, passenger, standNames[s.destination])
+	return fmt.Sprintf("%s%s%spassenger %s, bound for %s\n",
+		border, t.draw(t.tile(s.cell), nil), border, passenger, placeNames[s.destination])
 }

@@ -11,9 +11,7 @@ import (
 func BuiltIn(tb testing.TB, name string, params map[string]any) *envs.Model {
 	tb.Helper()
 	m, err := catalog.Make(name, params, envs.Limits{})
-	if err != nil {
-		tb.Fatal(err)
-	}
+	OK(tb, err)
 	return m
 }
 
@@ -21,8 +19,6 @@ func BuiltIn(tb testing.TB, name string, params map[string]any) *envs.Model {
 func With(tb testing.TB, m *envs.Model, changes envs.Changes) *envs.Model {
 	tb.Helper()
 	changed, err := m.With(changes)
-	if err != nil {
-		tb.Fatal(err)
-	}
+	OK(tb, err)
 	return changed
 }

@@ -2,9 +2,12 @@ package envtest
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"testing"
 	"time"
+
+	"github.com/beliefgym/beliefgym/envs"
 )
 
 // Must returns the value of a call that a test relies on, and panics if it failed.
@@ -39,4 +42,15 @@ func WaitFor(tb testing.TB, what string, holds func() bool) {
 			tb.Fatalf("gave up waiting: %s", what)
 		}
 	}
+}
+
+// ErrorText is an error's message, followed by each name of its remedy in brackets, as in [horizon].
+func ErrorText(err error) string {
+	text, remedy := fmt.Sprint(err), envs.RemedyOf(err)
+	for _, name := range append([]string{remedy.Limit}, remedy.Options...) {
+		if name != "" {
+			text += " [" + name + "]"
+		}
+	}
+	return text
 }

@@ -2,6 +2,7 @@ package envtest
 
 import (
 	"cmp"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -90,3 +91,10 @@ func (j JSON) Int() int64 { return int64(j.Num) }
 
 // String is a string's text, or any other value as it is written.
 func (j JSON) String() string { return cmp.Or(j.Str, strings.Trim(j.Raw, `"`)) }
+
+var timedText = regexp.MustCompile(`"decision_seconds": ?[^,]+,|(?m)^\|.*(decision time|\d [nµm]s ).*$`)
+
+// WithoutTimes takes the figures that differ from run to run out of a result's JSON or Markdown.
+func WithoutTimes[Text string | []byte](result Text) string {
+	return timedText.ReplaceAllString(string(result), "")
+}

@@ -1,5 +1,3 @@
-// Package envtest helps tests: seeded random models, an optimum by exhaustive search,
-// the public models with their known values, and a few checks.
 package envtest
 
 import (
@@ -7,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/vec"
 )
 
 // Shape says what kind of random model to make.
@@ -78,11 +77,7 @@ func (g generator) model() *envs.Model {
 		}
 		g.builder.FirstSensors(first)
 	}
-	m, err := g.builder.Build()
-	if err != nil {
-		panic(err)
-	}
-	return m
+	return Must(g.builder.Build())
 }
 
 func (g generator) addOutcomes(state, action int) {
@@ -116,16 +111,13 @@ func (g generator) sensor(pays bool) envs.Sensor {
 
 // distribution leaves about a fifth of its members at zero.
 func (g generator) distribution(size int) []float64 {
-	probs, sum := make([]float64, size), 0.0
+	probs := make([]float64, size)
 	alwaysPossible := g.random.IntN(size)
 	for i := range probs {
 		if i == alwaysPossible || g.random.IntN(4) > 0 {
 			probs[i] = 0.05 + g.random.Float64()
-			sum += probs[i]
 		}
 	}
-	for i := range probs {
-		probs[i] /= sum
-	}
+	vec.Normalise(probs)
 	return probs
 }

@@ -51,12 +51,9 @@ func copyOf(m *envs.Model, spec envs.Spec, factor float64, addActions func(b *en
 		}
 		return b.Sensor(scaled...)
 	}
-	start, first := make([]float64, spec.States.Len()), make([]envs.Sensor, spec.States.Len())
-	for i, state := range m.Start().States {
-		start[state] = m.Start().Probs[i]
-	}
-	b.Start(start)
+	b.Start(m.Start().Dense(spec.States.Len()))
 	if m.HasFirstObservation() {
+		first := make([]envs.Sensor, spec.States.Len())
 		for state := range first {
 			first[state] = sensor(m.FirstReadings(state % m.States.Len()))
 		}

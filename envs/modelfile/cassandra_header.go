@@ -3,6 +3,9 @@ package modelfile
 import (
 	"bytes"
 	"slices"
+
+	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/vec"
 )
 
 func (c *cassandra) readValues() error {
@@ -111,7 +114,13 @@ func (c *cassandra) readStartVector(words int) error {
 		}
 		c.start = append(c.start, p)
 	}
-	return checkStart(c.spec.States, c.start)
+	if words != c.states.Len() {
+		return invalidModel("the start has %d probabilities, but there are %d states", words, c.states.Len())
+	}
+	if sum := vec.Sum(c.start); !envs.SumsToOne(sum) {
+		return invalidModel("the start sums to %.9g, not 1", sum)
+	}
+	return nil
 }
 
 // readStartSet makes the start uniform over the listed states, or over the others.
@@ -127,19 +136,14 @@ func (c *cassandra) readStartSet(exclude bool) error {
 		}
 		listed[state] = true
 	}
-	count := 0.0
 	c.start = make([]float64, len(listed))
 	for state := range listed {
 		if listed[state] != exclude {
 			c.start[state] = 1
-			count++
 		}
 	}
-	if count == 0 {
+	if vec.Normalise(c.start) == 0 {
 		return invalidModel("start: leaves no state to start in")
-	}
-	for state := range c.start {
-		c.start[state] /= count
 	}
 	return nil
 }

@@ -193,7 +193,7 @@ func (e *equivalent) withLeadIn() (*envs.Model, error) {
 	d := derive(e.Model, e.meter)
 	lead, start, weight := d.addState("lead-in"), e.Start(), leadInWeight(e.Model)
 	e.leadIn = lead
-	d.start, d.first = envs.Belief{States: []int32{int32(lead)}, Probs: []float64{1}}, nil
+	d.start, d.first = envs.Certain(lead), nil
 	return d.build(func(state, action int) {
 		if state != lead {
 			for _, t := range e.Transitions(state, action) {

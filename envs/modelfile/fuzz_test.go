@@ -21,7 +21,7 @@ func FuzzPOMDPX(f *testing.F) {
 }
 
 func FuzzJSON(f *testing.F) {
-	fuzzReader(f, sample(f, "tiger.json"), written(f, read(f, sample(f, "factored.pomdpx")), modelfile.JSON),
+	fuzzReader(f, sample(f, "tiger.json"), hosted, written(f, read(f, sample(f, "factored.pomdpx")), modelfile.JSON),
 		`{"discount":1,"horizon":2,"states":2,"actions":2,"terminal":{"1":3},"advice":[[0],[]],"transitions":[[[[1,1,2,true]],null],null]}`)
 }
 

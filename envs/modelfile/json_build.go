@@ -7,7 +7,7 @@ import (
 )
 
 func (j *jsonModel) outcomes(state, action int) []jsonOutcome {
-	if found := search(&j.transitions, state, func(t *table[[]jsonOutcome]) *[]jsonOutcome { return t.get(action) }); found != nil {
+	if found := firstMatch(&j.transitions, state, func(t *table[[]jsonOutcome]) *[]jsonOutcome { return t.get(action) }); found != nil {
 		return *found
 	}
 	return nil
@@ -15,7 +15,7 @@ func (j *jsonModel) outcomes(state, action int) []jsonOutcome {
 
 func (j *jsonModel) tabledReward(state, action, next int) float64 {
 	byNext := func(t *table[float64]) *float64 { return t.get(next) }
-	if found := search(&j.rewards, state, func(t *table[table[float64]]) *float64 { return search(t, action, byNext) }); found != nil {
+	if found := firstMatch(&j.rewards, state, func(t *table[table[float64]]) *float64 { return firstMatch(t, action, byNext) }); found != nil {
 		return *found
 	}
 	return 0
@@ -29,7 +29,7 @@ func (j *jsonModel) sensorFor(own envs.Sensor, action, next int) envs.Sensor {
 	if own != unregistered {
 		return own
 	}
-	if found := search(&j.observe, action, func(t *table[envs.Sensor]) *envs.Sensor { return t.get(next) }); found != nil {
+	if found := firstMatch(&j.observe, action, func(t *table[envs.Sensor]) *envs.Sensor { return t.get(next) }); found != nil {
 		return *found
 	}
 	return unregistered
@@ -68,9 +68,9 @@ func (j *jsonModel) countTransitions() (entries int, err error) {
 				return 0, invalidModel("state %s has none for action %s, but a POMDP offers every action in every state",
 					label(j.spec.States, state), label(j.spec.Actions, action))
 			}
-			for _, b := range outcomes {
-				if b.prob > 0 {
-					entries += max(len(b.nextStates), 1)
+			for _, o := range outcomes {
+				if o.prob > 0 {
+					entries += max(len(o.nextStates), 1)
 				}
 			}
 			if err := j.budget.limits.CheckEntries(float64(entries)); err != nil {
@@ -95,11 +95,11 @@ func (j *jsonModel) addState(state int) error {
 	}
 	for action := range j.actions.Len() {
 		outcomes := j.outcomes(state, action)
-		if slices.ContainsFunc(outcomes, func(b jsonOutcome) bool { return b.reset }) {
+		if slices.ContainsFunc(outcomes, func(o jsonOutcome) bool { return o.reset }) {
 			j.builder.MarkReset(state, action)
 		}
-		for _, b := range outcomes {
-			if err := j.addOutcome(state, action, b); err != nil {
+		for _, o := range outcomes {
+			if err := j.addOutcome(state, action, o); err != nil {
 				return err
 			}
 		}
@@ -107,19 +107,19 @@ func (j *jsonModel) addState(state int) error {
 	return j.builder.Err()
 }
 
-func (j *jsonModel) addOutcome(state, action int, b jsonOutcome) error {
-	nextStates := b.nextStates
-	if b.next == sameState {
-		b.next = int32(state)
+func (j *jsonModel) addOutcome(state, action int, o jsonOutcome) error {
+	nextStates := o.nextStates
+	if o.next == sameState {
+		o.next = int32(state)
 	}
 	if nextStates == nil {
-		nextStates = []cell{{b.next, 1}}
+		nextStates = []cell{{o.next, 1}}
 	}
 	for _, c := range nextStates {
 		next := int(c.column)
 		outcome := envs.Outcome{
-			Next: next, Prob: b.prob * c.value, Reward: b.reward, Terminated: b.terminated,
-			Sensor: j.sensorFor(b.sensor, action, next),
+			Next: next, Prob: o.prob * c.value, Reward: o.reward, Terminated: o.terminated,
+			Sensor: j.sensorFor(o.sensor, action, next),
 		}
 		if tabled := j.tabledReward(state, action, next); tabled != 0 {
 			outcome.Reward += tabled

@@ -87,13 +87,13 @@ func checkDistinctValues(leaves []*envs.GymSpace, m *envs.Model) error {
 
 // firstEqualValues gives, for each of a space's values, the index of the first that equals it.
 func firstEqualValues(s *envs.GymSpace) []uint32 {
-	indices, first, size := make([]uint32, valueCount(s)), map[string]uint32{}, int(valueBytes(s))
+	indices, first := make([]uint32, valueCount(s)), map[string]uint32{}
 	for i := range indices {
 		var value string
 		if s.Type == envs.GymText {
 			value = s.Texts[i]
 		} else {
-			value = string(s.Values[i*size:][:size])
+			value = string(s.Array(i))
 		}
 		if _, seen := first[value]; !seen {
 			first[value] = uint32(i)
@@ -118,16 +118,14 @@ func actedOn(m *envs.Model) []bool {
 			mark(m.FirstReadings(int(state)))
 		}
 	}
-	for row := range m.States.Len() * m.Actions.Len() {
-		for _, t := range m.Transitions(row/m.Actions.Len(), row%m.Actions.Len()) {
-			switch {
-			case t.Terminated():
-			case m.IsMDP():
-				marked[t.Next] = true
-			case !sensed[t.Sensor()]:
-				sensed[t.Sensor()] = true
-				mark(m.Readings(t.Sensor()))
-			}
+	for t := range transitionsOf(m) {
+		switch {
+		case t.Terminated():
+		case m.IsMDP():
+			marked[t.Next] = true
+		case !sensed[t.Sensor()]:
+			sensed[t.Sensor()] = true
+			mark(m.Readings(t.Sensor()))
 		}
 	}
 	return marked

@@ -11,12 +11,6 @@ import (
 	"github.com/beliefgym/beliefgym/envs/strictjson"
 )
 
-// elementBytes has the types that a space's elements may have.
-var elementBytes = map[string]int{
-	"bool": 1, "int8": 1, "int16": 2, "int32": 4, "int64": 8, "uint8": 1, "uint16": 2, "uint32": 4, "uint64": 8,
-	"float16": 2, "float32": 4, "float64": 8,
-}
-
 // productOf gives a float, which cannot overflow.
 func productOf[T int | int64](factors []T) float64 {
 	product := 1.0
@@ -26,13 +20,11 @@ func productOf[T int | int64](factors []T) float64 {
 	return product
 }
 
-func valueBytes(s *envs.GymSpace) float64 { return productOf(s.Shape) * float64(elementBytes[s.DType]) }
-
 func valueCount(s *envs.GymSpace) int {
 	if s.Type == envs.GymText {
 		return len(s.Texts)
 	}
-	return int(float64(len(s.Values)) / valueBytes(s))
+	return int(float64(len(s.Values)) / s.ArrayBytes())
 }
 
 func checkActionSpace(s *envs.GymSpace, actions int) error {
@@ -60,8 +52,8 @@ func checkObservationSpace(s *envs.GymSpace, observations int) error {
 		if err := checkArraySpace(s); err != nil {
 			return err
 		}
-		if math.Mod(float64(len(s.Values)), valueBytes(s)) != 0 {
-			return invalidModel("the values take %d bytes, which is no multiple of one value's %.0f", len(s.Values), valueBytes(s))
+		if math.Mod(float64(len(s.Values)), s.ArrayBytes()) != 0 {
+			return invalidModel("the values take %d bytes, which is no multiple of one value's %.0f", len(s.Values), s.ArrayBytes())
 		}
 	default:
 		return invalidModel("unknown type %s: use box, discrete, multi_discrete, multi_binary, text, dict or tuple", quote(s.Type))
@@ -84,16 +76,16 @@ func checkParts(s *envs.GymSpace, observations int) error {
 
 func checkArraySpace(s *envs.GymSpace) error {
 	const mostAxes = 31 // NumPy 1 allows 32, of which a batch takes one
-	element, elements := elementBytes[s.DType], productOf(s.Shape)
+	element, elements := envs.GymElementBytes[s.DType], productOf(s.Shape)
 	switch {
 	case element == 0:
-		return invalidModel("unknown dtype %s: use one of %s", quote(s.DType), strings.Join(slices.Sorted(maps.Keys(elementBytes)), ", "))
+		return invalidModel("unknown dtype %s: use one of %s", quote(s.DType), strings.Join(slices.Sorted(maps.Keys(envs.GymElementBytes)), ", "))
 	case len(s.Shape) > mostAxes || slices.ContainsFunc(s.Shape, func(size int) bool { return size < 1 }):
 		return invalidModel("a shape has up to %d sizes, each from 1 up", mostAxes)
 	}
 	switch s.Type {
 	case envs.GymBox:
-		fits := func(bound []byte) bool { return len(bound) == element || float64(len(bound)) == valueBytes(s) }
+		fits := func(bound []byte) bool { return len(bound) == element || float64(len(bound)) == s.ArrayBytes() }
 		return require(fits(s.Low) && fits(s.High), "low and high must each hold one %s, or %.0f", s.DType, elements)
 	case envs.GymMultiBinary:
 		return cmp.Or(

@@ -32,8 +32,8 @@ func (t *table[T]) own(index int) *T {
 // get is the item that applies to a member, or nil.
 func (t *table[T]) get(index int) *T { return cmp.Or(t.own(index), t.rest) }
 
-// search returns the first result of find, on the member's own item and then on "*".
-func search[T, U any](t *table[T], index int, find func(*T) *U) *U {
+// firstMatch returns the first result of find, on the member's own item and then on "*".
+func firstMatch[T, U any](t *table[T], index int, find func(*T) *U) *U {
 	for _, item := range [2]*T{t.own(index), t.rest} {
 		if item == nil {
 			continue

@@ -38,60 +38,60 @@ func (j *jsonModel) readOutcomes(v value) (outcomes []jsonOutcome, err error) {
 	if err != nil || len(outcomes) == 0 {
 		return nil, err
 	}
-	return outcomes, checkSum(outcomes, func(b jsonOutcome) float64 { return b.prob })
+	return outcomes, checkSum(outcomes, func(o jsonOutcome) float64 { return o.prob })
 }
 
 func (j *jsonModel) readOutcome(v value) (jsonOutcome, error) {
 	if v.IsList() {
 		return j.readTuple(v)
 	}
-	b := newOutcome()
+	o := newOutcome()
 	f, err := readFields(v, "prob", "next", "reward", "terminated", "observe", "sensor", "reset")
 	err = cmp.Or(err,
-		readField(f, "prob", &b.prob, aProbability.read),
-		readField(f, "next", &b.nextStates, func(v value) ([]cell, error) { return j.distribution(&j.states, v) }),
-		readField(f, "reward", &b.reward, aReward.read),
-		readField(f, "terminated", &b.terminated, readFlag),
-		readField(f, "reset", &b.reset, readFlag),
-		j.readSensorOf(f, &b.sensor))
-	if b.reset && b.nextStates == nil {
-		b.nextStates = j.start
+		readField(f, "prob", &o.prob, aProbability.read),
+		readField(f, "next", &o.nextStates, func(v value) ([]cell, error) { return j.distribution(&j.states, v) }),
+		readField(f, "reward", &o.reward, aReward.read),
+		readField(f, "terminated", &o.terminated, readFlag),
+		readField(f, "reset", &o.reset, readFlag),
+		j.readSensorOf(f, &o.sensor))
+	if o.reset && o.nextStates == nil {
+		o.nextStates = j.start
 		if j.start == nil {
-			b.nextStates = j.uniform(&j.states)
+			o.nextStates = j.uniform(&j.states)
 		}
 	}
-	return b, err
+	return o, err
 }
 
 // readTuple reads an outcome as Gymnasium's tables hold it, with an optional sensor.
 func (j *jsonModel) readTuple(v value) (_ jsonOutcome, err error) {
 	const shape = "an outcome such as [probability, next state, reward, terminated]"
-	b, items := newOutcome(), 0
+	o, items := newOutcome(), 0
 	for _, item := range v.All() {
 		switch items++; items {
 		case 1:
-			b.prob, err = aProbability.read(item)
+			o.prob, err = aProbability.read(item)
 		case 2:
 			var next int
 			next, err = j.states.member(item)
-			b.next = int32(next)
+			o.next = int32(next)
 		case 3:
-			b.reward, err = aReward.read(item)
+			o.reward, err = aReward.read(item)
 		case 4:
-			b.terminated, err = readFlag(item)
+			o.terminated, err = readFlag(item)
 		case 5:
-			b.sensor, err = j.sensorByName(item)
+			o.sensor, err = j.sensorByName(item)
 		default:
 			err = expected(shape, v)
 		}
 		if err != nil {
-			return b, err
+			return o, err
 		}
 	}
 	if items < 2 {
 		err = expected(shape, v)
 	}
-	return b, err
+	return o, err
 }
 
 // terminal is a state that has a utility in place of transitions.

@@ -53,40 +53,40 @@ type trialNotation struct {
 	err   error
 }
 
-func (a *trialNotation) choose(r reference) (int, error) {
+func (n *trialNotation) choose(r reference) (int, error) {
 	isName := r.IsName(r.word)
 	index, isIndex := parseIndex([]byte(r.word))
 	isIndex = isIndex && index < r.Len() && (!isName || !r.quoted || index == r.member)
 	switch {
-	case a.byIndex && !isIndex:
-		return 0, a.refuse(r, "a name")
-	case a.byIndex:
+	case n.byIndex && !isIndex:
+		return 0, n.refuse(r, "a name")
+	case n.byIndex:
 		return index, nil
 	case !isName:
-		return 0, a.refuse(r, "an index")
-	case isIndex && index != r.member && a.ambiguous == "":
-		a.ambiguous = r.String()
+		return 0, n.refuse(r, "an index")
+	case isIndex && index != r.member && n.ambiguous == "":
+		n.ambiguous = r.String()
 	}
 	return r.member, nil
 }
 
-func (a *trialNotation) refuse(r reference, only string) error {
-	if a.violation == "" {
-		a.violation = fmt.Sprintf("%s can only be %s", r, only)
+func (n *trialNotation) refuse(r reference, only string) error {
+	if n.violation == "" {
+		n.violation = fmt.Sprintf("%s can only be %s", r, only)
 	}
-	return invalidModel("%s", a.violation)
+	return invalidModel("%s", n.violation)
 }
 
-func try(read func(notation) (*envs.Model, error), byIndex bool) *trialNotation {
-	a := &trialNotation{byIndex: byIndex}
-	if a.model, a.err = read(a); a.err == nil && a.violation != "" {
-		a.model, a.err = nil, invalidModel("%s", a.violation)
+func tryNotation(read func(notation) (*envs.Model, error), byIndex bool) *trialNotation {
+	n := &trialNotation{byIndex: byIndex}
+	if n.model, n.err = read(n); n.err == nil && n.violation != "" {
+		n.model, n.err = nil, invalidModel("%s", n.violation)
 	}
-	return a
+	return n
 }
 
-func (a *trialNotation) line() int {
-	if known, ok := errors.AsType[*envs.Error](a.err); ok {
+func (n *trialNotation) line() int {
+	if known, ok := errors.AsType[*envs.Error](n.err); ok {
 		return known.Line
 	}
 	return 0
@@ -103,14 +103,14 @@ const (
 func readInOneNotation(data []byte, format Format, limits envs.Limits) (*envs.Model, error) {
 	read := func(n notation) (*envs.Model, error) { return readAs(data, format, limits, n) }
 	marked := func(mark string) bool { return format == POMDP && bytes.Contains(data, []byte(mark)) }
-	names := try(read, false)
+	names := tryNotation(read, false)
 	if names.ambiguous == "" && names.violation == "" || names.err == nil && format != POMDP {
 		return names.model, names.err
 	}
 	if marked(byNameMark) && !marked(byIndexMark) || envs.CodeOf(names.err) == envs.LimitExceeded {
 		return names.model, names.err
 	}
-	indices := try(read, true)
+	indices := tryNotation(read, true)
 	switch {
 	case marked(byIndexMark) && !marked(byNameMark), envs.CodeOf(indices.err) == envs.LimitExceeded:
 		return indices.model, indices.err

@@ -33,8 +33,6 @@ func parseNumber(word []byte) (float64, bool) {
 // isNotDecimal finds the letters of what strconv also reads, such as inf and 0x1p3.
 func isNotDecimal(c byte) bool { return c > '9' && c != 'e' && c != 'E' }
 
-const decimalCommaAdvice = "a decimal comma is ambiguous: write a decimal point"
-
 // numberAdvice says why a word that was meant as a number is not one.
 func numberAdvice(word []byte) string {
 	isNumberBut := func(odd, usual string) bool {
@@ -43,7 +41,7 @@ func numberAdvice(word []byte) string {
 	}
 	switch {
 	case isNumberBut(",", ".") && !bytes.HasSuffix(word, []byte(",")):
-		return " (" + decimalCommaAdvice + ")"
+		return " (a decimal comma is ambiguous: write a decimal point)"
 	case bytes.ContainsAny(word, ",;"):
 		return " (separate numbers with spaces, and write no comma inside one)"
 	case isNumberBut("/", "") || isNumberBut("%", ""):

@@ -100,7 +100,8 @@ func (vs *variables) add(e *element, attribute string, v variable, values envs.S
 	if other := vs.byName[v.name]; other != nil {
 		return invalidModel("the variable %s is declared twice, here and on line %d", quote(v.name), other.line)
 	}
-	if listed := func(domain *element) bool { return domain.is("ValueEnum") }; slices.ContainsFunc(e.children, listed) && confusable(values.Names()) {
+	listed := func(domain *element) bool { return domain.is("ValueEnum") }
+	if slices.ContainsFunc(e.children, listed) && confusable(values.Names()) {
 		v.values.notation = vs.notation
 	}
 	vs.byName[v.name], vs.byRole[v.role] = &v, append(vs.byRole[v.role], &v)
@@ -178,7 +179,8 @@ func jointSpace(list []*variable) envs.Space {
 	var digits []envs.Variable
 	stride := size
 	for _, v := range list {
-		if stride /= v.values.Len(); v.values.Len() > 1 || len(list) == 1 {
+		stride /= v.values.Len()
+		if v.values.Len() > 1 || len(list) == 1 {
 			digits = append(digits, envs.DigitVariable(v.name, *v.values.Space, stride))
 		}
 	}

@@ -104,20 +104,6 @@ func (a *axis) unknownMember(word string) error {
 	return invalidModel("unknown %s %s%s", a.kind, quote(word), advice)
 }
 
-func checkStart(states envs.Space, probs []float64) error {
-	if len(probs) != states.Len() {
-		return invalidModel("the start has %d probabilities, but there are %d states", len(probs), states.Len())
-	}
-	sum := 0.0
-	for _, p := range probs {
-		sum += p
-	}
-	if !envs.SumsToOne(sum) {
-		return invalidModel("the start sums to %.9g, not 1", sum)
-	}
-	return nil
-}
-
 // distinctNames returns a space's names, passed through sanitise and made distinct.
 // Those that need no change keep theirs.
 func distinctNames(space envs.Space, sanitise func(string) string) []string {

@@ -2,6 +2,7 @@ package modelfile
 
 import (
 	"bufio"
+	"bytes"
 	"io"
 	"unicode/utf8"
 
@@ -20,13 +21,29 @@ func Text(data []byte) []byte {
 	return text
 }
 
-// TextStream is [Text] for lines that come one by one. It never waits for more than the first.
-func TextStream(r io.Reader) io.Reader {
+// TextLines reads lines as they come, in the encodings of [Text]. A line ends at LF, CR or
+// both, and is handed over without waiting for what follows.
+func TextLines(r io.Reader) *bufio.Scanner {
 	buffered := bufio.NewReader(r)
-	if first, _ := buffered.Peek(1); len(first) == 0 || first[0] < utf8.RuneSelf {
-		return buffered // the decoder would wait for three bytes
+	r = buffered
+	if first, _ := buffered.Peek(1); len(first) > 0 && first[0] >= utf8.RuneSelf { // the decoder waits for three bytes
+		r = transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))
 	}
-	return transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))
+	lines, afterCR := bufio.NewScanner(r), false
+	lines.Split(func(data []byte, atEOF bool) (used int, line []byte, _ error) {
+		if afterCR && bytes.HasPrefix(data, []byte("\n")) {
+			used, data = 1, data[1:]
+		}
+		if end := bytes.IndexAny(data, "\r\n"); end >= 0 {
+			afterCR = data[end] == '\r'
+			return used + end + 1, AsUTF8(data[:end]), nil
+		}
+		if atEOF && len(data) > 0 {
+			return used + len(data), AsUTF8(data), nil
+		}
+		return 0, nil, nil
+	})
+	return lines
 }
 
 // AsUTF8 reads what is not UTF-8 as Windows-1252. Real files declare that

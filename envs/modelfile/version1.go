@@ -44,16 +44,16 @@ type version1Notation struct {
 	indices []reference // the words that were no names
 }
 
-func (w *version1Notation) choose(r reference) (int, error) {
-	w.needed = true
+func (n *version1Notation) choose(r reference) (int, error) {
+	n.needed = true
 	if !r.IsName(r.word) {
-		w.indices = append(w.indices, r)
+		n.indices = append(n.indices, r)
 	}
 	return r.member, nil
 }
 
 // withNames puts a name in place of each index.
-func (w *version1Notation) withNames(data []byte, format Format) []byte {
+func (n *version1Notation) withNames(data []byte, format Format) []byte {
 	escape, ending := func(name string) string { return name }, ""
 	switch format { // offsets are into the text that the format's reader parses
 	case JSON:
@@ -66,8 +66,8 @@ func (w *version1Notation) withNames(data []byte, format Format) []byte {
 	}
 	var edited []byte
 	copied := 0
-	slices.SortFunc(w.indices, func(x, y reference) int { return cmp.Or(x.offset-y.offset, x.skip-y.skip) })
-	for _, r := range slices.Compact(w.indices) {
+	slices.SortFunc(n.indices, func(x, y reference) int { return cmp.Or(x.offset-y.offset, x.skip-y.skip) })
+	for _, r := range slices.Compact(n.indices) {
 		at := startOfWord(data, r.offset, r.skip)
 		if at < copied || !bytes.HasPrefix(data[at:], []byte(r.word)) {
 			return nil // it is written with escapes

@@ -5,8 +5,8 @@
 //   - option.go: [Option]; option_*.go: the options themselves
 //   - loader.go, file.go: finding the model that a name stands for, in a file or a program
 //   - describe.go: a model's sizes, names and parameters
-//   - suites.go: the named suites of built-in problems
 //   - variables.go: its named variables, and their marginals
+//   - suites.go: the named suites of built-in problems
 //   - history.go, track.go: the belief along a history that a user wrote
 //
 // # Adding an option

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/strictjson"
 )
 
 // Option is one way to vary a model. Its value is the field of [Problem] that has
@@ -26,15 +27,10 @@ type Option struct {
 	Apply func(p Problem, m *envs.Model, limits envs.Limits) (*envs.Model, error)
 }
 
+var problemFields = strictjson.FieldsOf(reflect.TypeFor[Problem]())
+
 // Field is the option's field of [Problem].
-func (o Option) Field() reflect.StructField {
-	for field := range reflect.TypeFor[Problem]().Fields() {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name == o.Name {
-			return field
-		}
-	}
-	panic("problem: no field of Problem is named " + o.Name + " in JSON")
-}
+func (o Option) Field() reflect.StructField { return problemFields[o.Name] }
 
 // Help is the first sentence of the field's doc tag.
 func (o Option) Help() string {

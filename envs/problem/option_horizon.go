@@ -10,7 +10,7 @@ import (
 var horizonOption = Option{
 	Name: "horizon", Argument: "steps", Example: "20", Sweepable: true,
 	Parse: func(p *Problem, text string) (err error) {
-		p.Horizon, err = ParseHorizon(text)
+		p.Horizon, err = parseHorizon(text)
 		return err
 	},
 	Apply: func(p Problem, m *envs.Model, limits envs.Limits) (*envs.Model, error) {
@@ -32,8 +32,8 @@ type Horizon int
 // NoHorizon removes a model's horizon.
 const NoHorizon Horizon = -1
 
-// ParseHorizon reads a positive whole number or "none".
-func ParseHorizon(text string) (Horizon, error) {
+// parseHorizon reads a positive whole number or "none".
+func parseHorizon(text string) (Horizon, error) {
 	if strings.EqualFold(text, "none") {
 		return NoHorizon, nil
 	}
@@ -62,7 +62,7 @@ func (h Horizon) MarshalJSON() ([]byte, error) {
 // UnmarshalJSON reads what MarshalJSON writes.
 func (h *Horizon) UnmarshalJSON(data []byte) (err error) {
 	if string(data) != "null" {
-		*h, err = ParseHorizon(strings.Trim(string(data), `"`))
+		*h, err = parseHorizon(strings.Trim(string(data), `"`))
 	}
 	return err
 }

@@ -12,6 +12,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/vec"
 )
 
 func (s *script) builtins() starlark.StringDict {
@@ -39,9 +40,10 @@ type number float64
 
 func (n *number) Unpack(value starlark.Value) error {
 	x, ok := starlark.AsFloat(value)
-	if *n = number(x); !ok {
+	if !ok {
 		return fmt.Errorf("expected a number, found %s", brief(value))
 	}
+	*n = number(x)
 	return nil
 }
 
@@ -51,9 +53,10 @@ type probability float64
 func (p *probability) Unpack(value starlark.Value) error {
 	const rounding = 1e-12 // 1 - 0.9 - 0.1 falls just below 0
 	x, ok := starlark.AsFloat(value)
-	if *p = probability(min(max(x, 0), 1)); !ok || !(x >= -rounding && x <= 1+rounding) {
+	if !ok || !(x >= -rounding && x <= 1+rounding) {
 		return fmt.Errorf("a probability must be a number from 0 to 1, found %s", brief(value))
 	}
+	*p = probability(min(max(x, 0), 1))
 	return nil
 }
 
@@ -104,6 +107,10 @@ func (d *distribution) String() string       { panic(d.refuse()) }
 func (d *distribution) Truth() starlark.Bool { panic(d.refuse()) }
 func (d *distribution) Type() string         { panic(d.refuse()) }
 
+func (d *distribution) CompareSameType(syntax.Token, starlark.Value, int) (bool, error) {
+	return false, d.refuse()
+}
+
 // refuse stops a program that treats chance as a drawn value. Otherwise a test such as
 // uniform([0, 1]) == 1 would always be false, and the model silently wrong.
 func (d *distribution) refuse() error {
@@ -133,16 +140,17 @@ func chance(thread *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, k
 			pairs = append(pairs, pair)
 		}
 	}
-	d, total := &distribution{thread: thread, values: make([]starlark.Value, 0, len(pairs)), probs: make([]float64, 0, len(pairs))}, 0.0
+	d := &distribution{thread: thread, values: make([]starlark.Value, 0, len(pairs)), probs: make([]float64, 0, len(pairs))}
 	for _, pair := range pairs {
 		var prob probability
 		if err := prob.Unpack(pair[1]); err != nil {
 			return nil, fmt.Errorf("chance: %w", err)
 		}
-		if total += float64(prob); prob > 0 {
+		if prob > 0 {
 			d.values, d.probs = append(d.values, pair[0]), append(d.probs, float64(prob))
 		}
 	}
+	total := vec.Sum(d.probs)
 	if !envs.SumsToOne(total) {
 		return nil, fmt.Errorf("chance: the probabilities sum to %.9g, not 1", total)
 	}

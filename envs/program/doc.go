@@ -19,6 +19,7 @@
 //   - enumerate.go, observe.go: the search, and what each state shows
 //   - tables.go: what the search found
 //   - model.go, space.go: the sorted model, with its names and variables
+//   - layout.go: the map that its pictures or its fields describe
 //
 // The limits. Starlark can stop a loop, but one operation, such as "x" * n or hashing a
 // deeply shared tuple, can take any amount of memory or time, and Go cannot stop a

@@ -71,19 +71,22 @@ func (d *domain) possibilities(value starlark.Value) ([]possibility, error) {
 	for _, k := range d.partial {
 		id, known := d.ids[key(k.bytes)]
 		if !known {
-			id, d.keys = int32(len(d.keys)), append(d.keys, key(k.bytes))
-			d.ids[d.keys[id]], d.places = id, append(d.places, 0)
+			id = int32(len(d.keys))
+			d.keys, d.places = append(d.keys, key(k.bytes)), append(d.places, 0)
+			d.ids[d.keys[id]] = id
 		}
 		if place := int(d.places[id]); place < len(found) && found[place].ID == id {
 			found[place].Prob += k.prob
 		} else {
-			d.places[id], found = int32(len(found)), append(found, possibility{id, k.prob})
+			d.places[id] = int32(len(found))
+			found = append(found, possibility{id, k.prob})
 		}
 	}
 	return found, nil
 }
 
-// extend appends a value to each of d.partial[from:]. Chance multiplies them.
+// extend appends a value to each of d.partial[from:]. Chance multiplies them. A whole value is
+// a member itself, and not a field or an item of one.
 func (d *domain) extend(from int, value starlark.Value, whole bool) error {
 	var scratch [64]byte
 	switch value := value.(type) {
@@ -126,7 +129,8 @@ func (d *domain) extend(from int, value starlark.Value, whole bool) error {
 
 func (d *domain) append(from int, bytes ...byte) error {
 	for i := from; i < len(d.partial); i++ {
-		if d.partial[i].bytes = append(d.partial[i].bytes, bytes...); len(d.partial[i].bytes) > longestKey {
+		d.partial[i].bytes = append(d.partial[i].bytes, bytes...)
+		if len(d.partial[i].bytes) > longestKey {
 			return limitExceeded("", "the %s exceeds the limit of %d bytes: does it grow without end?", d.kind, longestKey)
 		}
 	}
@@ -173,7 +177,8 @@ func (d *domain) setFields(dict *starlark.Dict) error {
 	room := longestKey // the fields' names are part of every member's name
 	for _, field := range dict.Keys() {
 		name, _ := starlark.AsString(field)
-		if room -= len(name); name == "" || room < 0 || !utf8.ValidString(name) {
+		room -= len(name)
+		if name == "" || room < 0 || !utf8.ValidString(name) {
 			return fmt.Errorf("a field of the %s must be named by a short string, found %s", d.kind, brief(field))
 		}
 		d.fields, d.fieldValues = append(d.fields, name), append(d.fieldValues, field)

@@ -10,8 +10,8 @@ import (
 	"github.com/beliefgym/beliefgym/envs"
 )
 
-// search finds the states that the start can reach.
-type search struct {
+// enumerator finds the states that the start can reach.
+type enumerator struct {
 	*script
 	tables
 
@@ -26,33 +26,34 @@ type search struct {
 }
 
 func (s *script) enumerate() (tables, error) {
-	e := &search{script: s, step: s.function("step"), offered: s.function("offered"), observe: s.function("observe"), sensorIDs: map[string]int32{}}
-	err := s.setting("actions", e.readActions)
-	if err == nil {
-		err = s.setting("discount", e.readDiscount)
+	e := &enumerator{
+		script: s, sensorIDs: map[string]int32{},
+		step: s.function("step"), offered: s.function("offered"), observe: s.function("observe"),
 	}
-	if err == nil {
-		err = s.setting("horizon", e.readHorizon)
+	for _, stage := range []func() error{e.readSettings, e.readStart, e.expandAll, e.show} {
+		if err := stage(); err != nil {
+			return tables{}, err
+		}
 	}
-	if err == nil {
-		err = s.setting("instructions", e.readInstructions)
-	}
-	if err == nil {
-		err = e.readStart()
-	}
-	for i := 0; i < len(e.queue) && err == nil; i++ {
-		err = e.expand(e.queue[i])
-	}
-	if err == nil {
-		err = e.show()
-		e.showFinalStates()
-	}
+	e.showFinalStates()
 	e.Actions, e.Observations, e.Warnings = s.actions.keys, s.observations.keys, s.warnings
 	e.StateFields, e.ObservationFields = s.states.fields, s.observations.fields
-	return e.tables, err
+	return e.tables, nil
 }
 
-func (e *search) readActions(value starlark.Value) error {
+func (e *enumerator) readSettings() error {
+	for _, setting := range []struct {
+		name string
+		read func(starlark.Value) error
+	}{{"actions", e.readActions}, {"discount", e.readDiscount}, {"horizon", e.readHorizon}, {"instructions", e.readInstructions}} {
+		if err := e.setting(setting.name, setting.read); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *enumerator) readActions(value starlark.Value) error {
 	list, ok := value.(starlark.Iterable)
 	if !ok || !bool(value.Truth()) {
 		return fmt.Errorf("actions must be a list of at least one action, found %s", brief(value))
@@ -71,7 +72,7 @@ func (e *search) readActions(value starlark.Value) error {
 	return e.Limits.CheckCount("actions", float64(len(e.actionValues)))
 }
 
-func (e *search) actionID(action starlark.Value) (int32, error) {
+func (e *enumerator) actionID(action starlark.Value) (int32, error) {
 	found, err := e.actions.possibilities(action)
 	if err != nil {
 		return 0, err
@@ -82,7 +83,7 @@ func (e *search) actionID(action starlark.Value) (int32, error) {
 	return found[0].ID, nil
 }
 
-func (e *search) readStart() error {
+func (e *enumerator) readStart() error {
 	value, err := e.call(call{function: e.function("start")})
 	if err != nil {
 		return err
@@ -121,7 +122,8 @@ func eachOutcome(value starlark.Value, visit func(*outcome) error) error {
 		if !ok {
 			return fmt.Errorf("expected an outcome(...) or a list of them, found %s", brief(value))
 		}
-		if total, line = total+float64(o.prob), cmp.Or(line, o.line); o.prob > 0 {
+		total, line = total+float64(o.prob), cmp.Or(line, o.line)
+		if o.prob > 0 {
 			if err := visit(o); err != nil {
 				return err
 			}
@@ -134,7 +136,7 @@ func eachOutcome(value starlark.Value, visit func(*outcome) error) error {
 }
 
 // reach notes that a state occurs, and queues it if an episode can go on from it.
-func (e *search) reach(id int32, goesOn bool) error {
+func (e *enumerator) reach(id int32, goesOn bool) error {
 	for len(e.States) <= int(id) {
 		e.States = append(e.States, state{})
 	}
@@ -146,9 +148,11 @@ func (e *search) reach(id int32, goesOn bool) error {
 		return nil
 	}
 	s.Key = e.states.keys[id]
-	if e.reached++; e.reached > e.Limits.States {
+	e.reached++
+	switch {
+	case e.reached > e.Limits.States:
 		return tooManyStates("max_states", e.reached)
-	} else if e.reached > e.Limits.ProgramStates {
+	case e.reached > e.Limits.ProgramStates:
 		return tooManyStates("max_program_states", e.reached)
 	}
 	return nil
@@ -158,8 +162,15 @@ func tooManyStates(limit string, found int) error {
 	return limitExceeded(limit, "at least %d states exceed the limit of %d: does a field grow without end? The horizon does not bound it", found, found-1)
 }
 
+func (e *enumerator) expandAll() (err error) {
+	for i := 0; i < len(e.queue) && err == nil; i++ { // the queue grows meanwhile
+		err = e.expand(e.queue[i])
+	}
+	return err
+}
+
 // expand finds the transitions of each action in a state.
-func (e *search) expand(id int32) error {
+func (e *enumerator) expand(id int32) error {
 	k, value := e.States[id].Key, e.states.value(id)
 	offered, err := e.offeredActions(k, value)
 	if err != nil {
@@ -183,7 +194,7 @@ func (e *search) expand(id int32) error {
 	return e.Limits.CheckEntries(float64(e.entries))
 }
 
-func (e *search) add(action int32, o *outcome) error {
+func (e *enumerator) add(action int32, o *outcome) error {
 	sensor, err := e.ownSensor(o)
 	for i := 0; i < len(o.next) && err == nil; i++ {
 		next := o.next[i]
@@ -194,7 +205,7 @@ func (e *search) add(action int32, o *outcome) error {
 }
 
 // offeredActions marks the actions of a state. It returns nil if all are always offered.
-func (e *search) offeredActions(k key, value starlark.Value) ([]bool, error) {
+func (e *enumerator) offeredActions(k key, value starlark.Value) ([]bool, error) {
 	if e.offered == nil {
 		return nil, nil
 	}

@@ -3,6 +3,7 @@ package program
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -123,9 +124,10 @@ func (t *tables) readHorizon(value starlark.Value) error {
 		return nil
 	}
 	steps, _ := starlark.AsFloat(value)
-	if t.Horizon = int(steps); !(steps >= 1 && steps <= envs.MaxHorizon) || float64(t.Horizon) != steps {
+	if !(steps >= 1 && steps <= envs.MaxHorizon) || steps != math.Trunc(steps) {
 		return fmt.Errorf("the horizon must be None or a whole number from 1 to %d, found %s", envs.MaxHorizon, brief(value))
 	}
+	t.Horizon = int(steps)
 	return nil
 }
 

@@ -105,20 +105,20 @@ func (k key) value(fields []starlark.Value) starlark.Value {
 
 // name writes a key for people, as in left, (1,2) or x=1,y=2.
 func (k key) name(fields []string) string {
+	var parts []string
 	switch k[0] {
 	case tagString:
 		return string(k[1 : len(k)-1])
-	case tagTuple, tagDict:
-		var parts []string
-		for i, part := range k.parts {
-			if parts = append(parts, part.name(nil)); k[0] == tagDict {
-				parts[i] = fields[i] + "=" + parts[i]
-			}
-		}
-		if k[0] == tagDict {
-			return strings.Join(parts, ",")
+	case tagTuple:
+		for _, item := range k.parts {
+			parts = append(parts, item.name(nil))
 		}
 		return "(" + strings.Join(parts, ",") + ")"
+	case tagDict:
+		for i, value := range k.parts {
+			parts = append(parts, fields[i]+"="+value.name(nil))
+		}
+		return strings.Join(parts, ",")
 	}
 	return k.value(nil).String()
 }

@@ -26,9 +26,7 @@ func (c call) place(err *envs.Error) *envs.Error {
 	if c.action != "" {
 		where += fmt.Sprintf(" and action %.200q", c.action.name(nil))
 	}
-	if err.Message = where + ": " + err.Message; err.Line == 0 {
-		err.Line = int(c.function.Position().Line)
-	}
+	err.Message, err.Line = where+": "+err.Message, cmp.Or(err.Line, int(c.function.Position().Line))
 	return err
 }
 

@@ -84,14 +84,16 @@ func (a *assembly) spec(header Header) (spec envs.Spec, err error) {
 	spec.Actions, errs[1] = newSpace("action", a.Actions, nil)
 	spec.Observations, errs[2] = newSpace("observation", observations, a.ObservationFields)
 	spec.TextBytes = bytesOf(states) + bytesOf(a.Actions) + bytesOf(observations)
+	var pictures []string
 	if a.HasPictures {
-		pictures := make([]string, len(states))
+		pictures = make([]string, len(states))
 		for place, id := range a.stateIDs {
 			pictures[place] = a.States[id].Picture
 		}
 		spec.Render = func(state int) string { return pictures[state] }
 		spec.TextBytes += bytesOf(pictures)
 	}
+	spec.Layout = inferLayout(spec.States, pictures)
 	return spec, cmp.Or(errs[:]...)
 }
 

@@ -15,7 +15,7 @@ import (
 const mostPictures = 100_000
 
 // ownSensor is what an outcome itself says is observed, or noSensor.
-func (e *search) ownSensor(o *outcome) (int32, error) {
+func (e *enumerator) ownSensor(o *outcome) (int32, error) {
 	sensor := int32(noSensor)
 	if o.observation == nil {
 		e.unobserved = o.line
@@ -29,7 +29,7 @@ func (e *search) ownSensor(o *outcome) (int32, error) {
 }
 
 // sensor numbers a distribution over observations. Equal ones share a number.
-func (e *search) sensor(readings []possibility) int32 {
+func (e *enumerator) sensor(readings []possibility) int32 {
 	encoded := make([]byte, 0, 64)
 	for _, r := range readings {
 		encoded = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint32(encoded, uint32(r.ID)), math.Float64bits(r.Prob))
@@ -42,7 +42,7 @@ func (e *search) sensor(readings []possibility) int32 {
 	return id
 }
 
-func (e *search) callSensor(c call, args ...starlark.Value) (int32, error) {
+func (e *enumerator) callSensor(c call, args ...starlark.Value) (int32, error) {
 	observation, err := e.call(c, args...)
 	if err != nil {
 		return 0, err
@@ -52,7 +52,7 @@ func (e *search) callSensor(c call, args ...starlark.Value) (int32, error) {
 }
 
 // show finds what each state shows: after each action that reaches it, on reset, and as a picture.
-func (e *search) show() error {
+func (e *enumerator) show() error {
 	first, render := e.function("first_observation"), e.function("render")
 	e.enter(call{})
 	switch isMDP := e.observe == nil && e.observed == 0; {
@@ -87,7 +87,7 @@ func (e *search) show() error {
 }
 
 // showFinalStates has each state that was never expanded go on showing what it showed on arrival.
-func (e *search) showFinalStates() {
+func (e *enumerator) showFinalStates() {
 	for _, s := range e.States {
 		for _, t := range s.Transitions {
 			if next := &e.States[t.Next]; !next.queued {
@@ -98,7 +98,7 @@ func (e *search) showFinalStates() {
 }
 
 // arrivals lists, by next state, the transitions whose observation is left to observe.
-func (e *search) arrivals() [][]*transition {
+func (e *enumerator) arrivals() [][]*transition {
 	arrivals := make([][]*transition, len(e.States))
 	for _, s := range e.States {
 		for i, t := range s.Transitions {
@@ -111,7 +111,7 @@ func (e *search) arrivals() [][]*transition {
 }
 
 // observeArrivals calls observe once for each action that reaches a state.
-func (e *search) observeArrivals(k key, value starlark.Value, arrivals []*transition) (err error) {
+func (e *enumerator) observeArrivals(k key, value starlark.Value, arrivals []*transition) (err error) {
 	slices.SortFunc(arrivals, func(x, y *transition) int { return cmp.Compare(x.Action, y.Action) })
 	for i, t := range arrivals {
 		if i > 0 && t.Action == arrivals[i-1].Action {
@@ -126,7 +126,7 @@ func (e *search) observeArrivals(k key, value starlark.Value, arrivals []*transi
 	return nil
 }
 
-func (e *search) draw(render *starlark.Function, s *state, value starlark.Value) (picture string, err error) {
+func (e *enumerator) draw(render *starlark.Function, s *state, value starlark.Value) (picture string, err error) {
 	drawn, err := e.call(call{function: render, state: s.Key}, value)
 	if err == nil {
 		picture, err = asText(drawn)

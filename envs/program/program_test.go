@@ -215,6 +215,7 @@ func TestMistakesNameTheirPlace(t *testing.T) {
 		{oneStep(`return outcome({"x": uniform([])})`), "line 4: " + inStep + "uniform: there are no values"},
 		{oneStep(`return outcome(s, reward = 1 if uniform([0, 1]) else 0)`), "line 4: " + inStep + "chance is not drawn"},
 		{oneStep(`return outcome(s, reward = 1 if uniform([0, 1]) == 1 else 0)`), "line 4: " + inStep + "chance is not drawn"},
+		{oneStep(`return outcome(s, reward = 1 if uniform([0, 1]) == uniform([0, 1]) else 0)`), "line 4: " + inStep + "chance is not drawn"},
 		{oneStep(`return outcome({"x": "saw %s" % uniform([0, 1])})`), "line 4: " + inStep + "chance is not drawn"},
 		{oneStep(`return outcome(dict(s, z = 1))`), "line 4: " + inStep + `the state has the fields ["x", "z"], but an earlier one had ["x"]`},
 		{oneStep(`return outcome({"x": [1]})`), "line 4: " + inStep + "the state cannot hold a list"},

@@ -21,7 +21,7 @@ type state struct {
 	Key         key // empty if the state does not occur
 	Start       float64
 	Transitions []transition // by rising action; none if only outcomes that terminate reach the state
-	FirstSensor int32        // what reset shows
+	FirstSensor int32        // what reset shows or, if the state was never expanded, what it goes on showing
 	Picture     string
 
 	queued bool

@@ -28,14 +28,22 @@ var (
 	// HandWritten takes "3" and "1/3" for numbers and 2024 for text, and refuses a gap in a list.
 	HandWritten = json.WithUnmarshalers(json.UnmarshalFromFunc(readHandWritten))
 	// DecimalPoints takes 2.0 for the whole number 2.
-	DecimalPoints = json.WithUnmarshalers(json.JoinUnmarshalers(
+	DecimalPoints = json.WithUnmarshalers(json.JoinUnmarshalers(noGaps,
 		json.UnmarshalFunc(readWhole[int]), json.UnmarshalFunc(readWhole[int32]), json.UnmarshalFunc(readWhole[int64])))
 )
 
-// Decode reads a user's JSON, and refuses an unknown field. An error is an [*Error].
+// noGaps refuses null in a list of numbers. JavaScript and pandas write it for NaN, and the library would read 0.
+var noGaps = json.JoinUnmarshalers(json.UnmarshalFromFunc(refuseGap[float64]),
+	json.UnmarshalFromFunc(refuseGap[int]), json.UnmarshalFromFunc(refuseGap[int32]), json.UnmarshalFromFunc(refuseGap[int64]))
+
+// Decode reads a user's JSON, and refuses an unknown field or a gap in a list of numbers. An error is an [*Error].
 // An UnmarshalJSON method may call Decode in turn: the places of errors add up.
 func Decode(data []byte, into any, options ...json.Options) error {
-	err := json.Unmarshal(data, into, append([]json.Options{strict}, options...)...)
+	defaults := []json.Options{strict}
+	if bytes.Contains(data, []byte("null")) { // the check slows every number down
+		defaults = append(defaults, json.WithUnmarshalers(noGaps))
+	}
+	err := json.Unmarshal(data, into, append(defaults, options...)...)
 	if err == nil {
 		return nil
 	}
@@ -83,13 +91,24 @@ func FieldsOf(object reflect.Type) map[string]reflect.StructField {
 	return fields
 }
 
+func atGap(decoder *jsontext.Decoder) bool {
+	parent, _ := decoder.StackIndex(decoder.StackDepth())
+	return parent == '[' && decoder.PeekKind() == 'n'
+}
+
+func refuseGap[Number any](decoder *jsontext.Decoder, _ *Number) error {
+	if atGap(decoder) {
+		return envs.Invalidf("expected a number, found null")
+	}
+	return errors.ErrUnsupported
+}
+
 // readHandWritten sees every value first. ErrUnsupported leaves one to the library.
 func readHandWritten(decoder *jsontext.Decoder, into any) error {
 	target, kind := reflect.ValueOf(into).Elem(), decoder.PeekKind()
-	parent, _ := decoder.StackIndex(decoder.StackDepth())
 	_, decodesItself := into.(json.Unmarshaler)
 	switch {
-	case kind == 'n' && parent == '[':
+	case atGap(decoder):
 		return envs.Invalidf("a value is missing")
 	case decodesItself:
 	case kind == '0' && target.Kind() == reflect.String:

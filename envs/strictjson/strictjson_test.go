@@ -46,6 +46,7 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 		`{"seed": -1}`:                           `line 1: seed: expected a whole number from 0 to 18446744073709551615, found -1`,
 		`{"start": {"a": [1]}}`:                  `line 1: start: expected a list, found {"a": [1]}`,
 		`{"start": [1, "0"]}`:                    `line 1: start[1]: expected a number, found "0"`,
+		"{\"start\": [1,\nnull]}":                `line 2: start[1]: expected a number, found null`,
 		`{"start": [1e999]}`:                     `line 1: start[0]: 1e999 is out of range`,
 		` [1]`:                                   `line 1: expected an object, found [1]`,
 		"{\"name\": \"a\",\n \"name\": \"b\"}":   `line 2: "name" is given twice`,
@@ -84,6 +85,19 @@ func TestHandWrittenValues(t *testing.T) {
 	} {
 		if err := strictjson.Decode([]byte(text), new(study), strictjson.HandWritten); err == nil || err.Error() != want {
 			t.Errorf("%s: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestAGapIsNoWholeNumber(t *testing.T) {
+	for _, option := range []json.Options{strictjson.UniqueNames, strictjson.DecimalPoints} {
+		for _, into := range []any{new([]int), new([]int32), new([]int64)} {
+			if err := strictjson.Decode([]byte(`[1, null]`), into, option); err == nil {
+				t.Errorf("null was read into %T", into)
+			}
+		}
+		if err := strictjson.Decode([]byte(`[1, null]`), new([]*int), option); err != nil {
+			t.Errorf("an optional number: %v", err)
 		}
 	}
 }

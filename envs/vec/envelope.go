@@ -59,8 +59,10 @@ func (e *Envelope) Best(states []int32, probs []float64, slack float64, scratch 
 	if e.count == 0 {
 		return e.bestUntiled(states, probs, scratch)
 	}
-	unlikely := min(max(slack/(e.magnitude+slack+smallestStored), 1e-9), 0.5) / float64(len(states))
-	terms, kept, overlooked := scratch.termsFor(len(states)), 0, 0.0
+	// The mass to overlook. Less than the least is lost in single precision anyway, and the most keeps a likely state.
+	const leastOverlooked, mostOverlooked = 1e-9, 0.5
+	unlikely := min(max(slack/(e.magnitude+slack+smallestStored), leastOverlooked), mostOverlooked) / float64(len(states))
+	terms, kept, overlooked := Resized(scratch.terms, len(states)), 0, 0.0
 	for i, state := range states {
 		if uint(state) >= uint(e.states) {
 			panic("vec: a belief has a state that the vectors lack")
@@ -103,11 +105,4 @@ func (e *Envelope) bestUntiled(states []int32, probs []float64, scratch *Scratch
 		}
 	}
 	return index, value
-}
-
-func (s *Scratch) termsFor(states int) []term {
-	if cap(s.terms) < states {
-		s.terms = make([]term, states)
-	}
-	return s.terms[:states]
 }

@@ -34,7 +34,7 @@ func (s *Sawtooth) Scores(states []int32, probs []float64, penalty float64, scra
 	if s.count == 0 || len(states) == 0 {
 		return nil
 	}
-	scratch.terms = scratch.termsFor(len(states))
+	scratch.terms = Resized(scratch.terms, len(states))
 	for i, state := range states {
 		if uint(state) >= uint(s.states) {
 			panic("vec: a belief has a state that the points lack")

@@ -1,7 +1,5 @@
 package vec
 
-import "slices"
-
 const (
 	tileWidth  = 16            // vectors in a tile: one cache line for each state
 	groupWidth = 4 * tileWidth // the kernels score this many vectors in one pass
@@ -59,7 +57,8 @@ func paddedToGroups(count int) int { return (count + groupWidth - 1) / groupWidt
 
 // prepare returns room for the scores of a set of tiles, and counts the work.
 func (s *Scratch) prepare(t *tiles) []float32 {
-	s.scores = slices.Grow(s.scores[:0], paddedToGroups(t.count))
-	s.Work += (len(s.terms) + 4) * paddedToGroups(t.count) / tileWidth
-	return s.scores[:paddedToGroups(t.count)]
+	const linesPerTile = 4 // what writing and searching a tile's scores counts as
+	s.scores = Resized(s.scores, paddedToGroups(t.count))
+	s.Work += (len(s.terms) + linesPerTile) * len(s.scores) / tileWidth
+	return s.scores
 }

@@ -45,14 +45,13 @@ func value(leaf *envs.GymSpace, index int) string {
 	if leaf.Type == envs.GymText {
 		return lines(leaf.Texts[index])
 	}
-	size := elements(leaf.Shape) * elementBytes(leaf.DType)
-	return string(appendArray(nil, leaf.DType, leaf.Shape, leaf.Values[index*size:][:size]))
+	return string(appendArray(nil, leaf.DType, leaf.Shape, leaf.Array(index)))
 }
 
 func longestValue(leaf *envs.GymSpace, all characters) (longest int) {
 	if leaf.Type != envs.GymText {
 		const digitsPerByte, signAndComma, brackets = 3, 7, 2 // which also covers a float's exponent
-		each := digitsPerByte*elementBytes(leaf.DType) + signAndComma
+		each := digitsPerByte*envs.GymElementBytes[leaf.DType] + signAndComma
 		for _, length := range slices.Backward(leaf.Shape) {
 			each = length*each + brackets + len(", ")
 		}
@@ -62,19 +61,6 @@ func longestValue(leaf *envs.GymSpace, all characters) (longest int) {
 		longest = max(longest, all.measure(lines(text)))
 	}
 	return longest
-}
-
-func elements(shape []int) int {
-	count := 1
-	for _, length := range shape {
-		count *= length
-	}
-	return count
-}
-
-func elementBytes(dtype string) int {
-	bits, _ := strconv.Atoi(strings.TrimLeft(dtype, "abcdefghijklmnopqrstuvwxyz")) // a bool has none
-	return max(bits/8, 1)
 }
 
 func appendArray(out []byte, dtype string, shape []int, data []byte) []byte {

@@ -135,6 +135,14 @@ func (b *Budget) Reserve(bytes int64) bool {
 	return true
 }
 
+// Require is [Budget.Reserve] for memory without which the computation must stop. It reports whether to go on.
+func (b *Budget) Require(bytes int64) bool {
+	if !b.Reserve(bytes) {
+		b.Stop(ErrMemory)
+	}
+	return !b.Stopped()
+}
+
 // Release gives back reserved memory.
 func (b *Budget) Release(bytes int64) { b.held.Add(-bytes) }
 

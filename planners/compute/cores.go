@@ -46,6 +46,14 @@ type member struct {
 // Cores is how many goroutines can be busy at once, and so the default number of workers.
 func Cores() int { return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) }
 
+// CoresOf is [Cores], or fewer if [WithCores] has said so.
+func CoresOf(ctx context.Context) int {
+	if s, shared := ctx.Value(schedulerKey{}).(*scheduler); shared {
+		return min(s.cores, Cores())
+	}
+	return Cores()
+}
+
 // Yield lets other goroutines run, unless they have spare threads. Yielding would then
 // only wake those threads, whose search for work takes the cores from requests.
 func Yield() {

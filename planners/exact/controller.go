@@ -51,7 +51,7 @@ func (p *problem) newController(w *worker, previous, next valueFunction) control
 // differ by nearly a constant. What it returns is never above them, and nil if the solve stops.
 func (c controller) evaluate(w *worker, guess valueFunction, spread float64) valueFunction {
 	const mostSweeps = 2000
-	if !w.reserve(2 * guess.bytes()) {
+	if !w.Require(2 * guess.bytes()) {
 		return nil
 	}
 	values, fresh := make([][]float64, len(guess)), make([][]float64, len(guess))

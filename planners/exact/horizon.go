@@ -39,7 +39,7 @@ func (s *solver) solveStages() {
 			s.finishAtRoots(done, current, scale)
 		}
 		next, loss := s.update(s.worker, current, s.allowance(done.lost, rest), scale)
-		if next == nil || !s.reserve(exportedBytes(next)) {
+		if next == nil || !s.Require(exportedBytes(next)) {
 			return
 		}
 		residual := policy.Bounds{Lower: done.residual.Lower - loss - s.rounding(scale), Upper: done.residual.Upper}

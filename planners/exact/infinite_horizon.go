@@ -31,7 +31,7 @@ func (s *solver) solveInfiniteHorizon() {
 			return
 		}
 		residual := s.residual(current, next, scale)
-		if !s.reserve(exportedBytes(next)) {
+		if !s.Require(exportedBytes(next)) {
 			return
 		}
 		s.solution.Iterations++
@@ -140,7 +140,7 @@ func (s *solver) offerController(c controller, values valueFunction, spread floa
 	for _, block := range values {
 		nodes += block.len()
 	}
-	if s.Horizon > 0 || !s.reserve(8*int64(nodes+s.Actions.Len())*int64(s.Observations.Len())) {
+	if s.Horizon > 0 || !s.Require(8*int64(nodes+s.Actions.Len())*int64(s.Observations.Len())) {
 		return
 	}
 	earned := c.evaluate(s.worker, values, spread)

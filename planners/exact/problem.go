@@ -39,7 +39,7 @@ type entry struct {
 // newProblem returns nil if the solve stops first. Unless blocks at least halve the number of
 // states it makes just one, and the solution is then optimal at every belief, reachable or not.
 func newProblem(w *worker, m *envs.Model) *problem {
-	if w.Exhausted() || !w.reserve(stateBytes*int64(m.States.Len())) {
+	if w.Exhausted() || !w.Require(stateBytes*int64(m.States.Len())) {
 		return nil
 	}
 	classes := partition.Throughout(w.Budget, m, m.States.Len()/2)
@@ -89,14 +89,14 @@ func (p *problem) newProjections(w *worker, block *momdp.Block, action int) []pr
 	for i, branch := range d.Branches {
 		projections[i] = projection{Branch: branch, index: int32(i)}
 	}
-	w.reserve(projectionBytes * int64(len(projections)))
+	w.Require(projectionBytes * int64(len(projections)))
 	for from, state := range block.States {
 		entries := 0
 		d.EachOutcome(from, func(branch, to int32, prob float64) {
 			projections[branch].entries = append(projections[branch].entries, entry{int32(from), to, p.Discount * prob})
 			entries++
 		})
-		if !w.spend(workOfListing(entries)) || !w.reserve(entryBytes*int64(entries)) {
+		if !w.spend(workOfListing(entries)) || !w.Require(entryBytes*int64(entries)) {
 			break
 		}
 		p.terms = max(p.terms, len(p.Transitions(int(state), action))+len(projections))
@@ -112,7 +112,7 @@ type valueFunction []*vectorSet
 func (p *problem) zeroValues(w *worker) valueFunction {
 	zero := make(valueFunction, len(p.Blocks))
 	for i, b := range p.Blocks {
-		if !w.spend(workOfTile(len(b.States))) || !w.reserve(setBytes(1, len(b.States))) {
+		if !w.spend(workOfTile(len(b.States))) || !w.Require(setBytes(1, len(b.States))) {
 			return nil
 		}
 		zero[i] = zeroSet(len(b.States))

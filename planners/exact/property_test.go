@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/envtest"
 	"github.com/beliefgym/beliefgym/planners/exact"
+	"github.com/beliefgym/beliefgym/planners/plannertest"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
@@ -21,34 +23,6 @@ const (
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
-
-// earned follows a policy through every history of some steps. What remains of an
-// endless episode after those is taken at the policy's own word.
-func earned(t *testing.T, m *envs.Model, p policy.Policy, steps int) float64 {
-	var follow func(b envs.Belief, taken int) float64
-	follow = func(b envs.Belief, taken int) float64 {
-		if taken == steps && m.Horizon > 0 {
-			return 0
-		}
-		action, value, ok := p.(*policy.Vectors).Best(b, m.Remaining(taken))
-		if !ok {
-			t.Fatalf("the policy has no action for %v", b)
-		}
-		if taken == steps {
-			return value
-		}
-		value = m.ExpectedReward(b, action)
-		for _, branch := range m.Branches(b, action) {
-			value += m.Discount * branch.Prob * follow(branch.Belief, taken+1)
-		}
-		return value
-	}
-	sum := 0.0
-	for _, start := range m.Starts() {
-		sum += start.Prob * follow(start.Belief, 0)
-	}
-	return sum
-}
 
 // everyStop solves in full, coarsely, and cut short by each kind of limit.
 func everyStop(t *testing.T, m *envs.Model, full policy.Options, check func(t *testing.T, s *policy.Solution)) {
@@ -94,7 +68,7 @@ func TestIntervalsHoldTheOptimumOfExhaustiveSearch(t *testing.T) {
 		optimum := envtest.ExhaustiveValue(m, m.Horizon)
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			everyStop(t, m, policy.Options{}, func(t *testing.T, s *policy.Solution) {
-				if got := earned(t, m, s.Policy, m.Horizon); got < s.Lower-noise || optimum > s.Upper+noise {
+				if got := plannertest.VectorsEarn(t, m, s.Policy, m.Horizon); got < s.Lower-noise || optimum > s.Upper+noise {
 					t.Errorf("got %v, but the policy earns %v and the optimum is %v", s.Bounds, got, optimum)
 				}
 			})
@@ -102,7 +76,7 @@ func TestIntervalsHoldTheOptimumOfExhaustiveSearch(t *testing.T) {
 	}
 }
 
-func TestEndlessIntervalsHoldTheOptimum(t *testing.T) {
+func TestInfiniteHorizonIntervalsHoldTheOptimum(t *testing.T) {
 	const depth, horizon, precision = 5, 14, 1e-4
 	for seed := range uint64(seeds / 3) {
 		shape := envtest.AnyShape(seed)
@@ -117,7 +91,7 @@ func TestEndlessIntervalsHoldTheOptimum(t *testing.T) {
 					t.Errorf("got %v, but horizon %d gives %v", s.Bounds, horizon, finite.Bounds)
 				}
 				for steps := range depth {
-					if got := earned(t, m, s.Policy, steps); got < s.Lower-noise {
+					if got := plannertest.VectorsEarn(t, m, s.Policy, steps); got < s.Lower-noise {
 						t.Errorf("%d steps of the policy bring its %v down to %v", steps, s.Lower, got)
 					}
 				}
@@ -143,7 +117,7 @@ func TestAModelFarTooLargeStillGetsBoundsAndAPolicy(t *testing.T) {
 		if err != nil || s.StopReason != policy.Timeout || s.Lower > provedUpper || s.Upper < provedLower {
 			t.Fatalf("after %v: %+v, %v", timeout, s, err)
 		}
-		if got := earned(t, m, s.Policy, 3); got < s.Lower-1e-9 {
+		if got := plannertest.VectorsEarn(t, m, s.Policy, 3); got < s.Lower-1e-9 {
 			t.Errorf("after %v the policy earns %v, under %v", timeout, got, s.Lower)
 		}
 	}
@@ -151,14 +125,6 @@ func TestAModelFarTooLargeStillGetsBoundsAndAPolicy(t *testing.T) {
 
 func TestBlocksTooWideForTiles(t *testing.T) {
 	m := envtest.RandomPOMDP(1, envtest.Shape{States: 5000, Actions: 2, Observations: 2, Horizon: 2})
-	m = envtest.With(t, m, envs.Changes{Start: uniform(5000)})
+	m = envtest.With(t, m, envs.Changes{Start: slices.Repeat([]float64{1.0 / 5000}, 5000)})
 	checkCloses(t, solve(t, m, policy.Options{}), envtest.ExhaustiveValue(m, 2), noise)
-}
-
-func uniform(states int) []float64 {
-	probs := make([]float64, states)
-	for i := range probs {
-		probs[i] = 1 / float64(states)
-	}
-	return probs
 }

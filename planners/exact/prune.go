@@ -143,7 +143,7 @@ func (p *pruning) keep(w *worker, c candidate) {
 	if w.mostKept > 0 && p.kept.len() >= w.mostKept {
 		w.Stop(errEnoughVectors)
 	}
-	if w.reserve(setBytes(p.kept.len()+1, p.kept.width) - p.kept.bytes()) {
+	if w.Require(setBytes(p.kept.len()+1, p.kept.width) - p.kept.bytes()) {
 		p.kept.add(p.values(w, c), p.sums[c.sum].tree(c.left, c.right))
 	}
 }

@@ -95,10 +95,7 @@ func (s *solver) converged() bool { return s.solution.Gap() <= s.options.Precisi
 // report narrows the interval, and says whether the lower bound is the best so far.
 func (s *solver) report(bounds policy.Bounds) (best bool) {
 	best = bounds.Lower >= s.solution.Lower
-	if best {
-		s.solution.Lower = bounds.Lower
-	}
-	s.solution.Upper = max(min(s.solution.Upper, bounds.Upper), s.solution.Lower)
+	s.solution.Bounds = s.solution.Intersect(bounds)
 	if s.converged() {
 		s.mostKept = mostVectorsForOtherStarts
 	}
@@ -143,15 +140,11 @@ func (s *solver) finish(began time.Time) *policy.Solution {
 		solution.Policy, solution.Vectors = vectors, vectors.Count(s.Horizon)
 		solution.BoundsAt = vectors.Within(s.margin)
 	}
-	solution.Converged = s.converged()
-	switch {
-	case solution.Converged:
-		solution.StopReason = policy.Converged
-	case s.Stopped():
-		solution.StopReason = policy.ReasonFor(s.Cause())
-	default:
-		solution.StopReason = policy.Rounding
+	reason := policy.Rounding
+	if s.Stopped() {
+		reason = policy.ReasonFor(s.Cause())
 	}
+	solution.Conclude(s.options.Precision, reason)
 	solution.Lower, solution.Upper = solution.Lower+0, solution.Upper+0 // which turns -0 into 0
 	solution.Seconds = time.Since(began).Seconds()
 	return &solution

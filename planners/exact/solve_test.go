@@ -24,12 +24,7 @@ func ExampleSolve() {
 }
 
 func solve(t *testing.T, m *envs.Model, o policy.Options) *policy.Solution {
-	t.Helper()
-	solution, err := exact.Solve(t.Context(), m, o)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return solution
+	return envtest.Must(exact.Solve(t.Context(), m, o))
 }
 
 // checkCloses wants a converged interval that holds a value known to some slack.
@@ -145,7 +140,7 @@ func TestAPrecisionFinerThanFloatsEndsUnconverged(t *testing.T) {
 	}
 }
 
-func TestAnEndlessUndiscountedPOMDPIsRefused(t *testing.T) {
+func TestAnUndiscountedPOMDPIsRefused(t *testing.T) {
 	if _, err := exact.Solve(t.Context(), twoState(t, 0), policy.Options{}); envs.CodeOf(err) != envs.Unsolvable {
 		t.Errorf("got %v", err)
 	}

@@ -48,7 +48,7 @@ func (p *problem) update(w *worker, previous valueFunction, allowance, scale flo
 func (p *problem) backUp(w *worker, block *momdp.Block, action int, previous valueFunction, allowance, scale float64) (last crossSum, loss float64) {
 	projections := p.projections[block.Index][action]
 	width, prunesLeft := len(block.States), 2*len(projections)
-	if !w.reserve(2 * setBytes(1, width)) {
+	if !w.Require(2 * setBytes(1, width)) {
 		return crossSum{}, 0
 	}
 	pruned := func(sum crossSum) *vectorSet {
@@ -96,7 +96,7 @@ func (p *problem) backUp(w *worker, block *momdp.Block, action int, previous val
 // if one observation comes.
 func (w *worker) project(matrix *projection, previous valueFunction, width int) *vectorSet {
 	source := previous[matrix.Target.Index]
-	if !w.reserve(setBytes(source.len(), width)) {
+	if !w.Require(setBytes(source.len(), width)) {
 		return nil
 	}
 	projected, links := newVectorSet(width, source.len()), make([]link, source.len())
@@ -119,7 +119,7 @@ func (w *worker) project(matrix *projection, previous valueFunction, width int) 
 
 // translate forms a cross sum with one vector on its left, which needs no pruning.
 func (w *worker) translate(sum crossSum) *vectorSet {
-	if !w.reserve(sum.right.bytes()) {
+	if !w.Require(sum.right.bytes()) {
 		return nil
 	}
 	moved := newVectorSet(sum.right.width, sum.right.len())
@@ -133,7 +133,7 @@ func (w *worker) translate(sum crossSum) *vectorSet {
 func (p *problem) updateAtRoots(w *worker, previous valueFunction) valueFunction {
 	next := make(valueFunction, len(p.Blocks))
 	for i, block := range p.Blocks {
-		if !w.reserve(setBytes(len(p.roots[i]), len(block.States))) {
+		if !w.Require(setBytes(len(p.roots[i]), len(block.States))) {
 			return nil
 		}
 		next[i] = newVectorSet(len(block.States), len(p.roots[i]))

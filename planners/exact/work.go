@@ -26,13 +26,5 @@ type meter struct{ compute.Meter }
 // spend counts some work, and reports whether to go on.
 func (m *meter) spend(work int) bool { return m.Spend(work + workPerCall) }
 
-// reserve counts memory before it is allocated, and reports whether to go on.
-func (m *meter) reserve(bytes int64) bool {
-	if !m.Reserve(bytes) {
-		m.Stop(compute.ErrMemory)
-	}
-	return !m.Stopped()
-}
-
 // holdOnly releases all memory but some.
 func (m *meter) holdOnly(bytes int64) { m.Release(m.Held() - bytes) }

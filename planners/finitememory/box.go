@@ -81,7 +81,8 @@ func (b *box) best(view int32, q []float64) []float64 {
 
 // moveInside gives a policy a little of every choice that the box allows.
 func (b *box) moveInside(table []float64) {
-	addScaled(table, 1e-4, b.most)
+	const little = 1e-4 // enough to leave a cycle, and too little to cost much
+	addScaled(table, little, b.most)
 	for view := range int32(len(b.views)) {
 		vec.Normalise(b.at(table, view))
 	}

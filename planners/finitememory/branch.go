@@ -109,7 +109,10 @@ func (b *branchAndBound) dive(p *subproblem, target float64) float64 {
 }
 
 // enough is the bound at which a box is of no more interest.
-func (b *branchAndBound) enough() float64 { return b.incumbent.lower + 0.9*b.options.Precision }
+func (b *branchAndBound) enough() float64 {
+	const share = 0.9 // of the precision, so that rounding cannot take the final gap past it
+	return b.incumbent.lower + share*b.options.Precision
+}
 
 func (b *branchAndBound) drop(bound float64) bool {
 	if bound <= b.enough() {
@@ -122,7 +125,7 @@ func (b *branchAndBound) drop(bound float64) bool {
 // explore bounds a part of a box. It returns nil unless that part needs splitting.
 func (b *branchAndBound) explore(whole *subproblem, constraints *constraint) *subproblem {
 	b.boxes++
-	if !b.work.Spend(600+8*len(b.box.most)) || !b.box.set(constraints) {
+	if !b.work.Spend(workOfBox(b.box)) || !b.box.set(constraints) {
 		return nil
 	}
 	part := &subproblem{bound: min(whole.bound, b.bound(whole.values, b.enough())), constraints: constraints}
@@ -131,7 +134,7 @@ func (b *branchAndBound) explore(whole *subproblem, constraints *constraint) *su
 	}
 	part.values = slices.Clone(b.values)
 	conflict := b.findConflict(&part.split)
-	if conflict <= b.options.Precision/8 || conflict < (part.bound-b.enough())/4 {
+	if conflict <= b.negligible() || conflict < (part.bound-b.enough())/4 {
 		b.tryConsensus()
 	}
 	if conflict == 0 && !b.findFreedom(&part.split) {
@@ -153,7 +156,7 @@ func (b *branchAndBound) tryConsensus() {
 }
 
 func (b *branchAndBound) try(table []float64) {
-	if estimate := b.estimate(b.follow(table)); b.incumbent.mayYieldTo(b.evaluator, estimate) {
+	if estimate := b.estimate(b.follow(table)); b.incumbent.isWorthCertifying(b.evaluator, estimate) {
 		b.incumbent.certify(b.evaluator, table, estimate)
 	}
 }

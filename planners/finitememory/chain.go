@@ -13,6 +13,10 @@ const (
 	// Visits are extrapolated after each round of sweeps, whose length short periods divide.
 	sweepsPerRound = 12
 	negligibleMass = 1e-10
+	// The estimate of the start has settled once a round moves it by less than this share.
+	settledEstimate = 1e-8
+	// Tolerances for values: a gradient needs only its direction, while a bound pays for the whole residual.
+	roughValues, fineValues = 1e-5, 1e-10
 )
 
 // chain is the Markov chain of a policy, with a row for each arrival. Its solutions are
@@ -43,17 +47,12 @@ func (c *chain) solveVisits() float64 {
 	if !c.inverts {
 		before := c.work.Worked()
 		value := c.pushVisits()
-		if c.inverts = len(c.values) <= mostArrivalsToInvert && 2*(c.work.Worked()-before) > c.inversionWork(); !c.inverts {
+		if c.inverts = len(c.values) <= mostArrivalsToInvert && 2*(c.work.Worked()-before) > workOfInversion(len(c.values)); !c.inverts {
 			return value
 		}
 	}
 	c.invert()
 	return c.values[0]
-}
-
-func (c *chain) inversionWork() int {
-	n := len(c.values)
-	return n * (60 + n*(4+n/5))
 }
 
 // invert finds both visits and values by Gauss-Jordan elimination in place. The matrix
@@ -87,7 +86,7 @@ func (c *chain) invert() {
 	for i := range n {
 		c.values[i] = matrix[i*width+n]
 	}
-	c.work.Spend(c.inversionWork())
+	c.work.Spend(workOfInversion(len(c.values)))
 }
 
 // pushVisits moves the start's mass along the chain, in sweeps. What is left is taken to go
@@ -119,7 +118,7 @@ func (c *chain) pushVisits() (value float64) {
 		shrink := min(left/max(before, math.SmallestNonzeroFloat64), c.discount)
 		earned, roundsLeft = earned+gain, shrink/(1-shrink)
 		value = earned + gain*roundsLeft
-		if math.Abs(value-previous) <= 1e-8*math.Abs(value) && (value != 0 || sweeps > mostSweeps/4) {
+		if math.Abs(value-previous) <= settledEstimate*math.Abs(value) && (value != 0 || sweeps > mostSweeps/4) {
 			break
 		}
 	}
@@ -142,7 +141,7 @@ func (c *chain) push(mass []float64) (reward, moved float64) {
 			mass[e.to] += c.discount * visits * e.prob
 		}
 		mass[i], c.visits[i] = 0, c.visits[i]+visits
-		work += 12 + 3*len(edges)
+		work += workOfPush(len(edges))
 	}
 	c.work.Spend(work)
 	return reward, moved
@@ -151,7 +150,7 @@ func (c *chain) push(mass []float64) (reward, moved float64) {
 // solveValues follows solveVisits. It improves the values by Gauss-Seidel sweeps, until none
 // moves by more than a share of the largest.
 func (c *chain) solveValues(tolerance float64) {
-	for sweep := 0; !c.inverts && sweep < mostSweeps && c.work.Spend(12*len(c.values)+2*len(c.edges)); sweep++ {
+	for sweep := 0; !c.inverts && sweep < mostSweeps && c.work.Spend(workOfSweep(c)); sweep++ {
 		moved, largest := 0.0, 0.0
 		for i := len(c.values) - 1; i >= 0; i-- {
 			move := c.stays[i] * (c.reward[i] + c.discount*c.expectation(i, c.values) - c.values[i])

@@ -5,7 +5,7 @@
 // serves both kinds. Local search gives the lower bound, and branch and bound the upper. They
 // take turns on one core by counted work, so a solve that converges is repeatable.
 //
-//   - solve.go, solver.go, share.go: the solve, and how it divides its work.
+//   - solve.go, solver.go, schedule.go, work.go: the solve, and how it counts and divides its work.
 //   - limit.go, memory.go: the classes of policies, and the two kinds of memory.
 //   - product.go, product_build.go, rows.go: the product. horizon.go first drops a horizon
 //     that no episode can reach.
@@ -21,7 +21,7 @@
 //   - search_ascent.go: projected gradient ascent with exact gradients, after Meuleau et al.
 //     (1999). A deterministic search uses it too, and rounds the result.
 //   - search_switch.go: switching deterministic choices, one or many at a time.
-//   - ladder.go: a search for each of several smaller classes, whose policies the larger inherit.
+//   - search_nested.go: a search for each of several smaller classes, whose policies the larger inherit.
 //
 // # The upper bound
 //

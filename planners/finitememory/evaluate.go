@@ -13,6 +13,8 @@ const (
 	nearlyUndiscounted = 1 - 1e-9
 	// roundoff is the allowance for the error of one backup, as a share of the values.
 	roundoff = 0x1p-50
+	// Estimates or chances that differ by less than this share differ only by rounding.
+	noise = 1e-12
 )
 
 // rule gives the chances of the choices at a view. A policy's rule ignores their values q.
@@ -98,7 +100,7 @@ func (e *evaluator) lookAhead(values []float64, discount float64) {
 	for row, reward := range e.rows.reward {
 		e.q[row] = roundUp(reward + discount*e.rows.expectation(row, values))
 	}
-	e.work.Spend(6*len(e.q) + 2*len(e.rows.edges))
+	e.work.Spend(workOfLookAhead(&e.rows))
 }
 
 func roundUp(value float64) float64 { return value + roundoff*math.Abs(value) }
@@ -114,10 +116,8 @@ func (e *evaluator) backUp(r rule, values, into []float64) {
 		}
 		into[arrival] = roundUp(value)
 	}
-	e.spendOnSightings()
+	e.work.Spend(workOfSightings(e.product))
 }
-
-func (e *evaluator) spendOnSightings() { e.work.Spend(len(e.sightings) * (30 + 4*e.choices)) }
 
 // buildChain makes the chain of a rule, under the present q.
 func (e *evaluator) buildChain(r rule) {
@@ -145,8 +145,8 @@ func (e *evaluator) buildChain(r rule) {
 		}
 		c.endRow(reward, ending)
 	}
-	e.spendOnSightings()
-	e.work.Spend(30*e.arrivals() + 12*len(c.edges))
+	e.work.Spend(workOfSightings(e.product))
+	e.work.Spend(workOfBuilding(c))
 }
 
 // visitor is shown a sighting with the discounted number of its visits, the values of its
@@ -192,7 +192,7 @@ func (e *evaluator) visitStage(r rule, visits []float64, floor float64, see visi
 			}
 		}
 	}
-	e.spendOnSightings()
+	e.work.Spend(workOfSightings(e.product))
 }
 
 // dot and addScaled take a few choices, for which inlined loops beat any kernel.

@@ -1,7 +1,6 @@
 package finitememory_test
 
 import (
-	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -9,8 +8,8 @@ import (
 
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/envtest"
-	"github.com/beliefgym/beliefgym/planners"
 	"github.com/beliefgym/beliefgym/planners/finitememory"
+	"github.com/beliefgym/beliefgym/planners/plannertest"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
@@ -29,16 +28,6 @@ func smallModel(seed uint64) *envs.Model {
 		return envtest.RandomMDP(seed, shape)
 	}
 	return envtest.RandomPOMDP(seed, shape)
-}
-
-// valueOf is -Inf for a policy that loses for ever, or takes an action that is not on offer.
-func valueOf(tb testing.TB, m *envs.Model, p policy.Policy) float64 {
-	bounds, err := planners.EvaluateExactly(context.Background(), m, p, policy.Options{Precision: 1e-9, Workers: 1})
-	if code := envs.CodeOf(err); code == envs.Unsolvable || code == envs.InvalidAction {
-		return math.Inf(-1)
-	}
-	envtest.OK(tb, err)
-	return bounds.Upper
 }
 
 // policyOf makes the policy of a class that takes whatever chances it is given, view by view.
@@ -91,7 +80,7 @@ func exhaustiveValue(tb testing.TB, m *envs.Model, limit finitememory.Limit) flo
 		if digits > 0 {
 			return best
 		}
-		best = max(best, valueOf(tb, m, p))
+		best = max(best, plannertest.Earns(tb, m, p))
 	}
 }
 
@@ -99,7 +88,7 @@ func exhaustiveValue(tb testing.TB, m *envs.Model, limit finitememory.Limit) flo
 func sampledValue(tb testing.TB, m *envs.Model, limit finitememory.Limit) float64 {
 	best, random := math.Inf(-1), rand.New(rand.NewPCG(1, 1))
 	for range 40 {
-		best = max(best, valueOf(tb, m, policyOf(m, limit, func(choices int) []float64 {
+		best = max(best, plannertest.Earns(tb, m, policyOf(m, limit, func(choices int) []float64 {
 			probs := make([]float64, choices)
 			for range 4 {
 				probs[random.IntN(choices)] += 0.25
@@ -113,7 +102,7 @@ func sampledValue(tb testing.TB, m *envs.Model, limit finitememory.Limit) float6
 // checkPolicy checks that a solution's policy is in the class, and earns the lower bound.
 func checkPolicy(tb testing.TB, m *envs.Model, limit finitememory.Limit, solution *policy.Solution) {
 	tb.Helper()
-	if value := valueOf(tb, m, solution.Policy); value < solution.Lower-1e-9 || value > solution.Upper+1e-8 {
+	if value := plannertest.Earns(tb, m, solution.Policy); value < solution.Lower-1e-9 || value > solution.Upper+1e-8 {
 		tb.Errorf("%+v: the policy earns %v, outside %v", limit, value, solution.Bounds)
 	}
 	controller, isController := solution.Policy.(*policy.Mealy)

@@ -2,9 +2,9 @@ package finitememory
 
 import "github.com/beliefgym/beliefgym/envs"
 
-// withoutIdleHorizon removes a horizon that no episode can outlast, as where the state counts
+// withoutRedundantHorizon removes a horizon that no episode can outlast, as where the state counts
 // the steps. It gives up once it has met the states a few times each.
-func withoutIdleHorizon(m *envs.Model) *envs.Model {
+func withoutRedundantHorizon(m *envs.Model) *envs.Model {
 	const mostMeetings = 4
 	metAt := make([]int32, m.States.Len()) // the latest step after which an episode may be there
 	states, met := m.Start().States, 0

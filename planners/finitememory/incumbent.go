@@ -1,7 +1,6 @@
 package finitememory
 
 import (
-	"errors"
 	"math"
 	"slices"
 
@@ -29,20 +28,18 @@ type incumbent struct {
 }
 
 // exceeds reports whether an estimate is better than another by more than rounding.
-func exceeds(value, other float64) bool { return value-other > 1e-12*math.Abs(value) }
+func exceeds(value, other float64) bool { return value-other > noise*math.Abs(value) }
 
-// solveWork is about what it costs to build and solve an MDP.
-func solveWork(entries, sweeps int) int { return 50_000 + 400*entries + sweeps*(300+4*entries) }
-
-// mayYieldTo reports whether a policy is worth certifying, by an evaluator's estimate.
-func (b *incumbent) mayYieldTo(e *evaluator, estimate float64) bool {
-	doubt := 0.0
+// isWorthCertifying reports whether a policy is worth certifying, by an evaluator's estimate.
+func (b *incumbent) isWorthCertifying(e *evaluator, estimate float64) bool {
+	const undiscountedError = 1e-4 // as a share, of an estimate at a discount just below 1
+	maxError := 0.0
 	if e.isApproximate() {
-		if doubt = 1e-4 * math.Abs(estimate); e.model.Horizon > 0 {
-			doubt = math.Inf(1)
+		if maxError = undiscountedError * math.Abs(estimate); e.model.Horizon > 0 {
+			maxError = math.Inf(1)
 		}
 	}
-	return exceeds(estimate, e.bestCertified) && estimate+doubt > b.lower
+	return exceeds(estimate, e.bestCertified) && estimate+maxError > b.lower
 }
 
 // certify bounds the true value of a policy, and keeps the policy if it is the best so far.
@@ -57,14 +54,15 @@ func (b *incumbent) certify(e *evaluator, table []float64, estimate float64) pol
 	if bounds.Lower > b.lower {
 		b.candidate, b.lower = candidate{e.product, slices.Clone(table), estimate}, bounds.Lower
 	}
-	b.cost = solveWork(len(e.chain.edges)+len(reached), sweeps)
+	b.cost = workOfSolve(len(e.chain.edges)+len(reached), sweeps)
 	e.work.Spend(b.cost)
 	return bounds
 }
 
 // evaluate solves the reached part of a chain as an MDP with one action.
 func (b *incumbent) evaluate(m *envs.Model, chain *rows, reached []int32) (_ policy.Bounds, sweeps int) {
-	builder, numbers := newBuilder(m, len(reached), 1, 0), make([]int, len(chain.reward))
+	builder, numbers := mdp.NewBuilder(m, envs.Numbered(len(reached)), 1), make([]int, len(chain.reward))
+	builder.Start(envs.Certain(0).Dense(len(reached)))
 	for state, arrival := range reached {
 		numbers[arrival] = state
 	}
@@ -79,7 +77,7 @@ func (b *incumbent) evaluate(m *envs.Model, chain *rows, reached []int32) (_ pol
 	switch {
 	case err == nil:
 		return solution.Bounds, solution.Iterations
-	case envs.CodeOf(err) == envs.Unsolvable && !errors.Is(err, mdp.ErrAnalysisStopped):
+	case mdp.ProvesNoFiniteValue(err):
 		// The fully observed problem has shown that no policy gains for ever, so this one loses.
 		return policy.Bounds{Lower: math.Inf(-1), Upper: math.Inf(-1)}, 0
 	}

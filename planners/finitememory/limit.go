@@ -1,19 +1,52 @@
 package finitememory
 
-import "github.com/beliefgym/beliefgym/envs"
+import (
+	"fmt"
+
+	"github.com/beliefgym/beliefgym/envs"
+)
 
 // MaxSize is the longest window, and the most nodes.
 const MaxSize = 100
 
-// Limit is a class of policies. One of Window and Nodes is set.
+// Limit is a class of policies with limited memory. The zero value stands for all policies.
 type Limit struct {
-	Window        int  // the policy acts on this many of its last observations
-	Nodes         int  // it picks its action and its next node from its node and its latest observation
-	Deterministic bool // it may not draw at random
+	Window        int  `json:"window,omitempty" minimum:"1" doc:"The policy acts on this many of its last observations"`
+	Nodes         int  `json:"nodes,omitempty" minimum:"1" doc:"The policy is a controller with this many nodes of memory"`
+	Deterministic bool `json:"deterministic,omitempty" doc:"With window or nodes: the policy may not draw at random"`
 }
 
-// Check refuses a limit that names no class, or one that is too large.
+// IsSet reports whether there is any limit.
+func (l Limit) IsSet() bool { return l != Limit{} }
+
+// Check refuses a limit that is set, but names no class of policies, or one that is too large.
 func (l Limit) Check() error {
+	switch l {
+	case Limit{}:
+		return nil
+	case Limit{Deterministic: true}:
+		return envs.WithOptions(envs.Invalidf(
+			"deterministic needs a window or nodes: with unlimited memory, drawing at random gains nothing"), "window", "nodes")
+	}
+	return l.checkSize()
+}
+
+// Class names the policies within the limit, in the plural.
+func (l Limit) Class() string {
+	class := fmt.Sprintf("controllers with %d nodes", l.Nodes)
+	switch {
+	case l.Window == 1 || l.Nodes == 1:
+		class = "memoryless policies"
+	case l.Window > 0:
+		class = fmt.Sprintf("policies with a window of %d observations", l.Window)
+	}
+	if l.Deterministic {
+		return "deterministic " + class
+	}
+	return class
+}
+
+func (l Limit) checkSize() error {
 	option, what := "nodes", "number of nodes"
 	if l.Window != 0 {
 		option, what = "window", "window"

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/graphs"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
@@ -27,8 +28,9 @@ func newMemory(m *envs.Model, limit Limit) memory {
 	if limit.Window == 0 {
 		return nodeMemory(limit.Nodes)
 	}
-	first := strings.Repeat(encode(int32(policy.Padding(m))), limit.Window-1)
-	return &windowMemory{[]string{first}, map[string]int32{first: 0}}
+	w := &windowMemory{}
+	w.histories.Add(strings.Repeat(encode(int32(policy.Padding(m))), limit.Window-1))
+	return w
 }
 
 // nodeMemory is a number of nodes.
@@ -42,13 +44,13 @@ func (nodeMemory) coarser(node int32, smaller memory) int32 {
 
 // export numbers the nodes in the order in which they are met, and leaves out the others.
 func (nodeMemory) export(m *envs.Model, table iter.Seq2[view, []float64]) policy.Policy {
-	controller, numbers, actions := &policy.Mealy{}, map[int]int{}, m.Actions.Len()
+	controller, met, actions := &policy.Mealy{}, graphs.Numbering[int]{}, m.Actions.Len()
 	number := func(node int) int {
-		if _, known := numbers[node]; !known {
-			numbers[node] = len(controller.Nodes)
+		number, isNew := met.Add(node)
+		if isNew {
 			controller.Nodes = append(controller.Nodes, policy.MealyNode{Choices: map[int][]policy.Choice{}})
 		}
-		return numbers[node]
+		return number
 	}
 	for v, probs := range table {
 		node := number(int(v.memory))
@@ -65,8 +67,7 @@ func (nodeMemory) export(m *envs.Model, table iter.Seq2[view, []float64]) policy
 
 // windowMemory numbers the histories that a window keeps: all its observations but the latest.
 type windowMemory struct {
-	histories []string // oldest observation first
-	numbers   map[string]int32
+	histories graphs.Numbering[string] // oldest observation first
 }
 
 const observationBytes = 4
@@ -75,20 +76,17 @@ func encode(observation int32) string {
 	return string(binary.LittleEndian.AppendUint32(nil, uint32(observation)))
 }
 
-func (w *windowMemory) window(v view) string { return w.histories[v.memory] + encode(v.observation) }
+func (w *windowMemory) window(v view) string {
+	return w.histories.Keys[v.memory] + encode(v.observation)
+}
 
 func (w *windowMemory) after(v view) int32 {
-	history := w.window(v)[observationBytes:]
-	if _, known := w.numbers[history]; !known {
-		w.numbers[history] = int32(len(w.histories))
-		w.histories = append(w.histories, history)
-	}
-	return w.numbers[history]
+	return int32(w.histories.Of(w.window(v)[observationBytes:]))
 }
 
 func (w *windowMemory) coarser(state int32, smaller memory) int32 {
-	shorter, history := smaller.(*windowMemory), w.histories[state]
-	return shorter.numbers[history[len(history)-len(shorter.histories[0]):]]
+	shorter, history := smaller.(*windowMemory), w.histories.Keys[state]
+	return int32(shorter.histories.Of(history[len(history)-len(shorter.histories.Keys[0]):]))
 }
 
 func (w *windowMemory) export(m *envs.Model, table iter.Seq2[view, []float64]) policy.Policy {

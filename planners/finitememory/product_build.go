@@ -5,6 +5,7 @@ import (
 
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/planners/compute"
+	"github.com/beliefgym/beliefgym/planners/graphs"
 )
 
 // What each part of a product costs in bytes. That includes the work space of its evaluators
@@ -25,10 +26,9 @@ type arrival struct {
 // productBuilder explores a product breadth first from the start.
 type productBuilder struct {
 	*product
-	pending      []arrival // by number
-	arrivalIndex map[arrival]int32
-	blockIndex   map[[2]int32]int32 // by state and memory state: the first row
-	memoryAfter  []int32            // by view
+	met         graphs.Numbering[arrival]
+	blockIndex  map[[2]int32]int32 // by state and memory state: the first row
+	memoryAfter []int32            // by view
 }
 
 // newProduct returns nil if the product does not fit in the budget's memory, or the work is closed.
@@ -36,7 +36,7 @@ func newProduct(m *envs.Model, limit Limit, smaller *product, budget *compute.Bu
 	p := &product{
 		model: m, memory: newMemory(m, limit), smaller: smaller, choices: m.Actions.Len() * max(limit.Nodes, 1), viewIndex: map[view]int32{},
 	}
-	b := productBuilder{product: p, arrivalIndex: map[arrival]int32{}, blockIndex: map[[2]int32]int32{}}
+	b := productBuilder{product: p, blockIndex: map[[2]int32]int32{}}
 	p.rows.reset()
 	p.firstSighting = []int32{0}
 	b.arrivalOf(arrival{state: -1})
@@ -46,17 +46,17 @@ func newProduct(m *envs.Model, limit Limit, smaller *product, budget *compute.Bu
 		p.firstSighting = append(p.firstSighting, int32(len(p.sightings)))
 		next, added := len(p.firstSighting)-1, p.bytes()-reserved
 		goesOn := work.Spend(int(added)) && max(len(p.rows.edges), len(p.rows.reward), len(p.sightings)) < math.MaxInt32/2
-		if next == len(b.pending) {
+		if next == b.met.Len() {
 			added += evaluators * p.denseBytes()
 		}
 		if !goesOn || !budget.Reserve(added) {
 			budget.Release(reserved)
 			return nil
 		}
-		if reserved += added; next == len(b.pending) {
+		if reserved += added; next == b.met.Len() {
 			return p
 		}
-		b.expand(b.pending[next])
+		b.expand(b.met.Keys[next])
 	}
 }
 
@@ -111,13 +111,11 @@ func (b *productBuilder) addBlock(belief envs.Belief, memory int32) (firstRow in
 }
 
 func (b *productBuilder) arrivalOf(a arrival) int32 {
-	index, known := b.arrivalIndex[a]
-	if !known {
-		index = int32(len(b.pending))
-		b.arrivalIndex[a], b.pending = index, append(b.pending, a)
+	number, isNew := b.met.Add(a)
+	if isNew {
 		b.states, b.rows.places = append(b.states, a.state), append(b.rows.places, 0)
 	}
-	return index
+	return int32(number)
 }
 
 func (b *productBuilder) viewOf(v view) int32 {

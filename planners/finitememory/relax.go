@@ -40,6 +40,9 @@ func (r *relaxation) bound(outer []float64, enough float64) float64 {
 	return r.iteratePolicies(r.model.Discount, enough)
 }
 
+// negligible is an error of one bound that leaves most of the precision to the others.
+func (r *relaxation) negligible() float64 { return r.options.Precision / 8 }
+
 // step backs up the values, and returns the range of their changes.
 func (r *relaxation) step() policy.Bounds {
 	r.backUp(r.box.best, r.values, r.spare)
@@ -54,7 +57,7 @@ func (r *relaxation) induceBackward() float64 {
 	clear(r.values)
 	for left := r.model.Horizon - 1; left > 0; left-- {
 		rest := r.model.WithTermination(r.step()).Scale(r.model.Discount * r.model.Weight(left))
-		if rest.Gap() <= r.options.Precision/8 || r.work.Closed() {
+		if rest.Gap() <= r.negligible() || r.work.Closed() {
 			return roundUp(r.values[0] + roundUp(rest.Upper))
 		}
 	}
@@ -76,13 +79,13 @@ func (r *relaxation) iteratePolicies(discount, enough float64) float64 {
 				rise = change
 			}
 		}
-		doubt := rise * discount / (1 - discount)
-		bound = min(bound, roundUp(first+doubt))
-		isTight := doubt <= max(r.options.Precision/8, (first-enough)/100)
+		maxError := rise * discount / (1 - discount)
+		bound = min(bound, roundUp(first+maxError))
+		isTight := maxError <= max(r.negligible(), (first-enough)/100)
 		if bound <= enough || round > 0 && isTight || round == mostImprovements || r.work.Closed() {
 			return bound
 		}
 		c.solveVisits()
-		c.solveValues(1e-10)
+		c.solveValues(fineValues)
 	}
 }

@@ -2,6 +2,7 @@ package finitememory
 
 import (
 	"math"
+	"slices"
 
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/planners/mdp"
@@ -12,26 +13,26 @@ const (
 	mostBackups = 200 // in one box
 	// An analysis of cycles costs as much as many boxes, so this many go without after one that was in vain.
 	boxesPerVainAnalysis = 16
-	// farOff stands in for an infinite value, in arithmetic that must not give NaN.
-	farOff = 1e200
+	// nearInfinity stands in for an infinite value, in arithmetic that must not give NaN.
+	nearInfinity = 1e200
 )
 
 // firstValues bounds each arrival by its state's value when the state is seen.
 func (r *relaxation) firstValues(fullyObserved *policy.Solution) []float64 {
 	for arrival := range r.values {
-		r.values[arrival] = farOff
+		r.values[arrival] = nearInfinity
 		if arrival > 0 {
 			r.lowerValue(arrival, fullyObserved.Values, int(r.states[arrival]))
 		}
 	}
-	r.values[0] = min(fullyObserved.Upper, farOff)
-	return append([]float64(nil), r.values...)
+	r.values[0] = min(fullyObserved.Upper, nearInfinity)
+	return slices.Clone(r.values)
 }
 
 // lowerValue lowers an arrival's value to that of an MDP's state, if that is known.
 func (r *relaxation) lowerValue(arrival int, values *policy.Values, state int) {
 	if value := values.V(state, 0) + values.Error; value < r.values[arrival] {
-		r.values[arrival] = max(value, -farOff)
+		r.values[arrival] = max(value, -nearInfinity)
 	}
 }
 
@@ -61,9 +62,10 @@ func (r *relaxation) boundTotal(enough float64) float64 {
 
 // descend is value iteration from above.
 func (r *relaxation) descend(enough float64) {
+	const ofExcess, ofValue = 1e-3, 1e-4 // a fall below both these shares is not worth another backup
 	for range mostBackups {
 		fall := -r.step().Lower
-		if above := r.values[0] - enough; above <= 0 || fall <= min(above/1000, 1e-4*math.Abs(r.values[0])) || r.work.Closed() {
+		if above := r.values[0] - enough; above <= 0 || fall <= min(ofExcess*above, ofValue*math.Abs(r.values[0])) || r.work.Closed() {
 			return
 		}
 	}
@@ -84,7 +86,7 @@ func (r *relaxation) solveAsMDP(precision float64) {
 	for arrival := range r.values {
 		r.lowerValue(arrival, solution.Values, arrival)
 	}
-	r.work.Spend(solveWork(model.Entries(), solution.Iterations))
+	r.work.Spend(workOfSolve(model.Entries(), solution.Iterations))
 }
 
 // asMDP makes a state of each arrival, sighting and row, since steps between them cost nothing.
@@ -95,7 +97,8 @@ func (r *relaxation) asMDP() (*envs.Model, error) {
 	firstSighting := r.arrivals()
 	firstRow := firstSighting + len(r.sightings)
 	start := firstRow + len(r.rows.reward)
-	builder := newBuilder(r.model, start+1, max(r.choices, 2), start)
+	builder := mdp.NewBuilder(r.model, envs.Numbered(start+1), max(r.choices, 2))
+	builder.Start(envs.Certain(start).Dense(start + 1))
 	for arrival := range r.arrivals() {
 		for i, s := range r.sightingsOf(arrival) {
 			builder.Add(arrival, 0, envs.Outcome{Next: firstSighting + int(r.firstSighting[arrival]) + i, Prob: s.prob})

@@ -47,14 +47,6 @@ func (r *rows) expectation(row int, values []float64) (sum float64) {
 	return sum
 }
 
-// newBuilder begins an MDP with the objective of a model.
-func newBuilder(m *envs.Model, states, actions, start int) *envs.Builder {
-	spec := envs.Spec{States: envs.Numbered(states), Actions: envs.Numbered(actions), Discount: m.Discount, Horizon: m.Horizon}
-	builder := envs.NewBuilder(spec, envs.Limits{States: max(states, actions)})
-	builder.Start(envs.Certain(start).Dense(states))
-	return builder
-}
-
 // addTo makes a row the only action of an MDP's state.
 func (r *rows) addTo(builder *envs.Builder, state, row int, stateOf func(arrival int32) int) {
 	for _, e := range r.of(row) {

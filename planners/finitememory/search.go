@@ -60,10 +60,10 @@ func (s *search) run() {
 			s.restart()
 		default:
 			copy(s.table, s.best.table)
-			s.shake()
+			s.perturb()
 		}
 		if s.deterministic {
-			s.wander()
+			s.walk()
 		}
 	}
 }
@@ -101,8 +101,8 @@ func (s *search) restart() {
 	s.ascendAndRound()
 }
 
-// shake climbs from near the policy at hand.
-func (s *search) shake() {
+// perturb climbs from near the policy at hand.
+func (s *search) perturb() {
 	s.mixInNoise(s.random.ExpFloat64())
 	s.ascendAndRound()
 }
@@ -160,7 +160,7 @@ func (s *search) findGradient() {
 		if s.chain.discount == nearlyUndiscounted && !s.chain.inverts {
 			clear(s.chain.values) // or a cycle that pays nothing would keep its old value
 		}
-		s.chain.solveValues(1e-5)
+		s.chain.solveValues(roughValues)
 		s.lookAhead(s.chain.values, s.chain.discount)
 	}
 	clear(s.gradient)
@@ -179,8 +179,8 @@ func (s *search) record(atTop bool) {
 	if exceeds(s.value, s.best.estimate) {
 		s.best.table, s.best.estimate = slices.Clone(s.table), s.value
 	}
-	due := s.work.Worked()-s.certifiedAt > 8*max(s.incumbent.cost, solveWork(s.size()/s.choices, 0))
-	if (atTop || due) && s.incumbent.mayYieldTo(s.evaluator, s.value) || atTop && due && s.isApproximate() {
+	due := s.work.Worked()-s.certifiedAt > 8*max(s.incumbent.cost, workOfSolve(s.size()/s.choices, 0))
+	if (atTop || due) && s.incumbent.isWorthCertifying(s.evaluator, s.value) || atTop && due && s.isApproximate() {
 		s.incumbent.certify(s.evaluator, s.table, s.value)
 		s.certifiedAt = s.work.Worked()
 	}

@@ -11,6 +11,8 @@ import (
 
 const (
 	firstMove       = 0.2 // about how far a view's chances move in the first step
+	longestMove     = 1e3 // before projection; it lets a small advantage count beside a large one
+	stepGrowth      = 1.5
 	stepsPerCheck   = 8
 	mostFailedSteps = 12
 )
@@ -44,11 +46,12 @@ func (s *search) ascend() {
 // worthwhileGain is the least that a few steps must add. An ascent far below the best policy
 // ends early, and so does one whose result will be rounded.
 func (s *search) worthwhileGain() float64 {
-	share := 1e-9
+	const fine, beforeRounding, checksToCatchUp = 1e-9, 1e-3, 50 // the first two as shares of the value
+	share := fine
 	if s.deterministic {
-		share = 1e-3
+		share = beforeRounding
 	}
-	return max(share*math.Abs(s.value), (s.best.estimate-s.value)/50)
+	return max(share*math.Abs(s.value), (s.best.estimate-s.value)/checksToCatchUp)
 }
 
 // adaptSteps turns each view's gradient into the advantages of its choices over the best, and
@@ -70,10 +73,10 @@ func (s *search) adaptSteps(sizes []float64) {
 		case dot(probs, advantages) < dot(s.at(s.trial, view), advantages):
 			sizes[view] /= 2
 		default:
-			sizes[view] = min(1.5*sizes[view], 1e3/spread)
+			sizes[view] = min(stepGrowth*sizes[view], longestMove/spread)
 		}
 	}
-	s.work.Spend(30 * len(s.table))
+	s.work.Spend(workOfAdapting * len(s.table))
 }
 
 func bestOffered(values, offered []float64) int {
@@ -95,7 +98,7 @@ func (s *search) stepUp(sizes []float64) bool {
 			addScaled(probs, size, s.at(s.gradient, int32(view)))
 			project(probs, s.at(s.offered, int32(view)))
 		}
-		if !s.work.Spend(20*len(s.table)) || floats.EqualApprox(s.trial, s.table, 1e-12) {
+		if !s.work.Spend(workOfProjecting*len(s.table)) || floats.EqualApprox(s.trial, s.table, noise) {
 			break
 		}
 		if s.tryTrial() {
@@ -121,9 +124,8 @@ func project(point, offered []float64) {
 		}
 		level = (sum - 1) / count
 	}
-	const leastChance = 1e-12
 	for i, x := range point {
-		if point[i] = offered[i] * (x - level); point[i] < leastChance {
+		if point[i] = offered[i] * (x - level); point[i] < noise {
 			point[i] = 0
 		}
 	}

@@ -71,7 +71,7 @@ func (s *search) promisingChanges(changes []change, kept int32) []change {
 		}
 	}
 	slices.SortStableFunc(changes, func(a, b change) int { return cmp.Compare(b.gain, a.gain) })
-	s.work.Spend(8 * len(s.table))
+	s.work.Spend(workOfRanking * len(s.table))
 	return changes
 }
 
@@ -83,9 +83,9 @@ func (s *search) tryChanges(changes []change) bool {
 	return !s.work.Closed() && s.tryTrial()
 }
 
-// wander kicks the policy at hand out of its local optimum: it forces a random choice on a view,
+// walk kicks the policy at hand out of its local optimum: it forces a random choice on a view,
 // lets the others adapt, and climbs again. It goes on from any result that is no worse.
-func (s *search) wander() {
+func (s *search) walk() {
 	home, homeValue := slices.Clone(s.table), s.value
 	for failed := 0; failed < mostFailedKicks && !s.work.Closed(); failed++ {
 		_, views := s.reach(s.table)

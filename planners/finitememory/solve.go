@@ -19,13 +19,13 @@ const Name = "finite-memory"
 // than the limit allows. The planner, if not nil, caps the upper bound by the unlimited optimum.
 func Solve(ctx context.Context, m *envs.Model, limit Limit, o policy.Options, planner Planner) (_ *policy.Solution, err error) {
 	defer compute.Recover(&err)
-	if err := limit.Check(); err != nil {
+	if err := limit.checkSize(); err != nil {
 		return nil, err
 	}
 	if err := m.CheckObjective(); err != nil {
 		return nil, err
 	}
-	began, o, simpler := time.Now(), o.WithDefaults(), withoutIdleHorizon(m)
+	began, o, simpler := time.Now(), o.WithDefaults(), withoutRedundantHorizon(m)
 	if m.IsMDP() && simpler.Horizon == 0 {
 		return solveMDP(ctx, simpler, limit, o)
 	}
@@ -43,10 +43,8 @@ func Solve(ctx context.Context, m *envs.Model, limit Limit, o policy.Options, pl
 	if err != nil {
 		return nil, err
 	}
-	solution := &policy.Solution{
-		Planner: Name, Bounds: s.bounds, Converged: reason == policy.Converged, StopReason: reason,
-		Policy: s.incumbent.product.export(s.incumbent.table),
-	}
+	solution := &policy.Solution{Planner: Name, Bounds: s.bounds, Policy: s.incumbent.product.export(s.incumbent.table)}
+	solution.Conclude(o.Precision, reason)
 	if s.tree != nil {
 		solution.Iterations = s.tree.boxes
 	}

@@ -9,9 +9,6 @@ import (
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
-// A unit of work is about a processor cycle. The clock is read after each slice.
-const workPerSecond, workPerSlice = 2e9, 200_000
-
 // solver shares the work of one solve among the searches, the branch and bound and the
 // unlimited planner. Half of the memory is for products, and a quarter each for the last two.
 type solver struct {
@@ -23,11 +20,11 @@ type solver struct {
 	fullyObserved *policy.Solution
 	incumbent     incumbent
 	unlimited     unlimited
-	ladder        ladder
+	searches      nestedSearches
 	tree          *branchAndBound // nil until the limit's own product is built
 	treeWork      compute.Coroutine
 
-	share
+	schedule
 	bounds policy.Bounds
 }
 
@@ -49,9 +46,9 @@ func (s *solver) start() (err error) {
 			"the model is too large to search for a policy with limited memory within the limit of %d MB", s.options.Memory>>20), "max_memory")
 	}
 	s.incumbent.candidate = candidate{p, s.firstPolicy(p), math.Inf(-1)}
-	s.ladder = ladder{limit: s.limit, sizes: s.limit.sizes(), budget: s.budget, incumbent: &s.incumbent}
-	s.ladder.addSearches(p)
-	s.improvedAt = 500 * p.size() // no search has stalled before its first climb
+	s.searches = nestedSearches{limit: s.limit, sizes: s.limit.sizes(), budget: s.budget, incumbent: &s.incumbent}
+	s.searches.addSearches(p)
+	s.improvedAt = workOfFirstClimb(p) // no search has stalled before its first climb
 	return nil
 }
 
@@ -78,7 +75,7 @@ func (s *solver) run() (policy.StopReason, error) {
 			return policy.ReasonFor(s.budget.Cause()), nil
 		case s.tree != nil && s.tree.isFinished():
 			return policy.Rounding, nil
-		case s.ladder.isFull && s.searchesStalled() && s.worked > workPerSecond/10 && !canLower:
+		case s.searches.isFull && s.searchesStalled() && s.worked > workPerSecond/10 && !canLower:
 			return policy.MemoryLimit, nil
 		case canLower && s.worked >= s.unlimited.dueAt:
 			if err := s.unlimited.plan(s.budget.Context(), s.model, partOptions(s.options, s.options.Workers), s.worked); err != nil {
@@ -92,7 +89,7 @@ func (s *solver) run() (policy.StopReason, error) {
 
 // runSlice runs the searches or the branch and bound for a while.
 func (s *solver) runSlice() {
-	if p := s.ladder.top(); p != nil && s.tree == nil {
+	if p := s.searches.top(); p != nil && s.tree == nil {
 		s.startTree(p)
 	}
 	var work int
@@ -100,7 +97,7 @@ func (s *solver) runSlice() {
 	if byTree {
 		work = runSlice(&s.treeWork)
 	} else {
-		work = s.ladder.runSlice()
+		work = s.searches.runSlice()
 	}
 	if s.worked += work; s.tree != nil {
 		s.count(work, byTree, s.tree.upper()-s.incumbent.lower)
@@ -117,7 +114,7 @@ func (s *solver) startTree(p *product) {
 	if !s.limit.Deterministic {
 		// Boxes of chances close slowly, so the searches go first.
 		s.improvedAt = max(s.improvedAt, s.worked+workPerSecond/100)
-		s.ladder.addTask(func(t *task) {
+		s.searches.addTask(func(t *task) {
 			newBranchAndBound(newEvaluator(p, &t.Coroutine), true, &s.incumbent, s.options, memory/4).run(s.fullyObserved)
 		})
 	}
@@ -140,7 +137,7 @@ func (s *solver) report() {
 }
 
 func (s *solver) close() {
-	s.ladder.close()
+	s.searches.close()
 	if s.tree != nil {
 		s.treeWork.Close()
 	}

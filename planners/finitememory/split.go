@@ -57,7 +57,7 @@ func (b *branchAndBound) findConflict(into *split) (total float64) {
 		}
 		values := b.at(u.values, view)
 		gain := u.earned[view] - dot(b.box.best(view, values), values)
-		if !(gain > 1e-12*math.Abs(u.earned[view])) {
+		if !(gain > noise*math.Abs(u.earned[view])) {
 			continue
 		}
 		if choice := b.mostDisputed(view); choice >= 0 {

@@ -47,7 +47,7 @@ func (u *unlimited) plan(ctx context.Context, m *envs.Model, o policy.Options, w
 		}
 		return err
 	}
-	u.bounds = policy.Bounds{Lower: max(u.bounds.Lower, solution.Lower), Upper: min(u.bounds.Upper, solution.Upper)}
+	u.bounds = u.bounds.Intersect(solution.Bounds)
 	if solution.StopReason != policy.Timeout {
 		u.planner = nil
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/beliefgym/beliefgym/envs/vec"
+	"github.com/beliefgym/beliefgym/planners/graphs"
 )
 
 // relaxation is a system whose values are at least those of a reduction.
@@ -26,12 +27,12 @@ func (s *undiscounted) aggregate(v []float64, stepCost float64) relaxation {
 	if s.noAggregation {
 		return plain
 	}
-	groups, joined := disjointSets(vec.Indices(s.states)), false
+	groups, joined := graphs.DisjointSets(vec.Indices(s.states)), false
 	scanned := newChunks(r.rows(), len(r.target)).inOrder(s.budget, func(_, from, to int) {
 		for row := int32(from); row < int32(to); row++ {
 			for _, target := range r.targets(row) {
 				if r.isZeroReward(row) && math.Abs(v[target]-v[r.owner[row]]) <= mostSteps*stepCost {
-					joined = groups.join(target, r.owner[row]) || joined
+					joined = groups.Join(target, r.owner[row]) || joined
 				}
 			}
 		}
@@ -41,7 +42,7 @@ func (s *undiscounted) aggregate(v []float64, stepCost float64) relaxation {
 	}
 	s.aggregated = true
 	for node := range groups {
-		groups[node] = groups.find(int32(node))
+		groups[node] = groups.Find(int32(node))
 	}
 	inside := r.rowsWhere(func(row int32) bool { return r.isZeroReward(row) && !r.leaves(row, groups) })
 	merged := r.collapse(groups, inside, false, true)
@@ -60,22 +61,4 @@ func (s *undiscounted) aggregate(v []float64, stepCost float64) relaxation {
 		return plain
 	}
 	return relaxation{solver, groups}
-}
-
-// disjointSets is a union-find forest: each node's parent.
-type disjointSets []int32
-
-func (sets disjointSets) find(node int32) int32 {
-	for sets[node] != node {
-		sets[node] = sets[sets[node]]
-		node = sets[node]
-	}
-	return node
-}
-
-// join reports whether the two were apart.
-func (sets disjointSets) join(a, b int32) bool {
-	a, b = sets.find(a), sets.find(b)
-	sets[max(a, b)] = min(a, b)
-	return a != b
 }

@@ -125,21 +125,20 @@ func (m members) list(into []int32, name int32) []int32 {
 	return into
 }
 
-// EndComponents finds the maximal end components of any graph, given for each node the targets of
-// each of its rows. It names each node's component by a member, and tells which rows, counted through
-// all the nodes, lie in one. Both are nil if the clock stops it.
-func EndComponents(budget *compute.Budget, rows [][][]int32) (component []int32, inside []bool) {
-	b := newSystemBuilder(len(rows), 0, 0, false)
-	for _, ofNode := range rows {
-		for _, targets := range ofNode {
-			for _, target := range targets {
-				b.addEdge(target, 1)
-			}
-			b.endRow(0, 0, 0)
+// EndComponents finds the maximal end components of any graph whose nodes have equally many rows,
+// which are numbered through all the nodes. Only the rows that have targets take part. It names each node's
+// component by a member, and tells which rows lie in one. Both are nil if the clock stops it.
+func EndComponents(budget *compute.Budget, nodes, rowsPerNode int, targetsOf func(row int) []int32) (component []int32, inside []bool) {
+	b, inside := newSystemBuilder(nodes, nodes*rowsPerNode, 0, false), make([]bool, nodes*rowsPerNode)
+	for row := range inside {
+		for _, target := range targetsOf(row) {
+			b.addEdge(target, 1)
+			inside[row] = true
 		}
-		b.endNode()
+		if b.endRow(0, 0, 0); (row+1)%rowsPerNode == 0 {
+			b.endNode()
+		}
 	}
-	inside = slices.Repeat([]bool{true}, b.rows())
 	if component = b.endComponents(budget, inside); component == nil {
 		return nil, nil
 	}

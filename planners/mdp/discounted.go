@@ -132,9 +132,10 @@ func (s *discounted) updateBounds(d residual) {
 }
 
 func (s *discounted) done(d residual) bool {
-	roundingError := roundoff * d.size
-	return s.weight*d.span() <= s.targetGap() && s.solution.Gap() <= s.options.Precision && s.stalled == 0 ||
-		d.span() <= 2*roundingError || d.span() <= 1000*roundingError && s.stalled >= 3 || s.stalled > mostStalledRounds(s.states)
+	const fewStalls = 3
+	converged := s.weight*d.span() <= s.targetGap() && s.solution.Gap() <= s.options.Precision && s.stalled == 0
+	onlyRoundingIsLeft := d.span() <= 2*roundoff*d.size || d.span() <= nearRoundoff*d.size && s.stalled >= fewStalls
+	return converged || onlyRoundingIsLeft || s.stalled > mostStalledRounds(s.states)
 }
 
 // recentre gives a solve that rounding has stopped one more chance, by plain sweeps.

@@ -9,7 +9,8 @@
 // solve.go picks one of the three methods below by the objective. evaluate.go runs the
 // same three on a fixed policy. They share sweep.go, the ordinary sweep and its Bellman
 // residual Tv - v, and chunks.go, which divides a pass among workers and counts its work.
-// effort.go turns an effort into a limit on that work.
+// effort.go turns an effort into a limit on that work. derived.go is for the planners that
+// reduce a problem of their own to an MDP.
 //
 // # With a horizon
 //
@@ -37,7 +38,7 @@
 //
 // solver.go chooses between the last two, and policy iteration always takes the last. Both
 // work on system.go's compact form of the Bellman equations, in which a node is a state
-// and a row is one of its actions.
+// and a row is one of its actions. compile.go writes a model in that form.
 //
 // # At discount 1 with no horizon
 //

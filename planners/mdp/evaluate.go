@@ -38,15 +38,11 @@ func EvaluateRandom(ctx context.Context, m *envs.Model, o policy.Options) (*poli
 
 // EvaluateConstant is [EvaluateRandom] for the agent that always takes one action, which every state must offer.
 func EvaluateConstant(ctx context.Context, m *envs.Model, action int, o policy.Options) (*policy.Solution, error) {
-	always := func(into []float64, _, _ int) {
-		clear(into)
-		into[action] = 1
-	}
-	return evaluate(ctx, m, &policy.DecisionRule{Probs: always, Stages: 1}, nil, o)
+	return evaluate(ctx, m, policy.DeterministicRule(1, func(int, int) int { return action }), nil, o)
 }
 
 func evaluate(ctx context.Context, m *envs.Model, r *policy.DecisionRule, fixed policy.Policy, o policy.Options) (*policy.Solution, error) {
-	p := newPlanner(ctx, m, o, EvaluationName)
+	p := newPlanner(ctx, m, o, evaluationName)
 	p.fixed = r
 	solution, err := p.run()
 	if err == nil {

@@ -30,6 +30,7 @@ func (s *system) orderFromBest(budget *compute.Budget) (sweepOrder, bool) {
 		}
 	}
 	const searches = 4 // each starts from the best nodes that are left, and the last from all
+	const alike = 1e-9 // guesses within this share of the best differ only by rounding
 	for round, left := 1, true; left; round++ {
 		best := math.Inf(-1)
 		for node := range int32(s.nodes()) {
@@ -39,7 +40,7 @@ func (s *system) orderFromBest(budget *compute.Budget) (sweepOrder, bool) {
 		}
 		left = false
 		for node := range int32(s.nodes()) {
-			if !f.found(node) && s.hasRows(node) && guesses[node] >= best-1e-9*math.Abs(best) {
+			if !f.found(node) && s.hasRows(node) && guesses[node] >= best-alike*math.Abs(best) {
 				f.add(node, 0)
 				left = true
 			}

@@ -33,7 +33,7 @@ func (s *solver) solvePerturbed(budget *compute.Budget, v []float64, bonus float
 			return used, true
 		case off < nearest:
 			nearest, stalled = off, 0
-		case off <= 1000*roundoff*size:
+		case off <= nearRoundoff*size:
 			stalled += mostStalled / 4
 		}
 		if s.improper && (bonus > 0 || s.mayGain) {

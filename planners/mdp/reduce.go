@@ -38,7 +38,7 @@ func CheckTotal(ctx context.Context, m *envs.Model) error {
 	defer cancel()
 	p := newPlanner(ctx, m, policy.Options{}, "")
 	defer p.budget.Finish()
-	if _, err := p.reduce(); envs.CodeOf(err) == envs.Unsolvable && !errors.Is(err, ErrAnalysisStopped) {
+	if _, err := p.reduce(); ProvesNoFiniteValue(err) {
 		return err
 	}
 	return nil
@@ -203,4 +203,9 @@ func (p *planner) reserveSystem() error {
 			humanize.IBytes(uint64(p.budget.Held()+int64(need))), humanize.IBytes(uint64(p.options.Memory))), "max_memory"), "horizon", "discount")
 	}
 	return nil
+}
+
+// ProvesNoFiniteValue reports whether an error is the refusal of a total that is unbounded, or has no limit.
+func ProvesNoFiniteValue(err error) bool {
+	return envs.CodeOf(err) == envs.Unsolvable && !errors.Is(err, ErrAnalysisStopped)
 }

@@ -22,7 +22,8 @@ func (p *planner) refine() {
 	// The first try keeps all that an agent who does not see the state may need.
 	for _, margin := range []float64{hugeLoss * size, 0} {
 		takes := p.nearOptimal(margin + 4*values.Error)
-		if states := reachable(p.model, takes); p.largestValue(states) < farSmaller*size {
+		if states := policy.ReachableBy(p.model, takes); p.largestValue(states) < farSmaller*size {
+			slices.Sort(states)
 			p.solvePart(states, takes)
 			return
 		}
@@ -62,32 +63,9 @@ func (p *planner) nearOptimal(margin float64) func(state, action int) bool {
 	}
 }
 
-// reachable lists, in rising order, the states that some actions can lead to from the start.
-func reachable(m *envs.Model, takes func(state, action int) bool) []int32 {
-	states, found := slices.Clone(m.Start().States), make([]bool, m.States.Len())
-	for _, state := range states {
-		found[state] = true
-	}
-	for i := 0; i < len(states); i++ { // which grows meanwhile
-		for action := range m.Actions.Len() {
-			if !takes(int(states[i]), action) {
-				continue
-			}
-			for _, t := range m.Transitions(int(states[i]), action) {
-				if !t.Terminated() && !found[t.Next] {
-					found[t.Next], states = true, append(states, t.Next)
-				}
-			}
-		}
-	}
-	slices.Sort(states)
-	return states
-}
-
 // partOf is the MDP of some states and actions, which must lead to no other state.
 func partOf(m *envs.Model, states []int32, takes func(state, action int) bool) (*envs.Model, error) {
-	spec := envs.Spec{States: envs.Numbered(len(states)), Actions: m.Actions, Discount: m.Discount, Horizon: m.Horizon}
-	b := envs.NewBuilder(spec, envs.Limits{States: max(len(states), m.Actions.Len()), Entries: m.Entries()})
+	b := NewBuilder(m, envs.Numbered(len(states)), m.Actions.Len())
 	start, indices := make([]float64, len(states)), make([]int, m.States.Len())
 	for i, state := range states {
 		indices[state] = i

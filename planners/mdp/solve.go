@@ -1,6 +1,7 @@
 package mdp
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -15,11 +16,14 @@ import (
 const (
 	ValueIterationName  = "value-iteration"
 	PolicyIterationName = "policy-iteration"
-	EvaluationName      = "policy-evaluation"
+	evaluationName      = "policy-evaluation"
 )
 
 // roundoff is the allowance for the error of one backup, as a share of the values.
 const roundoff = 2 * 0x1p-52
+
+// nearRoundoff is a residual, as a share of the values, at which a stall is blamed on rounding.
+const nearRoundoff = 1000 * roundoff
 
 // Solve finds an optimal policy by value iteration, which with a horizon is
 // backward induction. The solution's policy is a [policy.Table], and it has Values.
@@ -81,13 +85,7 @@ func (p *planner) run() (*policy.Solution, error) {
 	if solution.StopReason == policy.Rounding && solution.Gap() > p.options.Precision {
 		p.refine()
 	}
-	solution.Converged = solution.Gap() <= p.options.Precision
-	switch {
-	case solution.Converged:
-		solution.StopReason = policy.Converged
-	case solution.StopReason == "":
-		solution.StopReason = policy.ReasonFor(p.budget.Context().Err())
-	}
+	solution.Conclude(p.options.Precision, cmp.Or(solution.StopReason, policy.ReasonFor(p.budget.Context().Err())))
 	if p.options.Trace && !p.isPolicyIteration() {
 		p.traceSweeps()
 	}

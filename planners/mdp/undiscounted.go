@@ -47,7 +47,11 @@ func (p *planner) solveUndiscounted() error {
 }
 
 func (s *undiscounted) closeBounds() {
-	const guessedSteps = 2048
+	const (
+		guessedSteps = 2048 // of an episode, for the first cost
+		deepestCut   = 1e-6 // of the cost in one round, since a gap may be infinite
+		blindCut     = 1024 // where the gap tells nothing
+	)
 	below, above := s.firstGuess(), make([]float64, s.states)
 	s.noAggregation = s.fixed != nil || s.model.Actions.Len() == 1 // drawing an episode out takes a choice
 	for stepCost := s.targetGap() / guessedSteps; !s.budget.Exhausted(); {
@@ -65,9 +69,9 @@ func (s *undiscounted) closeBounds() {
 			s.solution.StopReason = policy.Rounding
 			return
 		case converged:
-			stepCost *= max(s.targetGap()/gap/2, 1e-6)
+			stepCost *= max(s.targetGap()/gap/2, deepestCut)
 		default:
-			stepCost /= 1024 // as a bonus, it made some cycle gain
+			stepCost /= blindCut // as a bonus, it made some cycle gain
 		}
 	}
 }

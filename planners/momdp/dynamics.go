@@ -5,6 +5,7 @@ import (
 
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/planners/compute"
+	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
 // compileCost is the work of compiling one state's row, or one of its transitions.
@@ -68,20 +69,10 @@ func (d *Dynamics) Draw(from int32, uniform func() float64) (branch, next int32,
 		if u -= d.probs[t]; u < 0 {
 			to := d.arrivals[d.arrivalOf[t]]
 			readings := d.sensors[to.sensor]
-			return readings[Draw(len(readings), uniform(), func(i int) float64 { return readings[i].prob })].branch, to.position, true
+			return readings[policy.Draw(uniform(), len(readings), func(i int) float64 { return readings[i].prob })].branch, to.position, true
 		}
 	}
 	return 0, 0, false
-}
-
-// Draw picks an index by its probability, given a uniform number.
-func Draw(count int, u float64, prob func(int) float64) int {
-	for i := range count - 1 {
-		if u -= prob(i); u < 0 {
-			return i
-		}
-	}
-	return count - 1
 }
 
 // compiler holds one goroutine's scratch space for building dynamics.

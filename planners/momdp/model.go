@@ -54,9 +54,7 @@ func Compile(budget *compute.Budget, caller int, source *envs.Model, classes [][
 		m.addBlock(states)
 	}
 	m.addRoots(locations)
-	if !budget.Reserve(int64(m.Bytes())) {
-		budget.Stop(compute.ErrMemory)
-	}
+	budget.Require(int64(m.Bytes()))
 	positions, compilers := vec.Indices(m.Widest), make([]*compiler, budget.Workers())
 	budget.Each(caller, len(m.Blocks), func(worker, i int) {
 		if compilers[worker] == nil {

@@ -24,10 +24,10 @@ func compile(m *envs.Model) *momdp.Model {
 }
 
 func ExampleSuccessors() {
-	const listen, endless = 0, 0
+	const listen, noHorizon = 0, 0
 	tiger, _ := catalog.Make("tiger", nil, envs.Limits{})
 	var successors momdp.Successors
-	successors.Expand(compile(tiger).Roots[0].Belief, listen, endless)
+	successors.Expand(compile(tiger).Roots[0].Belief, listen, noHorizon)
 	for _, next := range successors.Beliefs {
 		fmt.Printf("%.2f with chance %.1f\n", next.Probs, next.Prob)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/planners/compute"
+	"github.com/beliefgym/beliefgym/planners/graphs"
 )
 
 const (
@@ -43,8 +44,8 @@ func Throughout(budget *compute.Budget, m *envs.Model, widest int) [][]int32 {
 
 type partitioner struct {
 	model   *envs.Model
-	parent  []int32 // union-find, by state
-	ring    []int32 // the next member of the same class, in a cycle
+	parent  graphs.DisjointSets // by state, once it has been reached
+	ring    []int32             // the next member of the same class, in a cycle
 	queued  []bool
 	pending []int32 // members of classes that have changed
 
@@ -88,7 +89,7 @@ func (p *partitioner) joinStarts(starts []envs.Branch) {
 func (p *partitioner) propagate(widest int) [][]int32 {
 	var members []int32
 	for i := 0; i < len(p.pending) && !p.meter.Stopped(); i++ {
-		class := p.find(p.pending[i])
+		class := p.parent.Find(p.pending[i])
 		if !p.queued[class] {
 			continue
 		}
@@ -144,7 +145,7 @@ func (p *partitioner) join(first *firstState, state int32) bool {
 	if p.parent[state] == p.parent[first.state] {
 		return false
 	}
-	if x, y := p.find(first.state), p.find(state); x != y {
+	if x, y := p.parent.Find(first.state), p.parent.Find(state); x != y {
 		p.parent[y] = x
 		p.ring[x], p.ring[y] = p.ring[y], p.ring[x]
 		p.enqueue(x)
@@ -159,14 +160,6 @@ func (p *partitioner) enqueue(class int32) {
 	}
 }
 
-func (p *partitioner) find(state int32) int32 {
-	for p.parent[state] != state {
-		p.parent[state] = p.parent[p.parent[state]]
-		state = p.parent[state]
-	}
-	return state
-}
-
 func (p *partitioner) classes() [][]int32 {
 	classes := [][]int32{}
 	numbers := make([]int32, len(p.parent)) // from 1, by representative
@@ -174,7 +167,7 @@ func (p *partitioner) classes() [][]int32 {
 		if parent == unreached {
 			continue
 		}
-		class := p.find(int32(state))
+		class := p.parent.Find(int32(state))
 		if numbers[class] == 0 {
 			classes = append(classes, nil)
 			numbers[class] = int32(len(classes))

@@ -109,6 +109,7 @@ type toleranceShare struct {
 	backups, gains int
 }
 
+// The limits of that share.
 const coarsest, finest = 0.25, 1e-5
 
 func (s *toleranceShare) adapt(gained bool) {

@@ -54,16 +54,10 @@ func newBlindBounds(m *envs.Model) blindBounds {
 
 // valueIfRepeated is what a step would come to if it were all that ever happened.
 func valueIfRepeated(m *envs.Model, state, action int) float64 {
-	reward, ending := m.Reward(state, action), 0.0
-	if reward == 0 {
-		return 0
+	if reward := m.Reward(state, action); reward != 0 {
+		return reward / (1 - m.Discount + m.Discount*m.EndingChance(envs.Certain(state), action))
 	}
-	for _, t := range m.Transitions(state, action) {
-		if t.Terminated() {
-			ending += t.Prob
-		}
-	}
-	return reward / (1 - m.Discount + m.Discount*ending)
+	return 0
 }
 
 // value gives the bound for the steps that remain. One backup of the value for k steps

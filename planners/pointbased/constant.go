@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/graphs"
 	"github.com/beliefgym/beliefgym/planners/mdp"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
@@ -59,20 +60,18 @@ func (p *problem) lowerValues(evaluated *policy.Solution, err error) (byBlock []
 
 // closedUnder drops the values of the blocks from which an action leads to one that has none.
 func (p *problem) closedUnder(action int, byBlock [][]float64) [][]float64 {
-	sources, dropped := make([][]int, len(p.Blocks)), []int{}
+	predecessors, valueless := make([][]int, len(p.Blocks)), []int{}
 	for i, block := range p.Blocks {
 		for _, to := range block.Dynamics[action].Branches {
-			sources[to.Target.Index] = append(sources[to.Target.Index], i)
+			predecessors[to.Target.Index] = append(predecessors[to.Target.Index], i)
 		}
 		if byBlock[i] == nil {
-			dropped = append(dropped, i)
+			valueless = append(valueless, i)
 		}
 	}
-	for ; len(dropped) > 0; dropped = dropped[1:] {
-		for _, source := range sources[dropped[0]] {
-			if byBlock[source] != nil {
-				byBlock[source], dropped = nil, append(dropped, source)
-			}
+	for i, drop := range graphs.Ancestors(predecessors, valueless) {
+		if drop {
+			byBlock[i] = nil
 		}
 	}
 	return byBlock

@@ -24,7 +24,7 @@ func (ub *upperBound) solveGraph() {
 			break
 		}
 	}
-	for node, p := range g.points {
+	for node, p := range g.points.Keys {
 		for action := range p.actions {
 			p.actions[action] = min(p.actions[action], c.valueOf(&g.rows[node*ub.actions+action]))
 		}
@@ -46,28 +46,18 @@ type collapsedGraph struct {
 }
 
 func (ub *upperBound) collapse(g *pointGraph) *collapsedGraph {
-	nodes := len(g.points)
-	free := make([][][]int32, nodes)
-	for i := range g.rows {
-		if g.rows[i].isFree() {
-			free[i/ub.actions] = append(free[i/ub.actions], g.rows[i].targets)
-		}
-	}
-	component, inside := mdp.EndComponents(ub.budget, free)
+	nodes := g.points.Len()
+	component, inside := mdp.EndComponents(ub.budget, nodes, ub.actions, g.freeTargets)
 	if component == nil {
 		return nil
 	}
 	c := &collapsedGraph{g, component, make([][]int, nodes), make([]bool, nodes), make([]float64, nodes)}
-	for node, p := range g.points {
+	for node, p := range g.points.Keys {
 		c.values[node] = p.value
 	}
-	for i := range g.rows {
-		name, isInside := component[i/ub.actions], false
-		if g.rows[i].isFree() {
-			isInside, inside = inside[0], inside[1:]
-		}
-		if isInside {
-			c.canStay[name], c.values[name] = true, max(c.values[name], g.points[i/ub.actions].value)
+	for i, isInside := range inside {
+		if name := component[i/ub.actions]; isInside {
+			c.canStay[name], c.values[name] = true, max(c.values[name], g.points.Keys[i/ub.actions].value)
 		} else {
 			c.exits[name] = append(c.exits[name], i)
 		}
@@ -85,7 +75,7 @@ func (c *collapsedGraph) valueOf(row *graphRow) float64 {
 
 // sweepGraph backs up each component in place, from the deepest, and returns the most that one fell.
 func (ub *upperBound) sweepGraph(c *collapsedGraph) (fell float64) {
-	for name := int32(len(c.points)) - 1; name >= 0; name-- {
+	for name := int32(c.points.Len()) - 1; name >= 0; name-- {
 		if c.component[name] != name {
 			continue
 		}
@@ -94,7 +84,7 @@ func (ub *upperBound) sweepGraph(c *collapsedGraph) (fell float64) {
 			best = 0
 		}
 		for _, i := range c.exits[name] {
-			bound, row := c.points[i/ub.actions].actions[i%ub.actions], &c.rows[i]
+			bound, row := c.points.Keys[i/ub.actions].actions[i%ub.actions], &c.rows[i]
 			if bound <= best {
 				continue
 			}

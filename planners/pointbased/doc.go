@@ -6,11 +6,11 @@
 // # The search
 //
 //   - solve.go: solves the fully observed MDP, compiles the model into blocks (package
-//     momdp), and searches.
+//     momdp), and searches. problem.go is what both bounds know.
 //   - search.go: the main loop. Each bound is a coroutine that runs in rounds of counted
 //     work, and they exchange vectors and trials only between rounds. No clock decides
 //     anything but the stop, so a solve that converges is the same on any number of cores.
-//   - work.go: what each operation counts as.
+//   - worker.go: one such coroutine. work.go: what each operation counts as.
 //   - stages.go: vectors and points are kept for each stage and block.
 //
 // # The lower bound

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/graphs"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
@@ -40,17 +41,15 @@ func lowerOnly(bounds policy.BeliefBounds, steps float64) policy.BeliefBounds {
 // controllerOf follows the links of some vectors, one for each root. At discount 1 only that
 // is sure to earn their values: taking the best vector at each step might wait for ever.
 func (p *problem) controllerOf(roots []*alphaVector) *policy.Mealy {
-	nodes, numbers := []*alphaVector{nil}, map[*alphaVector]int{} // the first stands for the time before the reset
+	var nodes graphs.Numbering[*alphaVector]
+	nodes.Add(nil) // for the time before the reset
 	choicesOf := func(v *alphaVector) (choices []policy.Choice) {
 		drawn := []*alphaVector{v}
 		if v.isMixture {
 			drawn = v.next
 		}
 		for _, v := range drawn {
-			if numbers[v] == 0 {
-				numbers[v], nodes = len(nodes), append(nodes, v)
-			}
-			choices = append(choices, policy.Choice{Action: v.action, Next: numbers[v], Prob: 1 / float64(len(drawn))})
+			choices = append(choices, policy.Choice{Action: v.action, Next: nodes.Of(v), Prob: 1 / float64(len(drawn))})
 		}
 		return choices
 	}
@@ -58,10 +57,11 @@ func (p *problem) controllerOf(roots []*alphaVector) *policy.Mealy {
 	for i, start := range p.Starts() {
 		c.Nodes[0].Choices[start.Observation] = choicesOf(roots[i])
 	}
-	for i := 1; i < len(nodes); i++ {
-		choices := make(map[int][]policy.Choice, len(nodes[i].next))
-		for branch, to := range p.dynamicsOf(nodes[i]).Branches {
-			choices[int(to.Observation)] = choicesOf(nodes[i].next[branch])
+	for i := 1; i < nodes.Len(); i++ {
+		v := nodes.Keys[i]
+		choices := make(map[int][]policy.Choice, len(v.next))
+		for branch, to := range p.dynamicsOf(v).Branches {
+			choices[int(to.Observation)] = choicesOf(v.next[branch])
 		}
 		c.Nodes = append(c.Nodes, policy.MealyNode{Choices: choices})
 	}

@@ -5,16 +5,16 @@ import (
 	"slices"
 
 	"github.com/beliefgym/beliefgym/envs/vec"
+	"github.com/beliefgym/beliefgym/planners/graphs"
 	"github.com/beliefgym/beliefgym/planners/momdp"
 )
 
 // pointGraph is an MDP whose optimum bounds the POMDP's: its nodes are points, and a successor belief
 // leads to the points that it is interpolated from, as if the agent were told which of them it had.
 type pointGraph struct {
-	points  []*point
-	numbers map[*point]int32
-	rows    []graphRow // by node*actions + action
-	room    int        // for new points
+	points graphs.Numbering[*point]
+	rows   []graphRow // by node*actions + action
+	room   int        // for new points
 }
 
 // graphRow bounds an action's value by reward + Σ weight × the target's value.
@@ -26,19 +26,22 @@ type graphRow struct {
 	isExpanded bool // or else the reward is the point's bound
 }
 
-// isFree reports whether the row pays nothing, and surely leads to points.
-func (r *graphRow) isFree() bool { return r.exit == 0 && r.reward == 0 }
+// freeTargets is nil unless a row pays nothing, and surely leads to points.
+func (g *pointGraph) freeTargets(row int) []int32 {
+	if r := &g.rows[row]; r.exit == 0 && r.reward == 0 {
+		return r.targets
+	}
+	return nil
+}
 
 func (g *pointGraph) nodeOf(p *point) int32 {
-	node, known := g.numbers[p]
-	if !known {
-		node, g.points = int32(len(g.points)), append(g.points, p)
-		g.numbers[p] = node
+	node, isNew := g.points.Add(p)
+	if isNew {
 		for _, bound := range p.actions {
 			g.rows = append(g.rows, graphRow{reward: bound, exit: 1})
 		}
 	}
-	return node
+	return int32(node)
 }
 
 func (g *pointGraph) link(row *graphRow, p *point, weight float64) {
@@ -52,7 +55,7 @@ func (g *pointGraph) link(row *graphRow, p *point, weight float64) {
 // a belief that the best actions lead to becomes a point, if its gap is wide.
 func (ub *upperBound) buildGraph() *pointGraph {
 	const fewestAdded, addedShare = 64, 4
-	g := &pointGraph{numbers: map[*point]int32{}}
+	g := &pointGraph{}
 	for _, root := range ub.Roots {
 		g.nodeOf(ub.pointAt(root.Belief, 0))
 	}
@@ -60,7 +63,7 @@ func (ub *upperBound) buildGraph() *pointGraph {
 	ub.addRows(g, func(p *point) float64 { return p.value - tieShare*ub.gap() })
 	g.room = 0
 	ub.addRows(g, func(p *point) float64 { return ub.lowerAt(p.Belief, 0, 0) }) // no other action can hold the value up
-	if ub.graphSize = len(g.points); ub.Closed() {
+	if ub.graphSize = g.points.Len(); ub.Closed() {
 		return nil
 	}
 	return g
@@ -68,8 +71,8 @@ func (ub *upperBound) buildGraph() *pointGraph {
 
 // addRows looks ahead with each action whose bound exceeds a point's threshold.
 func (ub *upperBound) addRows(g *pointGraph, thresholdOf func(*point) float64) {
-	for node := 0; node < len(g.points) && !ub.Closed(); node++ {
-		p := g.points[node]
+	for node := 0; node < g.points.Len() && !ub.Closed(); node++ {
+		p := g.points.Keys[node]
 		threshold := thresholdOf(p)
 		for action, bound := range p.actions {
 			if i := node*ub.actions + action; bound > threshold && !g.rows[i].isExpanded {

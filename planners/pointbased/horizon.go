@@ -90,8 +90,8 @@ func (s *solver) alternate(truncated *truncatedSearch, p *problem) policy.StopRe
 	}
 	if s.trials += truncated.upper.trials; stagedLeads {
 		s.vectors, s.margin = staged.lower.export(), noMargin
-	} else if truncated.earner != nil && truncated.proved.Lower >= s.bounds.Lower {
-		s.controller = truncated.controllerOf(truncated.earner)
+	} else if truncated.provedBy != nil && truncated.proved.Lower >= s.bounds.Lower {
+		s.controller = truncated.controllerOf(truncated.provedBy)
 	}
 	if staged != nil {
 		s.trials += staged.upper.trials

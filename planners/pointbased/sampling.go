@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/beliefgym/beliefgym/planners/momdp"
+	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
 const (
@@ -73,8 +74,8 @@ func (lb *lowerBound) receiveTrials(paths []path) {
 // simulate plays one episode from a hidden state, and returns its beliefs.
 func (lb *lowerBound) simulate(exploration float64, choose func(b momdp.Belief, state, remaining int) int) path {
 	uniform := lb.random.Float64
-	b := lb.Roots[momdp.Draw(len(lb.Roots), uniform(), func(i int) float64 { return lb.Roots[i].Prob })].Belief
-	position := b.States[momdp.Draw(len(b.States), uniform(), func(i int) float64 { return b.Probs[i] })]
+	b := lb.Roots[policy.Draw(uniform(), len(lb.Roots), func(i int) float64 { return lb.Roots[i].Prob })].Belief
+	position := b.States[policy.Draw(uniform(), len(b.States), func(i int) float64 { return b.Probs[i] })]
 	beliefs, depth := path{b}, lb.simulationDepth()
 	exploration *= 2 * uniform() // some episodes must get far with no random action
 	for remaining := lb.Horizon; len(beliefs) < depth && !lb.Closed(); remaining = afterStep(remaining) {

@@ -31,7 +31,10 @@ type variable struct {
 }
 
 const (
+	// A smaller entry would magnify rounding if it were the pivot.
 	smallestPivot = 1e-9
+	// A gain below this share of the penalty is rounding.
+	smallestGain = 1e-12
 	// Any weights will do, so a cap on pivots is all the guard against cycling that is needed.
 	pivotsPerPoint = 3
 )
@@ -40,7 +43,7 @@ const (
 func (lp *mixtureLP) solve(b momdp.Belief, points []candidate, set *pointSet) (weights []float64, work int) {
 	work = lp.load(b, points, set)
 	for range pivotsPerPoint * len(points) {
-		column := lp.entering(1e-12 * set.penalty)
+		column := lp.entering(smallestGain * set.penalty)
 		if column < 0 {
 			break
 		}

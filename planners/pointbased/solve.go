@@ -39,12 +39,8 @@ func Solve(ctx context.Context, m *envs.Model, o policy.Options) (_ *policy.Solu
 	if err != nil {
 		return nil, err
 	}
-	if s.bounds.Gap() <= s.options.Precision {
-		reason = policy.Converged
-	}
-	solution := &policy.Solution{
-		Planner: Name, Bounds: s.bounds, Converged: reason == policy.Converged, StopReason: reason, Iterations: s.trials,
-	}
+	solution := &policy.Solution{Planner: Name, Bounds: s.bounds, Iterations: s.trials}
+	solution.Conclude(s.options.Precision, reason)
 	s.setPolicy(solution)
 	solution.Seconds = time.Since(began).Seconds()
 	return solution, nil
@@ -103,9 +99,7 @@ func (s *solver) setPolicy(solution *policy.Solution) {
 // narrow keeps whichever of some new bounds are better, and reports whether the lower one is.
 func (s *solver) narrow(bounds policy.Bounds) (rose bool) {
 	before := s.bounds
-	s.bounds.Lower = max(s.bounds.Lower, bounds.Lower)
-	s.bounds.Upper = max(min(s.bounds.Upper, bounds.Upper), s.bounds.Lower)
-	if s.bounds != before {
+	if s.bounds = before.Intersect(bounds); s.bounds != before {
 		s.options.Progress(s.bounds)
 	}
 	return s.bounds.Lower > before.Lower

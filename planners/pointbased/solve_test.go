@@ -15,6 +15,7 @@ import (
 	"github.com/beliefgym/beliefgym/envs/catalog"
 	"github.com/beliefgym/beliefgym/envs/envtest"
 	"github.com/beliefgym/beliefgym/planners/exact"
+	"github.com/beliefgym/beliefgym/planners/plannertest"
 	"github.com/beliefgym/beliefgym/planners/pointbased"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
@@ -52,29 +53,6 @@ func solveFor(t *testing.T, m *envs.Model, o policy.Options, reports int) *polic
 
 const untilDone = -1
 
-// earned is the exact value of following a policy for some steps, over the whole tree of beliefs.
-func earned(t *testing.T, m *envs.Model, vectors *policy.Vectors, steps int) float64 {
-	var value func(b envs.Belief, taken int) float64
-	value = func(b envs.Belief, taken int) float64 {
-		action, _, covered := vectors.Best(b, m.Remaining(taken))
-		if !covered {
-			t.Fatalf("the policy does not cover %v after %d steps", b, taken)
-		}
-		total := m.ExpectedReward(b, action)
-		if taken+1 < steps {
-			for _, next := range m.Branches(b, action) {
-				total += m.Discount * next.Prob * value(next.Belief, taken+1)
-			}
-		}
-		return total
-	}
-	total := 0.0
-	for _, start := range m.Starts() {
-		total += start.Prob * value(start.Belief, 0)
-	}
-	return total
-}
-
 func requireHolds(t *testing.T, solution *policy.Solution, optimum policy.Bounds, slack float64) {
 	t.Helper()
 	if !(solution.Lower <= optimum.Upper+slack && solution.Upper >= optimum.Lower-slack && solution.Lower <= solution.Upper) {
@@ -94,7 +72,7 @@ func TestHorizonsAgreeWithExhaustiveSearch(t *testing.T) {
 		for _, reports := range []int{1, 2, 3, untilDone} {
 			solution := solveFor(t, m, policy.Options{}, reports)
 			requireHolds(t, solution, policy.Bounds{Lower: optimum, Upper: optimum}, 1e-12)
-			if got := earned(t, m, solution.Policy.(*policy.Vectors), m.Horizon); got < solution.Lower-1e-12 {
+			if got := plannertest.VectorsEarn(t, m, solution.Policy, m.Horizon); got < solution.Lower-1e-12 {
 				t.Fatalf("seed %d: the policy earns %v, less than its bound %v", seed, got, solution.Lower)
 			}
 			if reports == untilDone && !solution.Converged {
@@ -136,7 +114,7 @@ func requireSelfSupporting(t *testing.T, m *envs.Model, solution *policy.Solutio
 	}
 }
 
-func TestEndlessProblemsAgreeWithIncrementalPruning(t *testing.T) {
+func TestInfiniteHorizonProblemsAgreeWithIncrementalPruning(t *testing.T) {
 	for seed := range uint64(40) {
 		shape := envtest.AnyShape(seed)
 		shape.States, shape.Observations, shape.Discount = 3, 2, 0.6
@@ -174,7 +152,7 @@ func TestWorkedOptima(t *testing.T) {
 	}
 }
 
-func TestLongDiscountedHorizonIsBoundedByTheEndlessProblem(t *testing.T) {
+func TestLongDiscountedHorizonIsBoundedByTheInfiniteHorizonProblem(t *testing.T) {
 	for _, horizon := range []int{150, 600} {
 		m := envtest.With(t, envtest.BuiltIn(t, "tiger", nil), envs.Changes{Horizon: &horizon})
 		reference, err := exact.Solve(t.Context(), m, policy.Options{})

@@ -15,7 +15,7 @@ type truncatedSearch struct {
 	excess float64 // the most by which the optimum with the horizon exceeds this problem's; +Inf if unknown
 
 	proved     policy.Bounds  // for the horizon
-	earner     []*alphaVector // by root: following their links earns proved.Lower
+	provedBy   []*alphaVector // by root: following their links earns proved.Lower
 	evaluateAt int            // in work
 }
 
@@ -98,6 +98,6 @@ func (t *truncatedSearch) evaluate(mostWork int) {
 
 func (t *truncatedSearch) offer(value float64) {
 	if value > t.proved.Lower {
-		t.proved.Lower, t.earner = value, append(t.earner[:0], t.lower.best...)
+		t.proved.Lower, t.provedBy = value, append(t.provedBy[:0], t.lower.best...)
 	}
 }

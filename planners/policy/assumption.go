@@ -116,9 +116,6 @@ func errUnequalCounts(kind string, assumed, world envs.Space) error {
 		assumed.Len(), kind, world.Len())
 }
 
-// WorldAction gives the world's number for one of the model's actions.
-func (a *Assumption) WorldAction(action int) int { return a.worldActions[action] }
-
 // Translate gives a belief over the world's states as one over the model's.
 func (a *Assumption) Translate(b envs.Belief, world *envs.Model) (envs.Belief, error) {
 	states, ok := MatchNames("state", world.States, a.Model.States)
@@ -159,34 +156,4 @@ func (a *Assumption) givesSameBeliefs(world *envs.Model) bool {
 		m, _ = m.With(envs.Changes{Discount: &world.Discount, Horizon: &world.Horizon})
 	}
 	return m != nil && m.Hash() == world.Hash()
-}
-
-// Reachable marks the states and observations that can occur while an episode goes on.
-func Reachable(m *envs.Model) (states, shown []bool) {
-	states, shown = make([]bool, m.States.Len()), make([]bool, m.Shown().Len())
-	for _, start := range m.Starts() {
-		shown[start.Observation] = true
-	}
-	queue := slices.Clone(m.Start().States)
-	for _, state := range queue {
-		states[state] = true
-	}
-	for i := 0; i < len(queue); i++ {
-		for action := range m.Actions.Len() {
-			for _, t := range m.Transitions(int(queue[i]), action) {
-				if t.Terminated() {
-					continue
-				}
-				if !states[t.Next] {
-					states[t.Next], queue = true, append(queue, t.Next)
-				}
-				if !m.IsMDP() {
-					for _, r := range m.Readings(t.Sensor()) {
-						shown[r.Observation] = true
-					}
-				}
-			}
-		}
-	}
-	return states, shown
 }

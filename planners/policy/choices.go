@@ -55,3 +55,13 @@ func (a *Automaton) after(node int, view *View) []NodeProb {
 	}
 	return a.Next(int32(node), view.Observation)
 }
+
+// Draw picks one of n things by their chances, which sum to 1, given a uniform number.
+func Draw(uniform float64, n int, prob func(int) float64) (drawn int) {
+	for i := 0; i < n && uniform >= 0; i++ {
+		if p := prob(i); p > 0 {
+			drawn, uniform = i, uniform-p
+		}
+	}
+	return drawn
+}

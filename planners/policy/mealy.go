@@ -68,20 +68,10 @@ func (c *Mealy) newActor(world *envs.Model) Actor {
 		if len(choices) == 0 {
 			return 0, noActionError(world, view)
 		}
-		drawn := choices[Draw(view.Random, len(choices), func(i int) float64 { return choices[i].Prob })]
+		drawn := choices[Draw(view.Random.Float64(), len(choices), func(i int) float64 { return choices[i].Prob })]
 		node = drawn.Next
 		return drawn.Action, nil
 	}
-}
-
-// Draw picks one of n things by their chances, which sum to 1.
-func Draw(random *envs.Random, n int, prob func(int) float64) (drawn int) {
-	for i, u := 0, random.Float64(); i < n && u >= 0; i++ {
-		if p := prob(i); p > 0 {
-			drawn, u = i, u-p
-		}
-	}
-	return drawn
 }
 
 func (c *Mealy) actions(yield func(int) bool) {

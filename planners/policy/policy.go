@@ -64,6 +64,9 @@ type Behaviour struct {
 // HasExactValue reports whether the behaviour and the world make a finite Markov chain.
 func (b Behaviour) HasExactValue() bool { return b.Rule != nil || b.Memory != nil }
 
+// Searches reports whether it computes each action anew from a belief, which makes its steps slow.
+func (b *Behaviour) Searches() bool { return b.Input == Beliefs && !b.DeterministicMarkov }
+
 // Actor chooses the actions of one episode after another, on one goroutine. The
 // view is valid only during the call.
 type Actor func(ctx context.Context, view *View) (action int, err error)
@@ -105,6 +108,14 @@ type DecisionRule struct {
 	Stages int
 }
 
+// DeterministicRule is the rule that always takes the action that a function gives.
+func DeterministicRule(stages int, action func(state, remaining int) int) *DecisionRule {
+	return &DecisionRule{Stages: stages, Action: action, Probs: func(into []float64, state, remaining int) {
+		clear(into)
+		into[action(state, remaining)] = 1
+	}}
+}
+
 // Automaton is a finite memory, as a stochastic Moore machine: its node decides the action,
 // and the observation decides the chances of the next node. No chances mean a missing link.
 type Automaton struct {
@@ -127,9 +138,6 @@ type NodeProb struct {
 	Prob float64
 }
 
-// sliceBytes is what a list takes beside its elements, with the allocator's rounding.
-const sliceBytes = 32
-
 // stageIndex finds the stage for a number of remaining steps, among stages kept
 // for 1, 2, … steps. The last serves every larger number, and 0, which means no horizon.
 func stageIndex(stages, remaining int) int {
@@ -138,6 +146,3 @@ func stageIndex(stages, remaining int) int {
 	}
 	return remaining - 1
 }
-
-// Searches reports whether each of the behaviour's steps is dear.
-func (b *Behaviour) Searches() bool { return b.Input == Beliefs && !b.DeterministicMarkov }

@@ -49,7 +49,7 @@ func (r *Reactive) act(_ context.Context, view *View) (int, error) {
 		seen = int(view.Belief.States[0])
 	}
 	probs := r.Probs[seen]
-	return Draw(view.Random, len(probs), func(action int) float64 { return probs[action] }), nil
+	return Draw(view.Random.Float64(), len(probs), func(action int) float64 { return probs[action] }), nil
 }
 
 func (r *Reactive) actions(yield func(int) bool) {

@@ -1,58 +1,12 @@
 package policy
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"math"
-	"time"
 
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/planners/compute"
 )
-
-// The defaults of [Options].
-const (
-	DefaultPrecision = 1e-6
-	DefaultMemory    = 900 << 20
-)
-
-// Options tunes a planner. The zero value works; the time-out is the context's.
-type Options struct {
-	Precision float64      // stop once upper - lower at the start is this small
-	Memory    int64        // bytes that the planner may hold, beside the model
-	Workers   int          // goroutines that the planner may keep busy
-	Trace     bool         // an MDP planner records every sweep or round
-	Progress  func(Bounds) // called, from one goroutine at a time, as the bounds move
-
-	// Effort stops a planner after about as much work as two cores do in this
-	// time. The work is counted, so the stop falls in the same place on any machine.
-	Effort time.Duration
-	// MoreEffort is asked what to add once the effort is spent, and 0 stops the planner. The
-	// planner waits for the answer, so this pauses it.
-	MoreEffort func() time.Duration
-}
-
-// Limits is the budget of a planner that counts so much work in a second of effort.
-func (o Options) Limits(mostWorkers int, memory int64, workPerSecond float64) compute.Limits {
-	workOf := func(effort time.Duration) int64 { return int64(math.Ceil(min(effort.Seconds()*workPerSecond, 0x1p61))) }
-	limits := compute.Limits{Workers: min(o.Workers, mostWorkers), Memory: memory, Work: workOf(o.Effort)}
-	if o.MoreEffort != nil {
-		limits.MoreWork = func() int64 { return workOf(o.MoreEffort()) }
-	}
-	return limits
-}
-
-// WithDefaults fills in the fields that are zero.
-func (o Options) WithDefaults() Options {
-	o.Precision = cmp.Or(o.Precision, DefaultPrecision)
-	o.Memory = cmp.Or(o.Memory, DefaultMemory)
-	o.Workers = cmp.Or(o.Workers, compute.Cores())
-	if o.Progress == nil {
-		o.Progress = func(Bounds) {}
-	}
-	return o
-}
 
 // Bounds is an interval that holds a value.
 type Bounds = envs.Bounds
@@ -107,6 +61,19 @@ type Solution struct {
 	BoundsBytes int64        `json:"-"` // what it keeps alive beside the policy
 }
 
+// Conclude calls the solution converged if its gap is within the precision, and otherwise gives
+// the reason for the stop. If a method converged and the gap is wider, rounding has widened it.
+func (s *Solution) Conclude(precision float64, reason StopReason) {
+	switch s.Converged = s.Gap() <= precision; {
+	case s.Converged:
+		s.StopReason = Converged
+	case reason == Converged:
+		s.StopReason = Rounding
+	default:
+		s.StopReason = reason
+	}
+}
+
 // StateActions gives the action by state and remaining steps, as an MDP planner's policy
 // does. It is nil for a policy that reads anything else, or draws at random.
 func (s *Solution) StateActions(m *envs.Model) func(state, remaining int) int {
@@ -143,4 +110,17 @@ func (s *Solution) OwnBytes() int64 {
 		return s.Bytes()
 	}
 	return s.Bytes() - modelBytes(s.Values.model)
+}
+
+// Trace records how an MDP planner came to its answer.
+type Trace struct {
+	Steps     []TraceStep
+	Truncated bool // there were more steps than a trace may hold
+}
+
+// TraceStep is one sweep of value iteration with the actions that it chose, or
+// one round of policy iteration with the policy that it evaluated.
+type TraceStep struct {
+	Values  []float64
+	Actions []int32
 }

@@ -34,14 +34,9 @@ func (t *Table) In(world *envs.Model) Behaviour {
 		Input:               TrueState,
 		DeterministicMarkov: true,
 		Stationary:          world.Horizon == 0 || len(t.Stages) == 1,
-		Rule:                &DecisionRule{Probs: t.probs, Action: t.Action, Stages: len(t.Stages)},
+		Rule:                DeterministicRule(len(t.Stages), t.Action),
 		MayTake: func(state, action int) bool {
 			return slices.ContainsFunc(t.Stages, func(stage []int32) bool { return int(stage[state]) == action })
 		},
 	}
-}
-
-func (t *Table) probs(into []float64, state, remaining int) {
-	clear(into)
-	into[t.Action(state, remaining)] = 1
 }

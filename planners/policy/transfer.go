@@ -110,15 +110,11 @@ func (a *Assumption) transferRule(b *Behaviour, own *DecisionRule, world *envs.M
 	if !b.Stationary && world.Horizon == 0 { // a rule goes by the steps that remain, which do not tell those taken
 		return
 	}
-	rule := &DecisionRule{Stages: 1, Action: func(state, remaining int) int { return after(state, world.Horizon-remaining) }}
-	rule.Probs = func(into []float64, state, remaining int) {
-		clear(into)
-		into[rule.Action(state, remaining)] = 1
-	}
-	if b.Rule = rule; b.Stationary {
+	b.Rule = DeterministicRule(1, func(state, remaining int) int { return after(state, world.Horizon-remaining) })
+	if b.Stationary {
 		b.MayTake = func(state, action int) bool { return action == after(state, 0) }
 	} else {
-		rule.Stages = min(max(own.Stages+world.Horizon-a.Model.Horizon, 1), world.Horizon)
+		b.Rule.Stages = min(max(own.Stages+world.Horizon-a.Model.Horizon, 1), world.Horizon)
 	}
 }
 
@@ -156,7 +152,7 @@ func (a *Assumption) transferMemory(b *Behaviour, own *Automaton, world *envs.Mo
 			if view.Steps > 0 {
 				nodes = memory.Next(node, view.Observation)
 			}
-			node = nodes[Draw(view.Random, len(nodes), func(i int) float64 { return nodes[i].Prob })].Node
+			node = nodes[Draw(view.Random.Float64(), len(nodes), func(i int) float64 { return nodes[i].Prob })].Node
 			return offered(world, view.Observation, memory.Action(node)), nil
 		}
 	}

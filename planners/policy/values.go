@@ -91,11 +91,6 @@ func (v *Values) Bytes() int64 {
 	return stageBytes(v.Stages, 8) + 8*int64(v.tableSize()) + modelBytes(v.model)
 }
 
-func modelBytes(m *envs.Model) int64 {
-	const perEntry, perRow = 24, 12
-	return perEntry*int64(m.Entries()) + perRow*int64(m.States.Len()*m.Actions.Len())
-}
-
 // stepsOf is 1 in an infinite-horizon problem, which has one stage, and reads 0 as the
 // whole horizon in any other.
 func (v *Values) stepsOf(remaining int) int {
@@ -155,29 +150,4 @@ func (v *Values) tabulate() []float64 {
 		table[i] = v.lookAhead(i/actions%states, i%actions, i/actions/states+1)
 	}
 	return table
-}
-
-// stageBytes counts once the memory that neighbouring stages share.
-func stageBytes[T any](stages [][]T, elementSize int64) int64 {
-	const sliceHeader = 24
-	total := sliceHeader * int64(len(stages))
-	for k, stage := range stages {
-		if k == 0 || &stage[0] != &stages[k-1][0] {
-			total += elementSize * int64(len(stage))
-		}
-	}
-	return total
-}
-
-// Trace records how an MDP planner came to its answer.
-type Trace struct {
-	Steps     []TraceStep
-	Truncated bool // there were more steps than a trace may hold
-}
-
-// TraceStep is one sweep of value iteration with the actions that it chose, or
-// one round of policy iteration with the policy that it evaluated.
-type TraceStep struct {
-	Values  []float64
-	Actions []int32
 }

@@ -35,7 +35,7 @@ func (v *Vectors) Assuming(a *Assumption, world *envs.Model) (Policy, error) {
 		}
 	}
 	for action := range v.actions {
-		if a.WorldAction(action) == Unmatched {
+		if a.worldActions[action] == Unmatched {
 			return nil, UnmatchedError("action", a.Model.Actions.Name(action), world.Actions)
 		}
 	}
@@ -53,10 +53,10 @@ func (p *VectorsWithModel) In(world *envs.Model) Behaviour {
 	b := p.Vectors.In(world)
 	b.Assumption = p.Assumption
 	b.NewActor = Stateless(func(_ context.Context, view *View) (int, error) {
-		return p.Assumption.WorldAction(p.Vectors.nearest(view.Assumed, world.Remaining(view.Steps)).Action), nil
+		return p.Assumption.worldActions[p.Vectors.nearest(view.Assumed, world.Remaining(view.Steps)).Action], nil
 	})
 	b.Actions = func(yield func(int) bool) {
-		p.Vectors.actions(func(action int) bool { return yield(p.Assumption.WorldAction(action)) })
+		p.Vectors.actions(func(action int) bool { return yield(p.Assumption.worldActions[action]) })
 	}
 	return b
 }

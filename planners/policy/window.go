@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/graphs"
 )
 
 // Window is a policy that acts on its last few observations, and may draw at random.
@@ -38,18 +39,17 @@ func Padded(m *envs.Model) envs.Space {
 // NewWindow takes at least one entry, all of one length and no two alike. They may
 // leave out what the policy can never meet, however long an episode lasts.
 func NewWindow(m *envs.Model, entries []WindowEntry) *Window {
-	c, nodes, padded := &Mealy{}, map[string]int{}, Padded(m)
+	c, nodes, padded := &Mealy{}, graphs.Numbering[string]{}, Padded(m)
 	nodeOf := func(remembered []int) int {
-		key := fmt.Sprint(remembered)
-		if _, known := nodes[key]; !known {
+		node, isNew := nodes.Add(fmt.Sprint(remembered))
+		if isNew {
 			names := make([]string, len(remembered))
 			for i, observation := range remembered {
 				names[i] = padded.Name(observation)
 			}
-			nodes[key] = len(c.Nodes)
 			c.Nodes = append(c.Nodes, MealyNode{Name: strings.Join(names, ", "), Choices: map[int][]Choice{}})
 		}
-		return nodes[key]
+		return node
 	}
 	last := len(entries[0].Observations) - 1
 	nodeOf(slices.Repeat([]int{Padding(m)}, last))

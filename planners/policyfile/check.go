@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/strictjson"
 	"github.com/beliefgym/beliefgym/envs/vec"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
@@ -18,6 +19,13 @@ func checkExpansion(numbers, bytesWritten int) error {
 			"the policy leaves out so much that it expands to %d numbers, past the limit of %d: write them out", numbers, most)
 	}
 	return nil
+}
+
+func bytesOf(parts []strictjson.Value) (bytes int) {
+	for _, part := range parts {
+		bytes += len(part.Raw)
+	}
+	return bytes
 }
 
 // consecutiveBlocks splits the states into runs of equal length.

@@ -38,8 +38,8 @@ func FormatOf(path string) Format {
 	return JSON
 }
 
-// NeedsController reports whether the format holds only controllers. Of the
-// planners, only incremental pruning makes one.
+// NeedsController reports whether the format holds only controllers. With unlimited
+// memory, only incremental pruning is sure to make one that it can hold.
 func (f Format) NeedsController() bool { return f == Graph || f == Graphviz }
 
 // CheckFor refuses, before a solve, a format that cannot hold the model's solution.

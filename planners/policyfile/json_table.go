@@ -1,7 +1,6 @@
 package policyfile
 
 import (
-	"math"
 	"slices"
 
 	"github.com/beliefgym/beliefgym/envs"
@@ -45,8 +44,7 @@ func (d *parsed) memoryless(s spaces) (policy.Policy, error) {
 	for i, action := range choices.actions {
 		probs[i] = choices.mixed[i]
 		if probs[i] == nil {
-			probs[i] = make([]float64, s.actions.Len())
-			probs[i][action] = 1
+			probs[i] = envs.Certain(int(action)).Dense(s.actions.Len())
 		}
 	}
 	return &policy.Reactive{Probs: probs, OnState: onState}, nil
@@ -56,11 +54,7 @@ func (d *parsed) stagedTable(s spaces) (policy.Policy, error) {
 	if len(d.Stages) == 0 {
 		return nil, envs.Invalidf("the table has no stages")
 	}
-	written := 0
-	for _, raw := range d.Stages {
-		written += len(raw.Raw)
-	}
-	if err := checkExpansion(len(d.Stages)*s.states.Len(), written); err != nil {
+	if err := checkExpansion(len(d.Stages)*s.states.Len(), bytesOf(d.Stages)); err != nil {
 		return nil, err
 	}
 	reader, table := newChoiceReader(s, true), &policy.Table{}
@@ -199,12 +193,8 @@ func readProbability(raw strictjson.Value) (float64, error) {
 
 // normaliser is what to divide probabilities by, given their sum.
 func normaliser(sum float64) (float64, error) {
-	const additionTolerance = 1e-13 // a sum this near 1 is left alone, so that saving changes no bit
-	switch {
-	case !envs.SumsToOne(sum):
+	if !envs.SumsToOne(sum) {
 		return 1, envs.Invalidf("the actions' probabilities sum to %.9g, not 1", sum)
-	case math.Abs(sum-1) > additionTolerance:
-		return sum, nil
 	}
-	return 1, nil
+	return envs.Normaliser(sum), nil
 }

@@ -22,11 +22,7 @@ func (d *output) setWindow(w *policy.Window) {
 
 // window leaves out the entries for observations that the model lacks.
 func (d *parsed) window(s spaces) (policy.Policy, error) {
-	written := 0
-	for _, raw := range d.Windows {
-		written += len(raw.Raw)
-	}
-	if err := checkExpansion(len(d.Windows)*s.actions.Len(), written); err != nil {
+	if err := checkExpansion(len(d.Windows)*s.actions.Len(), bytesOf(d.Windows)); err != nil {
 		return nil, err
 	}
 	var entries []policy.WindowEntry

@@ -13,36 +13,23 @@ import (
 
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/envtest"
-	"github.com/beliefgym/beliefgym/planners"
 	"github.com/beliefgym/beliefgym/planners/exact"
+	"github.com/beliefgym/beliefgym/planners/plannertest"
 	"github.com/beliefgym/beliefgym/planners/policy"
 	"github.com/beliefgym/beliefgym/planners/policyfile"
 )
 
 func solveExactly(t *testing.T, m *envs.Model) *policy.Solution {
-	t.Helper()
-	solution, err := exact.Solve(t.Context(), m, policy.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return solution
+	return envtest.Must(exact.Solve(t.Context(), m, policy.Options{}))
 }
 
 // valueOf is what vectors promise at the start, or what a controller earns.
-func valueOf(t *testing.T, p policy.Policy, m *envs.Model) (value float64) {
+func valueOf(t *testing.T, p policy.Policy, m *envs.Model) float64 {
 	t.Helper()
-	if vectors, ok := p.(*policy.Vectors); ok {
-		for _, start := range m.Starts() {
-			_, best, _ := vectors.Best(start.Belief, 0)
-			value += start.Prob * best
-		}
-		return value
+	if _, ok := p.(*policy.Vectors); ok {
+		return plannertest.VectorsEarn(t, m, p, 0)
 	}
-	bounds, err := planners.EvaluateExactly(t.Context(), m, p, policy.Options{Precision: 1e-9})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return bounds.Lower
+	return plannertest.Earns(t, m, p)
 }
 
 func TestPublicPoliciesGiveTheirModelsValues(t *testing.T) {
@@ -122,7 +109,7 @@ func TestFormatsRefuseWhatTheyCannotHold(t *testing.T) {
 			}
 		}
 		if format.CheckFor(tiger) != nil || format.CheckFor(short) == nil || format.CheckFor(envtest.BuiltIn(t, "four-state", nil)) == nil {
-			t.Errorf(".%s should suit only the endless POMDP", format)
+			t.Errorf(".%s should suit only the infinite-horizon POMDP", format)
 		}
 	}
 }

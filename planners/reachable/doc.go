@@ -3,9 +3,9 @@
 // merge, as a bandit's do. It lists those beliefs, and solves the MDP that they make (Åström 1965).
 //
 //   - solve.go: [Solve], and what merging beliefs adds to the interval.
-//   - graph.go: the beliefs and the steps between them, listed breadth first.
+//   - graph.go: the beliefs and the steps between them. list.go finds them, breadth first.
 //   - successors.go: Bayes' rule, compiled for each set of states that many beliefs share.
-//   - index.go: recognises a belief that was met before. index_shared.go offers that to other packages.
+//   - index.go: recognises a belief that was met before.
 //   - growth.go: tells early, from how fast they multiply, that the beliefs are too many.
 //   - values.go: solves the graph, in one backward pass if every step leads one layer deeper,
 //     and otherwise with package mdp.

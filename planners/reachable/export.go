@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/planners/graphs"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
@@ -48,38 +49,24 @@ func (g *graph) withoutClock(table *policy.Table) []int32 {
 	return actions
 }
 
-// numbering gives the nodes of a controller their numbers, in the order in which they are met.
-type numbering struct {
-	nodes   []int32
-	numbers map[int32]int
-}
-
-func (n *numbering) of(node int32) int {
-	number, known := n.numbers[node]
-	if !known {
-		number, n.nodes = len(n.nodes), append(n.nodes, node)
-		n.numbers[node] = number
-	}
-	return number
-}
-
 // Two nodes of a controller stand for no belief.
 const beforeReset, afterHorizon = -1, -2
 
 // asMealy is complete even past the horizon, where it repeats the first action.
 func (g *graph) asMealy(actions []int32) *policy.Mealy {
-	c, met, forecaster := &policy.Mealy{}, numbering{numbers: map[int32]int{}}, envs.NewForecaster(g.model)
-	for i := met.of(beforeReset); i < len(met.nodes); i++ { // the list grows meanwhile
+	c, met, forecaster := &policy.Mealy{}, graphs.Numbering[int32]{}, envs.NewForecaster(g.model)
+	met.Add(beforeReset)
+	for _, node := range met.All {
 		choices := map[int][]policy.Choice{}
 		link := func(observation int, node int32) {
 			if node == afterHorizon || actions[node] == none {
-				choices[observation] = []policy.Choice{{Next: met.of(afterHorizon), Prob: 1}}
+				choices[observation] = []policy.Choice{{Next: met.Of(afterHorizon), Prob: 1}}
 			} else {
-				choices[observation] = []policy.Choice{{Action: int(actions[node]), Next: met.of(node), Prob: 1}}
+				choices[observation] = []policy.Choice{{Action: int(actions[node]), Next: met.Of(node), Prob: 1}}
 			}
 		}
 		var edges []edge
-		switch node := met.nodes[i]; {
+		switch {
 		case node == beforeReset:
 			edges = g.roots
 		case node == afterHorizon:
@@ -87,7 +74,7 @@ func (g *graph) asMealy(actions []int32) *policy.Mealy {
 				link(observation, afterHorizon)
 			}
 		case g.depthOf(node)+1 == g.model.Horizon:
-			for _, branch := range forecaster.Branches(g.at(node), int(actions[node])) {
+			for _, branch := range forecaster.Branches(g.At(node), int(actions[node])) {
 				link(branch.Observation, afterHorizon)
 			}
 		default:
@@ -102,18 +89,18 @@ func (g *graph) asMealy(actions []int32) *policy.Mealy {
 }
 
 func (g *graph) asTimed(table *policy.Table) *policy.Timed {
-	met := numbering{numbers: map[int32]int{}}
+	met := graphs.Numbering[int32]{}
 	linksOf := func(edges []edge) map[int]int {
 		links := make(map[int]int, len(edges))
 		for _, e := range edges {
-			links[int(e.observation)] = met.of(e.node)
+			links[int(e.observation)] = met.Of(e.node)
 		}
 		return links
 	}
 	c := &policy.Timed{Start: linksOf(g.roots)}
-	for i := 0; i < len(met.nodes); i++ { //nolint:intrange // the list grows meanwhile
+	for _, node := range met.All {
 		var phases []policy.Phase
-		node, links := met.nodes[i], map[int32]map[int]int{}
+		links := map[int32]map[int]int{} // by action
 		for stage, actions := range table.Stages {
 			action := actions[node]
 			if stage > 0 && action == table.Stages[stage-1][node] {

@@ -2,15 +2,6 @@ package reachable
 
 import "math"
 
-// Work is counted in about processor cycles.
-const (
-	workPerSecond = 2e9
-
-	costOfRow, costOfEdge = 100, 200
-	// These are for each state of a belief, or each term of a compiled step.
-	costOfState, costOfForecast, costOfTerm = 12, 40, 4
-)
-
 // growth extrapolates the work of the layers to come. Beliefs that never merge multiply by a steady
 // factor from layer to layer. Where they do merge, that factor falls toward 1.
 type growth struct {

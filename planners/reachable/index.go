@@ -16,12 +16,14 @@ const (
 	odd  = 0x9e3779b97f4a7c15 // spreads the bits of what it multiplies
 )
 
-// index numbers beliefs.
-type index struct {
+// Index numbers beliefs, and merges those that differ only by rounding. Any number of goroutines
+// may read it while none adds to it.
+type Index struct {
 	beliefs  []belief
 	slots    []int32             // open addressing: a belief's number, counted from 1
 	supports map[uint64]*support // by hash
 	chunk    []float64           // holds the latest probabilities
+	drift    float64             // the most by which merged beliefs differed
 }
 
 type belief struct {
@@ -37,8 +39,29 @@ type support struct {
 	steps   []*step // by action, once compiled
 }
 
-func (x *index) at(node int32) envs.Belief {
-	return envs.Belief{States: x.beliefs[node].states, Probs: x.beliefs[node].probs}
+// NewIndex returns an empty index.
+func NewIndex() *Index { return &Index{supports: map[uint64]*support{}} }
+
+// At is the belief that has a number. It must not be changed.
+func (x *Index) At(number int32) envs.Belief {
+	return envs.Belief{States: x.beliefs[number].states, Probs: x.beliefs[number].probs}
+}
+
+// Find gives the number of a belief, if it has one.
+func (x *Index) Find(b envs.Belief) (number int32, found bool) {
+	number, _ = x.find(b, hashOf(b))
+	return number, number != none
+}
+
+// Add numbers a belief, and returns the bytes that this has taken.
+func (x *Index) Add(b envs.Belief) (number int32, bytes int) {
+	hash := hashOf(b)
+	number, drift := x.find(b, hash)
+	if x.drift = max(x.drift, drift); number == none {
+		number = int32(len(x.beliefs))
+		bytes = x.insert(b, hash)
+	}
+	return number, bytes
 }
 
 // hashOf reads each probability to about nine digits. Two beliefs that could be merged may
@@ -53,7 +76,7 @@ func hashOf(b envs.Belief) (hash uint64) {
 }
 
 // find returns the belief that another can be merged with, or none, and how far apart they are.
-func (x *index) find(b envs.Belief, hash uint64) (node int32, drift float64) {
+func (x *Index) find(b envs.Belief, hash uint64) (node int32, drift float64) {
 	for slot := hash; len(x.slots) > 0; slot++ {
 		if node = x.slots[slot%uint64(len(x.slots))] - 1; node == none {
 			break
@@ -76,8 +99,8 @@ func driftBetween(known, probs []float64) (drift float64) {
 	return drift
 }
 
-// add copies a belief, and returns the bytes that it takes.
-func (x *index) add(b envs.Belief, hash uint64) (bytes int) {
+// insert copies a belief, and returns the bytes that it takes.
+func (x *Index) insert(b envs.Belief, hash uint64) (bytes int) {
 	const overhead = 100 // with room for the slices to grow
 	shared := x.supportOf(b.States)
 	if shared.beliefs++; shared.beliefs == 1 {
@@ -98,7 +121,7 @@ func (x *index) add(b envs.Belief, hash uint64) (bytes int) {
 	return bytes + overhead + 8*len(b.Probs)
 }
 
-func (x *index) supportOf(states []int32) *support {
+func (x *Index) supportOf(states []int32) *support {
 	hash := uint64(0)
 	for _, state := range states {
 		hash = (hash + uint64(state) + 1) * odd
@@ -110,7 +133,7 @@ func (x *index) supportOf(states []int32) *support {
 }
 
 // store copies probabilities, allocating for many beliefs at once.
-func (x *index) store(probs []float64) []float64 {
+func (x *Index) store(probs []float64) []float64 {
 	const largestChunk = 1 << 19
 	if len(probs) > cap(x.chunk)-len(x.chunk) {
 		x.chunk = make([]float64, 0, max(min(2*cap(x.chunk), largestChunk), 4*len(probs)))

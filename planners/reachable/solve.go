@@ -20,16 +20,16 @@ var ErrUnlisted = errors.New("the reachable beliefs could not all be listed")
 
 // Solve lists the beliefs of a POMDP for as long as its options allow, and then solves their MDP.
 func Solve(ctx context.Context, m *envs.Model, o policy.Options) (*policy.Solution, error) {
-	return solve(ctx, m, o, func(int, int, float64) bool { return true })
+	return solve(ctx, m, o, nil)
 }
 
 // Try is [Solve], but gives up as soon as the beliefs multiply too fast to be few.
 func Try(ctx context.Context, m *envs.Model, o policy.Options) (*policy.Solution, error) {
 	const shortestTrial, trialPerEntry = 2_000_000, 20
-	return solve(ctx, m, o, (&growth{horizon: m.Horizon, trial: shortestTrial + trialPerEntry*m.Entries()}).mayEnd)
+	return solve(ctx, m, o, &growth{horizon: m.Horizon, trial: shortestTrial + trialPerEntry*m.Entries()})
 }
 
-func solve(ctx context.Context, m *envs.Model, o policy.Options, goOn judge) (_ *policy.Solution, err error) {
+func solve(ctx context.Context, m *envs.Model, o policy.Options, growth *growth) (_ *policy.Solution, err error) {
 	defer compute.Recover(&err)
 	if err := m.CheckObjective(); err != nil {
 		return nil, err
@@ -42,7 +42,7 @@ func solve(ctx context.Context, m *envs.Model, o policy.Options, goOn judge) (_ 
 			return nil, err
 		}
 	}
-	g := list(budget, m, goOn)
+	g := list(budget, m, growth)
 	if g == nil {
 		return nil, ErrUnlisted
 	}
@@ -51,16 +51,12 @@ func solve(ctx context.Context, m *envs.Model, o policy.Options, goOn judge) (_ 
 		return nil, err
 	}
 	solution := &policy.Solution{
-		Planner: Name, Bounds: best.Bounds, StopReason: best.reason, Iterations: int(g.nodes()),
+		Planner: Name, Bounds: best.Bounds, Iterations: int(g.nodes()),
 		Policy: g.export(best.table), BoundsAt: g.boundsAt(best), BoundsBytes: int64(g.bytes) + best.bytes,
 	}
 	solution.Lower -= g.mergeError(best, best.Lower)
 	solution.Upper += g.mergeError(best, best.Upper)
-	if solution.Converged = solution.Gap() <= o.Precision; solution.Converged {
-		solution.StopReason = policy.Converged
-	} else if best.reason == policy.Converged {
-		solution.StopReason = policy.Rounding
-	}
+	solution.Conclude(o.Precision, best.reason)
 	g.rows, g.edges, g.supports = nil, nil, nil // BoundsAt keeps the rest alive
 	o.Progress(solution.Bounds)
 	solution.Seconds = time.Since(began).Seconds()
@@ -75,7 +71,7 @@ func (g *graph) solve(budget *compute.Budget, o policy.Options) (*optimum, error
 	switch code := envs.CodeOf(err); {
 	case err == nil:
 		return best, nil
-	case code == envs.Unsolvable && !errors.Is(err, mdp.ErrAnalysisStopped): // it cannot gain without end, as the fully observed problem does not
+	case mdp.ProvesNoFiniteValue(err): // it cannot gain without end, as the fully observed problem does not
 		return nil, policy.ErrLosesWithoutEnd
 	case code == envs.Unsolvable || code == envs.LimitExceeded:
 		return nil, ErrUnlisted
@@ -107,7 +103,7 @@ func (g *graph) mergeError(best *optimum, value float64) float64 {
 func (g *graph) boundsAt(best *optimum) policy.BeliefBounds {
 	margin := best.maxError + g.mergeError(best, best.Upper)
 	return func(b envs.Belief, remaining int) policy.Bounds {
-		if node, _ := g.find(b, hashOf(b)); node != none {
+		if node, found := g.Find(b); found {
 			if value := best.at(node, remaining); math.Abs(value) < policy.NoBound {
 				width := margin + mostDrift*float64(len(g.layers))*math.Abs(value)
 				return policy.Bounds{Lower: value - width, Upper: value + width}

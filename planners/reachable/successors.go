@@ -24,7 +24,7 @@ type term struct {
 
 // successors gives what can follow a node and an action, until the next call, and the work done.
 func (l *lister) successors(node int32, action int) (_ []envs.Branch, work int) {
-	b, s := l.at(node), l.beliefs[node].support
+	b, s := l.At(node), l.beliefs[node].support
 	if s.beliefs < fewestToCompile || len(s.states) < fewestToCompile {
 		return l.forecaster.Branches(b, action), costOfForecast * len(s.states)
 	}

@@ -76,10 +76,9 @@ func (g *graph) solveAsMDP(budget *compute.Budget, o policy.Options) (*optimum, 
 }
 
 func (g *graph) asMDP() (*envs.Model, error) {
-	nodes, entries := int(g.nodes()), len(g.edges)+len(g.rows)
-	spec := envs.Spec{States: envs.Numbered(nodes), Actions: g.model.Actions, Discount: g.model.Discount, Horizon: g.model.Horizon}
-	builder := envs.NewBuilder(spec, envs.Limits{States: max(nodes, g.actions), Entries: entries})
-	if err := builder.Reserve(entries); err != nil {
+	nodes := int(g.nodes())
+	builder := mdp.NewBuilder(g.model, envs.Numbered(nodes), g.actions)
+	if err := builder.Reserve(len(g.edges) + len(g.rows)); err != nil {
 		return nil, err
 	}
 	for node := range nodes {

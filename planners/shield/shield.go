@@ -1,11 +1,3 @@
-// Package shield takes out of a POMDP at discount 1 the actions that risk losing without end.
-//
-// Whether an agent can be sure to end an episode depends only on which states it thinks possible,
-// the support of its belief. So the actions that are safe are found by a fixed point over supports
-// (Baier, Bertrand and Größer 2008), and are called a shield (Junges, Jansen and Seshia 2021).
-//
-//   - shield.go: the model of states and supports together, and its policies.
-//   - supports.go: the supports that can be reached, and the fixed point.
 package shield
 
 import (
@@ -13,6 +5,7 @@ import (
 
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/planners/compute"
+	"github.com/beliefgym/beliefgym/planners/graphs"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
@@ -23,11 +16,11 @@ import (
 type Shielded struct {
 	*envs.Model
 	graph        *supportGraph
-	observations map[showing]int
+	observations graphs.Numbering[observedSupport]
 }
 
-// showing is an observation of the source, and the support that it leads to.
-type showing struct {
+// observedSupport is an observation of the source, and the support that it leads to.
+type observedSupport struct {
 	observation int
 	support     int32
 }
@@ -39,29 +32,29 @@ func New(budget *compute.Budget, m *envs.Model) (*Shielded, error) {
 	if g == nil || !g.keepSafeActions() || !g.findFreeActions() {
 		return nil, nil
 	}
-	if slices.ContainsFunc(g.roots, func(root showing) bool { return g.supports[root.support].isLost() }) {
+	if slices.ContainsFunc(g.roots, func(root observedSupport) bool { return g.supports[root.support].isLost() }) {
 		return nil, policy.ErrLosesWithoutEnd
 	}
-	s := &Shielded{graph: g, observations: map[showing]int{}}
+	s := &Shielded{graph: g}
 	var err error
 	s.Model, err = s.build()
 	return s, err
 }
 
 func (s *Shielded) build() (*envs.Model, error) {
-	g, numbers := s.graph, s.observations
+	g, numbers := s.graph, &s.observations
 	for _, from := range g.supports {
 		for _, shown := range slices.Concat(append(from.next, g.roots)...) {
-			if _, known := numbers[shown]; !known {
-				numbers[shown] = len(numbers)
-			}
+			numbers.Add(shown)
 		}
 	}
 	m, rest := g.model, g.model.Actions.Len()
-	spec := envs.Spec{States: envs.Numbered(g.pairs), Actions: envs.Numbered(rest + 1), Observations: envs.Numbered(len(numbers)), Discount: 1}
-	size := max(g.pairs, len(numbers), g.outcomes) * (rest + 1)
+	spec := envs.Spec{States: envs.Numbered(g.pairs), Actions: envs.Numbered(rest + 1), Observations: envs.Numbered(numbers.Len()), Discount: 1}
+	size := max(g.pairs, numbers.Len(), g.outcomes) * (rest + 1)
 	b := envs.NewBuilder(spec, envs.Limits{States: size, Entries: 2 * size})
-	sensorOf := func(shown showing) envs.Sensor { return b.Sensor(envs.Reading{Observation: numbers[shown], Prob: 1}) }
+	sensorOf := func(shown observedSupport) envs.Sensor {
+		return b.Sensor(envs.Reading{Observation: numbers.Of(shown), Prob: 1})
+	}
 	for _, from := range g.supports {
 		for position, state := range from.states {
 			for action := range rest + 1 {
@@ -69,9 +62,9 @@ func (s *Shielded) build() (*envs.Model, error) {
 					b.Add(from.firstPair+position, action, envs.Outcome{Prob: 1, Terminated: true, Sensor: sensorOf(g.roots[0])})
 					continue
 				}
-				done := from.done(action)
+				done := from.substitute(action)
 				reward := m.Reward(int(state), done)
-				g.eachOutcome(from, state, done, func(prob float64, shown showing, pair int) {
+				g.eachOutcome(from, state, done, func(prob float64, shown observedSupport, pair int) {
 					outcome := envs.Outcome{Next: max(pair, 0), Prob: prob, Reward: reward, Terminated: pair < 0, Sensor: sensorOf(g.roots[0])}
 					if pair >= 0 {
 						outcome.Sensor = sensorOf(shown)
@@ -96,34 +89,32 @@ func (s *Shielded) build() (*envs.Model, error) {
 // Translate turns a controller of the shielded model into one of its source. Where the shielded model
 // has ended and the source goes on, it rests if it can, and otherwise takes any safe action.
 func (s *Shielded) Translate(c *policy.Mealy) *policy.Mealy {
-	const resting = -1
+	const resting, beforeReset = -1, -1 // in place of a node, and of a support
 	type place struct {
 		node    int
 		support int32
 		action  int
 	}
 	rest := s.Actions.Len() - 1
-	translated, places, numbers := &policy.Mealy{}, []place{{node: c.Start}}, map[place]int{}
-	for i, next := 0, s.graph.roots; i < len(places); i++ {
-		at, table := places[i], map[int][]policy.Choice{}
-		if i > 0 {
+	translated, places := &policy.Mealy{}, graphs.Numbering[place]{}
+	places.Add(place{node: c.Start, support: beforeReset})
+	for _, at := range places.All {
+		next, table := s.graph.roots, map[int][]policy.Choice{}
+		if at.support != beforeReset {
 			next = s.graph.supports[at.support].next[at.action]
 		}
 		for _, shown := range next {
 			choices := []policy.Choice{{Action: rest, Next: resting, Prob: 1}}
-			if at.node != resting && c.Nodes[at.node].Choices[s.observations[shown]] != nil {
-				choices = c.Nodes[at.node].Choices[s.observations[shown]]
+			if at.node != resting && c.Nodes[at.node].Choices[s.observations.Of(shown)] != nil {
+				choices = c.Nodes[at.node].Choices[s.observations.Of(shown)]
 			}
 			for _, choice := range choices {
 				reached := s.graph.supports[shown.support]
-				to := place{choice.Next, shown.support, reached.done(choice.Action)}
+				to := place{choice.Next, shown.support, reached.substitute(choice.Action)}
 				if choice.Action == rest && reached.canRest() {
 					to.node, to.action = resting, slices.Index(reached.free, true)
 				}
-				if numbers[to] == 0 {
-					numbers[to], places = len(places), append(places, to)
-				}
-				table[shown.observation] = append(table[shown.observation], policy.Choice{Action: to.action, Next: numbers[to], Prob: choice.Prob})
+				table[shown.observation] = append(table[shown.observation], policy.Choice{Action: to.action, Next: places.Of(to), Prob: choice.Prob})
 			}
 		}
 		translated.Nodes = append(translated.Nodes, policy.MealyNode{Choices: table})

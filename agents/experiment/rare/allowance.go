@@ -38,12 +38,12 @@ func Allow(ctx context.Context, c simulator.Config, o Options) (*Allowances, err
 		}
 	}
 	r := probes.reach()
-	plain := stats.Allowance{Extremes: probes.plain, Jump: r.rewards.Gap(), Support: intervalOf(m.ReturnOf(r.rewards, m.MaxSteps(), r.terminates))}
+	plain := stats.Allowance{Extremes: probes.plain, Jump: r.rewards.Gap(), Support: stats.Between(m.ReturnOf(r.rewards, m.MaxSteps(), r.terminates))}
 	if r.terminates {
 		plain.Jump = r.rewards.WithZero().Gap()
 	}
 	if m.Horizon == 0 && m.Discount < 1 {
-		plain.Bias = intervalOf(m.ReturnBeyond(r.rewards, m.MaxSteps()))
+		plain.Bias = stats.Between(m.ReturnBeyond(r.rewards, m.MaxSteps()))
 	}
 	if !r.allProbed {
 		plain.Jump = max(plain.Jump, valueSpread(m, o.StateValues(), r.states))
@@ -52,8 +52,6 @@ func Allow(ctx context.Context, c simulator.Config, o Options) (*Allowances, err
 	reduced.Extremes = probes.reduced
 	return &Allowances{plain, reduced}, ctx.Err()
 }
-
-func intervalOf(b envs.Bounds) stats.Interval { return stats.Interval{b.Lower, b.Upper} }
 
 // valueSpread is how far apart the finite values of some states lie.
 func valueSpread(m *envs.Model, values *policy.Values, states []int32) float64 {

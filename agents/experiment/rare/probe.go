@@ -100,7 +100,7 @@ func (p *prober) newForcedActor() policy.Actor {
 			made = p.forced.next
 		case p.Agent.Memory != nil:
 			nodes := p.nodesAfter(p.path[:t+1])
-			made = p.choiceAt(nodes[policy.Draw(view.Random, len(nodes), func(i int) float64 { return nodes[i].Prob })].Node)
+			made = p.choiceAt(nodes[policy.Draw(view.Random.Float64(), len(nodes), func(i int) float64 { return nodes[i].Prob })].Node)
 		default:
 			return act(ctx, view)
 		}

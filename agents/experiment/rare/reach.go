@@ -99,6 +99,7 @@ func (r *reach) includeActions(m *envs.Model, possible []bool, knowsModel bool) 
 	})
 }
 
+// noRewards holds no number, so its hull with any bounds is those bounds.
 var noRewards = envs.Bounds{Lower: math.Inf(1), Upper: math.Inf(-1)}
 
 func rewardsOf(m *envs.Model, state, action int) envs.Bounds {

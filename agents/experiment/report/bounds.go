@@ -2,13 +2,13 @@ package report
 
 import (
 	"github.com/beliefgym/beliefgym/agents/experiment/report/chart"
-	"github.com/beliefgym/beliefgym/planners/policy"
+	"github.com/beliefgym/beliefgym/envs"
 )
 
 // Moment is where a solve's bounds stood after some seconds.
 type Moment struct {
 	Seconds float64
-	policy.Bounds
+	envs.Bounds
 }
 
 // BoundsFigure draws a solve's bounds against time and, beside them, their gap,

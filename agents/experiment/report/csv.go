@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"encoding/csv"
 	"io"
 	"maps"
@@ -9,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/beliefgym/beliefgym/agents/experiment"
 	"github.com/beliefgym/beliefgym/agents/experiment/requests"
@@ -16,12 +16,17 @@ import (
 )
 
 // negativeNumber is no formula, and is a common name of an action or an observation.
-var negativeNumber = regexp.MustCompile(`^-\d+(\.\d+)?$`)
+var negativeNumber = lazyPattern(`^-\d+(\.\d+)?$`)
+
+// lazyPattern compiles a regular expression when it is first used, and so not at every start-up.
+func lazyPattern(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
 
 // textCell keeps a spreadsheet from taking a user's text for a formula, even one
 // that splits lines at semicolons.
 func textCell(text string) string {
-	if negativeNumber.MatchString(text) {
+	if negativeNumber().MatchString(text) {
 		return text
 	}
 	parts := strings.Split(envs.Printable(text), ";")
@@ -46,7 +51,7 @@ func sweptColumns(cases []experiment.Case) []string {
 }
 
 func caseCells(c experiment.Case, swept []string) []string {
-	cells := []string{textCell(cmp.Or(c.Label, c.Problem.Env))}
+	cells := []string{textCell(c.Name())}
 	for _, name := range swept {
 		switch value := c.Swept[name].(type) {
 		case nil:

@@ -62,10 +62,11 @@ func certainDigits(x float64, i stats.Interval) int {
 
 // Percent never rounds a share to all or none.
 func Percent(share float64) string {
+	const rounding = 1e-12 // of a sum of probabilities
 	switch {
 	case share > 0 && share < 0.001:
 		return "<0.1%"
-	case share < 1-1e-12 && share > 0.999:
+	case share < 1-rounding && share > 0.999:
 		return ">99.9%"
 	}
 	return strings.TrimSuffix(strconv.FormatFloat(100*share, 'f', 1, 64), ".0") + "%"

@@ -3,7 +3,7 @@
 //
 //   - report.go: [Write] picks the format. A family is the results that come from one
 //     entry of the request, which is several if the entry has a sweep.
-//   - sections.go and notes.go: what the tables say, in no particular markup. measures.go adds
+//   - sections.go and notes.go: what the tables of table.go say. measures.go adds
 //     the time of a decision, and the figures about a goal.
 //   - markup.go: those tables as text and Markdown, with users' text escaped.
 //   - latex.go: one table that is turned or split until it fits a page.

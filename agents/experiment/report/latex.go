@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -109,29 +108,6 @@ func fitPage(tables []table) []table {
 	})
 }
 
-func (t table) transposed() table {
-	turned := table{"l" + strings.Repeat("r", len(t.rows)-1), make([][]string, len(t.align))}
-	for _, row := range t.rows {
-		for column, cell := range row {
-			turned.rows[column] = append(turned.rows[column], cell)
-		}
-	}
-	return turned
-}
-
-// split makes tables that each have the first column, and at most so many others.
-func (t table) split(columns int) (parts []table) {
-	for from := 1; from < len(t.align); from += columns {
-		to := min(from+columns, len(t.align))
-		part := table{align: t.align[:1] + t.align[from:to]}
-		for _, row := range t.rows {
-			part.add(slices.Concat(row[:1], row[from:to])...)
-		}
-		parts = append(parts, part)
-	}
-	return parts
-}
-
 func countRows(blocks []table) (rows int) {
 	for _, block := range blocks {
 		rows += len(block.rows)
@@ -166,7 +142,7 @@ func totalWidth(widths []float64) (total float64) {
 
 // typesetWidth is about the points that a cell takes in Computer Modern at 10 pt, and seldom fewer.
 func typesetWidth(cell string) (width float64) {
-	numeric := numericCell.MatchString(cell)
+	numeric := numericCell().MatchString(cell)
 	for _, r := range cell {
 		switch {
 		case numeric && r == 'e': // which becomes × 10
@@ -187,8 +163,8 @@ func typesetWidth(cell string) (width float64) {
 const numberPattern = `(-?\d+(\.\d+)?(e[-+]\d+)?|[-+]Inf)`
 
 var (
-	numericCell = regexp.MustCompile(`^(` + numberPattern + `( ± ` + numberPattern + `)?|\[` + numberPattern + `, ` + numberPattern + `\])$`)
-	powerOfTen  = regexp.MustCompile(`e\+?(-?)0?(\d+)`)
+	numericCell = lazyPattern(`^(` + numberPattern + `( ± ` + numberPattern + `)?|\[` + numberPattern + `, ` + numberPattern + `\])$`)
+	powerOfTen  = lazyPattern(`e\+?(-?)0?(\d+)`)
 	mathSymbols = strings.NewReplacer("±", `\pm`, "+Inf", `\infty`, "Inf", `\infty`)
 	nameBreaks  = strings.NewReplacer(":", `:\allowbreak{}`, "=", `=\allowbreak{}`, "/", `/\allowbreak{}`)
 	textSymbols = strings.NewReplacer(`\`, `\textbackslash{}`, "{", `\{`, "}", `\}`, "$", `\$`, "&", `\&`, "#", `\#`, "%", `\%`, "_", `\_`,
@@ -197,8 +173,8 @@ var (
 )
 
 func escapeLaTeX(text string) string {
-	if numericCell.MatchString(text) {
-		return "$" + mathSymbols.Replace(powerOfTen.ReplaceAllString(text, `\times 10^{$1$2}`)) + "$"
+	if numericCell().MatchString(text) {
+		return "$" + mathSymbols.Replace(powerOfTen().ReplaceAllString(text, `\times 10^{$1$2}`)) + "$"
 	}
 	return textSymbols.Replace(envs.Printable(text))
 }

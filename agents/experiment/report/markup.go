@@ -6,31 +6,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/rivo/uniseg"
-
 	"github.com/beliefgym/beliefgym/envs"
 )
-
-// padded escapes every cell and pads it to its column's width on a screen.
-func (t table) padded(escape func(string) string) [][]string {
-	widths, rows := make([]int, len(t.align)), make([][]string, len(t.rows))
-	for i, row := range t.rows {
-		for column, cell := range row {
-			rows[i] = append(rows[i], escape(cell))
-			widths[column] = max(widths[column], uniseg.StringWidth(rows[i][column]))
-		}
-	}
-	for _, row := range rows {
-		for column, cell := range row {
-			padding := strings.Repeat(" ", widths[column]-uniseg.StringWidth(cell))
-			row[column] = cell + padding
-			if t.align[column] == 'r' {
-				row[column] = padding + cell
-			}
-		}
-	}
-	return rows
-}
 
 func writeText(w io.Writer, all []section) error {
 	out := bufio.NewWriter(w)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/beliefgym/beliefgym/agents/experiment"
 	"github.com/beliefgym/beliefgym/agents/experiment/stats"
-	"github.com/beliefgym/beliefgym/planners/policy"
+	"github.com/beliefgym/beliefgym/envs"
 )
 
 // resolution is how many decimals a table's values have, unless they need more to show.
@@ -76,7 +76,7 @@ func (p resolution) exact(i stats.Interval) (text string, known bool) {
 	if i.Holds(0) {
 		return p.number(0), true
 	}
-	middle := (i[0] + i[1]) / 2
+	middle := i.Middle()
 	digits := min(p.digits(middle, exactDigits), certainDigits(middle, i))
 	return p.write(middle, max(digits, 1), nearest), digits > 0
 }
@@ -84,7 +84,7 @@ func (p resolution) exact(i stats.Interval) (text string, known bool) {
 // point writes an interval as one number if it is as narrow as an exact value's, or
 // as the difference of two, of which the other has the given size.
 func (p resolution) point(i stats.Interval, size float64) (text string, narrow bool) {
-	const exactShare = 5e-6
+	const exactShare = 5e-6 // which leaves room for the sum of two exact values' widths
 	if math.IsInf(size, 0) {
 		size = 0
 	}
@@ -108,8 +108,8 @@ func (p resolution) withInterval(x float64, i stats.Interval, computed bool) (fi
 }
 
 // bounds writes those on a value or, given the size of another, on their difference.
-func (p resolution) bounds(b policy.Bounds, size float64) string {
-	i := stats.Interval{b.Lower, b.Upper}
+func (p resolution) bounds(b envs.Bounds, size float64) string {
+	i := stats.Between(b)
 	if text, narrow := p.point(i, size); narrow {
 		return text
 	}

@@ -75,6 +75,10 @@ func Write(w io.Writer, r requests.Report, o Options) error {
 	if err != nil {
 		return err
 	}
+	return o.draw(w, figure)
+}
+
+func (o Options) draw(w io.Writer, figure chart.Figure) error {
 	figure.Dark, figure.Narrow = o.Dark, o.Narrow
 	return figure.Write(w, chart.Format(o.Format))
 }

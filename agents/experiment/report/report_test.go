@@ -17,16 +17,15 @@ import (
 	"github.com/beliefgym/beliefgym/agents/experiment/requests"
 	"github.com/beliefgym/beliefgym/agents/experiment/stats"
 	"github.com/beliefgym/beliefgym/envs"
-	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
 // reportOn has one agent on one problem, under the given names.
 func reportOn(env, agent string) requests.Report {
 	return requests.Report{Results: []experiment.Result{{
 		Env: env, Kind: "mdp", Discount: 0.9, Episodes: 10, Repeatable: true, Case: experiment.Case{Label: env},
-		Baseline: experiment.Baseline{Bounds: policy.Bounds{Lower: 1.23456, Upper: 1.24001}},
+		Baseline: experiment.Baseline{Bounds: envs.Bounds{Lower: 1.23456, Upper: 1.24001}},
 		Agents: []experiment.AgentResult{{
-			Agent: agent, Regret: &policy.Bounds{Lower: 1.6, Upper: 1.8},
+			Agent: agent, Regret: &envs.Bounds{Lower: 1.6, Upper: 1.8},
 			Estimate: experiment.Estimate{Mean: -0.5, CI95: stats.Interval{-0.5501, -0.45}, Played: experiment.Played{Terminated: 0.99999}},
 		}},
 	}}}
@@ -152,7 +151,7 @@ func TestTooManyPanelsAreRefusedBeforeAnyWork(t *testing.T) {
 
 func TestBoundsAreDrawnAsSteps(t *testing.T) {
 	figure := report.BoundsFigure("env", []report.Moment{
-		{Seconds: 0.001, Bounds: policy.Bounds{Lower: 0, Upper: 4}}, {Seconds: 1, Bounds: policy.Bounds{Lower: 2, Upper: 2}},
+		{Seconds: 0.001, Bounds: envs.Bounds{Lower: 0, Upper: 4}}, {Seconds: 1, Bounds: envs.Bounds{Lower: 2, Upper: 2}},
 	})
 	if want := []chart.Point{chart.Exact(0.001, 4), chart.Exact(1, 4), chart.Exact(1, 2)}; !slices.Equal(figure.Panels[0].Series[0].Points, want) {
 		t.Errorf("the upper bound is %v, want %v", figure.Panels[0].Series[0].Points, want)

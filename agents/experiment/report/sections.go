@@ -22,18 +22,6 @@ type section struct {
 	notes  []string
 }
 
-// table is rows of cells under a header, in no particular markup.
-type table struct {
-	align string // 'l' or 'r' for each column
-	rows  [][]string
-}
-
-func newTable(align string, header ...string) table { return table{align, [][]string{header}} }
-
-func (t *table) add(cells ...string) { t.rows = append(t.rows, cells) }
-
-const absent = "-"
-
 func sections(r requests.Report) (all []section) {
 	labels := r.Request.EnvLabels()
 	for _, family := range families(r.Results) {
@@ -41,8 +29,7 @@ func sections(r requests.Report) (all []section) {
 		if len(family) > 1 {
 			s = sweepSummary(familyLabel(labels, family), family)
 		}
-		s.tables = slices.DeleteFunc(s.tables, func(t table) bool { return len(t.rows) == 1 })
-		s.notes = notes(family)
+		s.tables, s.notes = withRows(s.tables...), notes(family)
 		all = append(all, s)
 	}
 	return all
@@ -67,7 +54,7 @@ func describeCase(r experiment.Result) string {
 
 func describeOptimum(r experiment.Result, p resolution) string {
 	text := "The optimum lies in " + p.bounds(r.Baseline.Bounds, 0) + "."
-	if optimum, narrow := p.point(stats.Interval{r.Baseline.Lower, r.Baseline.Upper}, 0); narrow {
+	if optimum, narrow := p.point(stats.Between(r.Baseline.Bounds), 0); narrow {
 		text = "The optimum is " + optimum + "."
 	}
 	if r.Kind == envs.KindPOMDP {

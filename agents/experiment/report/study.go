@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/beliefgym/beliefgym/agents/experiment/report/chart"
 	"github.com/beliefgym/beliefgym/agents/experiment/stats"
 	"github.com/beliefgym/beliefgym/agents/experiment/study"
 	"github.com/beliefgym/beliefgym/envs/strictjson"
@@ -26,9 +25,7 @@ func WriteRunComparison(w io.Writer, c *study.RunComparison, o Options) error {
 	case JSON:
 		return strictjson.Stream(w, c)
 	}
-	figure := studyFigure(c)
-	figure.Dark, figure.Narrow = o.Dark, o.Narrow
-	return figure.Write(w, chart.Format(o.Format))
+	return o.draw(w, studyFigure(c))
 }
 
 const scoreResolution resolution = 3
@@ -41,9 +38,6 @@ func studySections(c *study.RunComparison) (all []section) {
 		all = append(all, overallSection(c))
 	} else {
 		all[0].notes = slices.Concat(all[0].notes, c.Notes)
-	}
-	for i := range all {
-		all[i].tables = slices.DeleteFunc(all[i].tables, func(t table) bool { return len(t.rows) == 1 })
 	}
 	return all
 }
@@ -65,7 +59,7 @@ func runsSection(c *study.RunComparison, r study.RunsResult) section {
 	if c.Last < 1 {
 		facts += " Returns and scores cover the last " + Percent(c.Last) + " of the episodes."
 	}
-	return section{title: r.Env, facts: []string{facts}, tables: []table{groups, pairs}, notes: r.Notes}
+	return section{title: r.Env, facts: []string{facts}, tables: withRows(groups, pairs), notes: r.Notes}
 }
 
 func overallSection(c *study.RunComparison) section {
@@ -76,7 +70,7 @@ func overallSection(c *study.RunComparison) section {
 	for _, p := range c.Pairs {
 		pairs.add(append([]string{p.A + " - " + p.B}, scoreResolution.cells(p.IQMDifference, p.IQMCI95)...)...)
 	}
-	return section{title: "all problems", facts: []string{"scores from 0 (random) to 1 (optimal)."}, tables: []table{groups, pairs}, notes: c.Notes}
+	return section{title: "all problems", facts: []string{"scores from 0 (random) to 1 (optimal)."}, tables: withRows(groups, pairs), notes: c.Notes}
 }
 
 // resolutionOf shows about four digits of the largest of a column's figures.

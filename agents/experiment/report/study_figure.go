@@ -26,7 +26,7 @@ func studyFigure(c *study.RunComparison) (figure chart.Figure) {
 			regret.Series, returns.Series = append(regret.Series, regrets), append(returns.Series, means)
 		}
 		if b := r.Baseline; b != nil {
-			optimal := withEstimate(nil, 0, b.Optimal.Middle(), stats.Interval{b.Optimal.Lower, b.Optimal.Upper})
+			optimal := withEstimate(nil, 0, b.Optimal.Middle(), stats.Between(b.Optimal.Bounds))
 			returns.Series = append(returns.Series, chart.Series{Name: "optimal and random", Mark: chart.Level, Hue: chart.Ink, Points: optimal})
 			if b.Random != nil {
 				returns.Series = append(returns.Series, inkLevel(*b.Random))

@@ -1,8 +1,7 @@
 package requests
 
 import (
-	"slices"
-
+	"github.com/beliefgym/beliefgym/agents"
 	"github.com/beliefgym/beliefgym/agents/experiment"
 	"github.com/beliefgym/beliefgym/envs"
 )
@@ -18,9 +17,6 @@ type Report struct {
 
 // NewReport puts results beside their request.
 func NewReport(r Request, results []experiment.Result) Report {
-	r.Policies, r.Recordings, r.Agents = nil, nil, slices.Clone(r.Agents)
-	for i := range r.Agents {
-		r.Agents[i] = r.Agents[i].WithoutFile()
-	}
+	r.Policies, r.Recordings, r.Agents = nil, nil, agents.WithoutFiles(r.Agents)
 	return Report{Version: envs.Version(), Request: r, Results: results}
 }

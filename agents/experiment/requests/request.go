@@ -60,7 +60,7 @@ func (r Request) cases(models map[int]*envs.Model) ([]experiment.Case, error) {
 	if err := r.checkShared(); err != nil {
 		return nil, err
 	}
-	r.Timeout = cmp.Or(r.Timeout, planners.DefaultBaselineTimeout)
+	r.Timeout = cmp.Or(r.Timeout, agents.DefaultTimeout)
 	var cases []experiment.Case
 	for i, family := range r.EnvLabels() {
 		points, err := r.Envs[i].points(MaxCases-len(cases), r.Agents, models[i])

@@ -10,7 +10,7 @@ import (
 // Each variate has mean zero for any agent, however poor its value function is.
 type Variates [3]float64
 
-// The control variates, from the cheapest to the dearest.
+// The control variates, from the cheapest to the costliest.
 const (
 	Reward      = iota // of the reward
 	StateValue         // of the fully observed value of the next belief

@@ -1,15 +1,12 @@
 package stats
 
-import (
-	"math"
-
-	"gonum.org/v1/gonum/stat/distuv"
-)
+import "math"
 
 // An event that is expected this many times is missed by 2.5% of samples: it is ln 40.
 const missableEvents = 3.69
 
-// Allowance is what is known about a quantity beyond what a sample shows.
+// Allowance is what is known about a quantity beyond what a sample shows. Prepared cases are
+// stored with these field names.
 type Allowance struct {
 	Extremes Interval // holds the observations that rare events are known to give
 	Jump     float64  // how far from the mean any other rare event could put one
@@ -26,7 +23,7 @@ func (a Allowance) Minus(b Allowance) Allowance {
 func (m Moments) CI95(a Allowance) Interval {
 	student := math.Inf(1)
 	if m.Count > 1 {
-		student = distuv.StudentsT{Sigma: 1, Nu: m.Count - 1}.Quantile(0.975) * math.Sqrt(m.Variance/m.Count)
+		student = studentMargin(m.Variance/m.Count, m.Count-1)
 	}
 	margin := func(farthest, room float64) float64 {
 		missed := missableEvents / m.Count * max(farthest, min(a.Jump, room))
@@ -47,7 +44,7 @@ func (m Moments) SizeForWidth(a Allowance, width float64, least, most int) int {
 		missed  = 3    // and have met this many rare events too few
 		growth  = 1.02
 	)
-	a.Support = Interval{math.Inf(-1), math.Inf(1)} // the mean may yet move away from a limit
+	a.Support = Unknown() // the mean may yet move away from a limit
 	rare := max(m.Mean-a.Extremes[0], a.Extremes[1]-m.Mean, 0)
 	m.Variance = caution*m.Variance + missed*rare*rare/m.Count
 	m.Count = float64(least)

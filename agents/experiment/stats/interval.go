@@ -1,12 +1,23 @@
 package stats
 
-import "math"
+import (
+	"math"
 
-// Interval is a lower and an upper end.
+	"github.com/beliefgym/beliefgym/envs"
+)
+
+// Interval is a lower and an upper end, which JSON holds as a list. Unlike [envs.Bounds], it
+// need not be certain to hold its value.
 type Interval [2]float64
 
 // Empty holds no number, so its hull with any interval is that interval.
 func Empty() Interval { return Interval{math.Inf(1), math.Inf(-1)} }
+
+// Unknown holds every number.
+func Unknown() Interval { return Interval{math.Inf(-1), math.Inf(1)} }
+
+// Between holds what some bounds do.
+func Between(b envs.Bounds) Interval { return Interval{b.Lower, b.Upper} }
 
 // Point holds one number.
 func Point(x float64) Interval { return Interval{x, x} }
@@ -31,7 +42,7 @@ func (i Interval) Clamp(x float64) float64 { return min(max(x, i[0]), i[1]) }
 func (i Interval) Minus(other Interval) Interval {
 	difference := Interval{i[0] - other[1], i[1] - other[0]}
 	if math.IsNaN(difference[0]) || math.IsNaN(difference[1]) {
-		return Interval{math.Inf(-1), math.Inf(1)}
+		return Unknown()
 	}
 	return difference
 }

@@ -7,9 +7,6 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// Unknown holds every number.
-func Unknown() Interval { return Interval{math.Inf(-1), math.Inf(1)} }
-
 // Student is the 95% t interval of a mean. Of one value, or with a NaN, it is [Unknown].
 func Student(values []float64) Interval {
 	mean, variance := stat.MeanVariance(values, nil)
@@ -34,6 +31,11 @@ func tInterval(mean, variance, freedom float64) Interval {
 	case variance <= 0:
 		return Point(mean)
 	}
-	margin := distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(0.975) * math.Sqrt(variance)
+	margin := studentMargin(variance, freedom)
 	return Interval{mean - margin, mean + margin}
+}
+
+// studentMargin is half the width of the 95% t interval of a mean that has some variance.
+func studentMargin(variance, freedom float64) float64 {
+	return distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(0.975) * math.Sqrt(variance)
 }

@@ -5,15 +5,15 @@ import (
 
 	"github.com/beliefgym/beliefgym/agents/experiment/stats"
 	"github.com/beliefgym/beliefgym/agents/experiment/study"
+	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/envtest"
 	"github.com/beliefgym/beliefgym/planners"
-	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
 // The optimum is between 8 and 12, the random agent earns 0, and the groups earn 6 and 2.
 func TestAnUnknownOptimumWidensRegretsAndScoresButNotTheDifferenceOfRegrets(t *testing.T) {
 	p := study.Problem{
-		Baseline: &planners.Baseline{Optimal: planners.Optimum{Bounds: policy.Bounds{Lower: 8, Upper: 12}}, Random: new(0.0)},
+		Baseline: &planners.Baseline{Optimal: planners.Optimum{Bounds: envs.Bounds{Lower: 8, Upper: 12}}, Random: new(0.0)},
 		Doubt:    stats.Interval{-2, 2},
 	}
 	for group, regret := range map[string]float64{"a": 4, "b": 8} {

@@ -34,6 +34,12 @@ func Open(tb testing.TB, location string) *store.Store {
 	return s
 }
 
+// OpenFile opens a new SQLite database until the end of the test.
+func OpenFile(tb testing.TB) *store.Store {
+	tb.Helper()
+	return Open(tb, NewFile(tb))
+}
+
 // StartPostgres runs a server until the end of the test, which it skips if
 // PostgreSQL is not installed.
 func StartPostgres(tb testing.TB) *Postgres {

@@ -2,8 +2,8 @@ package finitememory
 
 import "math"
 
-// share divides the work between the searches and the branch and bound, by which is gaining.
-type share struct {
+// schedule divides the work between the searches and the branch and bound, by which is gaining.
+type schedule struct {
 	worked     int
 	improvedAt int // the work done when the lower bound last rose
 	treeLead   int // how far the branch and bound is ahead of its share
@@ -14,18 +14,19 @@ type share struct {
 }
 
 // searchesStalled reports whether most of the work came after their last gain.
-func (s *share) searchesStalled() bool { return s.worked > 4*s.improvedAt }
+func (s *schedule) searchesStalled() bool { return s.worked > 4*s.improvedAt }
 
-func (s *share) isTreesTurn() bool { return s.treeLead <= 0 }
+func (s *schedule) isTreesTurn() bool { return s.treeLead <= 0 }
 
 // count notes a slice of work, once both sides are running.
-func (s *share) count(work int, byTree bool, treeGap float64) {
+func (s *schedule) count(work int, byTree bool, treeGap float64) {
 	const eighths, firstCheck = 8, workPerSecond / 20
+	const slowRatio = 0.9 // of the gap, after twice the work
 	if s.worked >= max(2*s.checkedAt, firstCheck) {
-		s.treeIsSlow = s.checkedAt > 0 && treeGap > 0.9*s.checkedGap && !math.IsInf(treeGap, 1)
+		s.treeIsSlow = s.checkedAt > 0 && treeGap > slowRatio*s.checkedGap && !math.IsInf(treeGap, 1)
 		s.checkedAt, s.checkedGap = s.worked, treeGap
 	}
-	forTree := 7
+	forTree := 7 // eighths of the work
 	if !s.searchesStalled() {
 		forTree = 1
 	} else if s.treeIsSlow {

@@ -40,9 +40,7 @@ func ModelPath(tb testing.TB, file string) string {
 func ModelFile(tb testing.TB, file string) []byte {
 	tb.Helper()
 	data, err := os.ReadFile(ModelPath(tb, file))
-	if err != nil {
-		tb.Fatal(err)
-	}
+	OK(tb, err)
 	return data
 }
 
@@ -50,9 +48,7 @@ func ModelFile(tb testing.TB, file string) []byte {
 func Model(tb testing.TB, file string) *envs.Model {
 	tb.Helper()
 	m, err := modelfile.Read(ModelFile(tb, file), envs.Limits{})
-	if err != nil {
-		tb.Fatal(err)
-	}
+	OK(tb, err)
 	return m
 }
 
@@ -62,9 +58,7 @@ func Index(tb testing.TB) []PublicModel {
 	reader := csv.NewReader(strings.NewReader(string(ModelFile(tb, "index.tsv"))))
 	reader.Comma, reader.LazyQuotes = '\t', true
 	records, err := reader.ReadAll()
-	if err != nil {
-		tb.Fatal(err)
-	}
+	OK(tb, err)
 	var index []PublicModel
 	for _, record := range records[1:] {
 		text := func(column string) string { return record[slices.Index(records[0], column)] }

@@ -11,9 +11,9 @@ import (
 // A size is searched for this many estimates before the next one takes any of the work.
 const estimatesBeforeGrowing = 150
 
-// ladder runs a search in each of a rising series of classes, which ends at the limit. Each
+// nestedSearches runs a search in each of a rising series of classes, which ends at the limit. Each
 // search also starts from what the smaller classes find, so more memory does no harm.
-type ladder struct {
+type nestedSearches struct {
 	limit     Limit
 	sizes     []int // that have no product yet
 	budget    *compute.Budget
@@ -35,66 +35,66 @@ type task struct {
 }
 
 // top is the product of the limit itself, once that has been built.
-func (l *ladder) top() *product {
-	if len(l.sizes) > 0 {
+func (n *nestedSearches) top() *product {
+	if len(n.sizes) > 0 {
 		return nil
 	}
-	return l.product
+	return n.product
 }
 
 // addSearches begins the searches of the next size, and the building of the size after it.
-func (l *ladder) addSearches(p *product) {
-	l.product, l.sizes = p, l.sizes[1:]
-	l.addSearch(true)
-	if !l.limit.Deterministic {
-		l.addSearch(false)
+func (n *nestedSearches) addSearches(p *product) {
+	n.product, n.sizes = p, n.sizes[1:]
+	n.addSearch(true)
+	if !n.limit.Deterministic {
+		n.addSearch(false)
 	}
-	if len(l.sizes) == 0 {
+	if len(n.sizes) == 0 {
 		return
 	}
-	largest := l.searches[len(l.searches)-1]
-	l.addTask(func(t *task) {
+	largest := n.searches[len(n.searches)-1]
+	n.addTask(func(t *task) {
 		for largest.estimates < estimatesBeforeGrowing && t.Yield() {
-			t.used = l.used + 4*workPerSlice
+			t.used = n.used + 4*workPerSlice
 		}
-		next := newProduct(p.model, l.limit.resized(l.sizes[0]), p, l.budget, &t.Coroutine)
-		if l.isFull = next == nil; next != nil {
-			l.addSearches(next)
+		next := newProduct(p.model, n.limit.resized(n.sizes[0]), p, n.budget, &t.Coroutine)
+		if n.isFull = next == nil; next != nil {
+			n.addSearches(next)
 		}
 	})
 }
 
-func (l *ladder) addSearch(deterministic bool) {
-	t := l.addTask(func(t *task) { t.search.run() })
-	t.search = newSearch(newEvaluator(l.product, &t.Coroutine), deterministic, l.incumbent, l.searches)
-	l.searches = append(l.searches, t.search)
+func (n *nestedSearches) addSearch(deterministic bool) {
+	t := n.addTask(func(t *task) { t.search.run() })
+	t.search = newSearch(newEvaluator(n.product, &t.Coroutine), deterministic, n.incumbent, n.searches)
+	n.searches = append(n.searches, t.search)
 }
 
-func (l *ladder) addTask(run func(*task)) *task {
-	t := &task{used: l.used}
+func (n *nestedSearches) addTask(run func(*task)) *task {
+	t := &task{used: n.used}
 	t.Begin(func() {
 		run(t)
 		t.isDone = true
 	})
-	l.tasks = append(l.tasks, t)
+	n.tasks = append(n.tasks, t)
 	return t
 }
 
-func (l *ladder) close() {
-	for _, t := range l.tasks {
+func (n *nestedSearches) close() {
+	for _, t := range n.tasks {
 		t.Close()
 	}
 }
 
 // runSlice runs the task that has had least of its share, and returns the work done.
-func (l *ladder) runSlice() int {
-	next := slices.MinFunc(l.tasks, func(a, b *task) int { return cmp.Compare(a.used, b.used) })
-	l.used = next.used
+func (n *nestedSearches) runSlice() int {
+	next := slices.MinFunc(n.tasks, func(a, b *task) int { return cmp.Compare(a.used, b.used) })
+	n.used = next.used
 	work := runSlice(&next.Coroutine)
 	switch s := next.search; {
 	case next.isDone:
 		next.used = math.MaxInt
-	case s == l.searches[len(l.searches)-1], s != nil && s.leads():
+	case s == n.searches[len(n.searches)-1], s != nil && s.leads():
 		next.used += work / 3 // these are the likeliest to gain
 	default:
 		next.used += work

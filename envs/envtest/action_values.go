@@ -32,7 +32,10 @@ func Successors(m *envs.Model, mass []float64, action int) (next [][]float64) {
 // SearchedValues gives each action's value over some steps, by trying everything, to an agent that
 // gets so many observations and is told the state after them. It scales with the chances.
 func SearchedValues(m *envs.Model, mass []float64, observations, steps int) []float64 {
-	values := make([]float64, m.Actions.Len())
+	values, told := make([]float64, m.Actions.Len()), []float64(nil)
+	if observations == 0 {
+		told = stateValues(m, steps-1)
+	}
 	for action := range values {
 		for state, prob := range mass {
 			if prob > 0 && !m.Offers(state, action) {
@@ -40,16 +43,29 @@ func SearchedValues(m *envs.Model, mass []float64, observations, steps int) []fl
 			}
 			for _, t := range m.Transitions(state, action) {
 				values[action] += prob * t.Prob * meanReward(m, t)
-				if observations == 0 && steps > 1 && !t.Terminated() {
-					values[action] += prob * t.Prob * m.Discount * stateValues(m, steps-1)[t.Next]
+				if observations == 0 && !t.Terminated() {
+					values[action] += prob * t.Prob * discount(m) * told[t.Next]
 				}
 			}
 		}
+		if observations == 0 || steps <= 1 {
+			continue
+		}
 		for _, next := range Successors(m, mass, action) {
-			if observations > 0 && steps > 1 && slices.Max(next) > 0 {
-				values[action] += m.Discount * slices.Max(SearchedValues(m, next, observations-1, steps-1))
+			if slices.Max(next) > 0 {
+				values[action] += discount(m) * slices.Max(SearchedValues(m, next, observations-1, steps-1))
 			}
 		}
 	}
 	return values
+}
+
+// ExhaustiveActionValues is [ExhaustiveValue] for each first action at a belief. An
+// action that is not on offer gets -Inf.
+func ExhaustiveActionValues(m *envs.Model, b envs.Belief, horizon int) []float64 {
+	observations := horizon
+	if m.IsMDP() {
+		observations = 0
+	}
+	return SearchedValues(m, b.Dense(m.States.Len()), observations, horizon)
 }
