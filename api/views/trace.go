@@ -129,24 +129,25 @@ func endsOfEpisodes(m *envs.Model) []bool {
 	return ends
 }
 
-// layerOf picks one state from each cell of a window. Where cells hold several, it
-// takes those that have the same rank as the chosen one has in its cell: for a
-// taxi, the states with the same passenger and destination.
-func layerOf(m *envs.Model, window Window, chosen int) (layer []int) {
-	byCell := make([][]int, len(window.Labels))
+// layerOf picks from each cell of a window the state that shares most variables with the
+// chosen one: for a taxi, the one with the same passenger and destination.
+func layerOf(m *envs.Model, window Window, chosen int) []int {
+	likeness := func(state int) (shared int) {
+		for _, v := range m.States.Variables() {
+			if v.Of(state) == v.Of(chosen) {
+				shared++
+			}
+		}
+		return shared
+	}
+	layer := slices.Repeat([]int{-1}, len(window.Labels))
 	for state := range m.States.Len() {
-		if cell, inside := window.locate(m.Layout, m.Layout.Cell(state)); inside {
-			byCell[cell] = append(byCell[cell], state)
+		cell, inside := window.locate(m.Layout, m.Layout.Cell(state))
+		if inside && (layer[cell] < 0 || state == chosen || likeness(state) > likeness(layer[cell])) {
+			layer[cell] = state
 		}
 	}
-	own, _ := window.locate(m.Layout, m.Layout.Cell(chosen))
-	rank := slices.Index(byCell[own], chosen)
-	for _, states := range byCell {
-		if rank < len(states) {
-			layer = append(layer, states[rank])
-		}
-	}
-	return layer
+	return slices.DeleteFunc(layer, func(state int) bool { return state < 0 })
 }
 
 func (r *TraceResponse) excerpt(at func(state int) (value float64, action int32)) planners.TraceStep {

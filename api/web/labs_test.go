@@ -145,7 +145,7 @@ func TestBellmanLabEndsOnTheSolution(t *testing.T) {
 	}
 
 	b.open("#/bellman?env=cliff-walking&planner=policy-iteration&state=r2c11&step=1")
-	b.sees("#state-47", "G 0.0")
+	b.sees("#state-47", "G 0")
 	b.sees("#backup", "→ r3c11 and the episode ends")
 	b.click("#options")
 	b.click("#apply")

@@ -21,7 +21,7 @@ export function moveButtons(env, moves, belief, take) {
   const buttons = moves.filter((move) => likeliest.has(move)).map((move) => {
     const chance = chanceOf(belief, move);
     return button([actionLabel(env, move.action, moveName(env, move)), h("small", {}, percent(chance))], () => take(move),
-      { id: `move-${move.action}-${move.observation}`, "aria-disabled": chance === 0 && "true" });
+      { id: `move-${move.action}-${move.observation}`, "aria-disabled": chance === 0 });
   });
   const goesOn = new Set(moves.map(({ action }) => action));
   return [

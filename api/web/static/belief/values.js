@@ -11,6 +11,7 @@ import { valueAt } from "./plans.js";
 /** @typedef {import("./plans.js").Plans} Plans */
 
 const MOST_ROWS = 12;
+const TENTHS = Array.from({ length: 11 }, (_, i) => i / 10);
 
 /** @type {(frame: Frame, plans: Plans) => import("../lib/dom.js").Child} */
 export function valueFunction(frame, plans) {
@@ -27,23 +28,26 @@ export function valueFunction(frame, plans) {
     note("Each line is an alpha vector: the value of one plan, coloured by its first action. ",
       `The best of these ${count(plans.surface.length)} is worth `, h("strong", { id: "value" }, number(value)), " at the present belief",
       env.horizon ? `, with all ${count(env.horizon, "step")} to go. ` : ". ", !plans.converged && "Planning was cut short, so better plans may exist."),
-    vectorTable(frame, plans.surface),
-    h("h3", {}, "Where each agent switches"),
+    h("h3", {}, "Where each agent changes its action"),
     regionChart(frame, plans),
-    table("lll", ["Agent", "Switches at", "Would now"], rows, { id: "switches" }),
-    note("At a switch itself, a tie goes to the first action, or for mls to the first state."),
+    table("lll", ["Agent", "Changes at", "Would now"], rows, { id: "switches" }),
+    note("At that very belief, a tie goes to the first action, or for mls to the first state."),
+    h("h3", {}, "The alpha vectors"),
+    vectorTable(frame, plans.surface),
   ];
 }
 
 /** @type {(frame: Frame, surface: Plans["surface"]) => import("../lib/dom.js").Child} */
 function vectorTable({ env, belief }, surface) {
-  const best = surface.findIndex(({ to }) => belief <= to);
-  const first = Math.max(Math.min(best - MOST_ROWS / 2, surface.length - MOST_ROWS), 0);
-  const rows = surface.slice(first, first + MOST_ROWS).map(({ action, values, from }, i) =>
-    [h(first + i === best ? "strong" : "span", {}, vectorName(first + i), " ", actionLabel(env, action)), ...values.map((value) => number(value)), chance(from)]);
+  const bestAt = (at) => surface.findIndex(({ to }) => at <= to);
+  const places = surface.length > MOST_ROWS ? new Set([...TENTHS, belief].sort((a, b) => a - b).map(bestAt)) : surface.keys();
+  const rows = Array.from(places, (place) => {
+    const { action, values, from } = surface[place];
+    return [h(place === bestAt(belief) ? "strong" : "span", {}, vectorName(place), " ", actionLabel(env, action)), ...values.map((value) => number(value)), chance(from)];
+  });
   const worthIn = (state) => `Worth in ${nameOf(env.state_names, state).replace(/^\d+$/, "state $&")}`;
   return [
     table("lrrr", ["Vector and first action", worthIn(0), worthIn(1), "Best from"], rows, { id: "vectors" }),
-    surface.length > MOST_ROWS && note(`These are the ${MOST_ROWS} vectors nearest to the present belief.`),
+    surface.length > MOST_ROWS && note("These are the best at the present belief, and at 0, 0.1, 0.2 and so on."),
   ];
 }

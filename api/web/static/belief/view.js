@@ -68,7 +68,7 @@ export async function showBeliefLab(page) {
     const limit = limitAhead(env, moves, steps, beliefs);
     fill(readout, figures([[`Chance of state ${nameOf(env.state_names, 1)}`, number(belief[1]), "chance"], [limit.name, number(limit.at), "limit"]]));
     fill(buttons, moveButtons(env, moves, belief, (move) => take(move, 1)), row(
-      button("Repeat 10 times", () => last && take(last, 10), { id: "repeat", class: "small", "aria-disabled": !last && "true" }),
+      button("Repeat 10 times", () => last && take(last, 10), { id: "repeat", class: "small", "aria-disabled": !last }),
       button("Undo", () => change((now) => ({ steps: now.steps.slice(0, -1) })), { id: "undo", class: "small quiet" }),
       button("Clear", () => change(() => ({ steps: [] })), { id: "clear", class: "small quiet" })));
     fill(path, pathChart(frame, beliefs.map((b) => b[1]), steps.map(({ action }) => action), limit.at, limit.name),

@@ -1,7 +1,7 @@
 // The Bellman equation at one state: a row for each action, and their maximum.
 
 import { actionLabel, actionName } from "../lib/actions.js";
-import { h } from "../lib/dom.js";
+import { breakable, h } from "../lib/dom.js";
 import { number, plain } from "../lib/format.js";
 import { note } from "../lib/widgets.js";
 
@@ -30,7 +30,7 @@ function rowsOf({ trace, env, discount }, source) {
 export function backup(lab, frame) {
   const { state, states } = lab.trace;
   const own = states.findIndex((candidate) => candidate.state === state.state);
-  const title = h("h2", {}, `The working for ${state.name}`);
+  const title = h("h2", {}, "The working for ", breakable(state.name));
   if (state.terminal) return [title, h("p", {}, `The episode ends here, so there is nothing to choose. Its utility is ${number(frame.U[own])}.`)];
   if (!frame.source) return [title, h("p", {}, "Value iteration begins with every utility at zero, except those of terminal states. Step forward to make the first sweep.")];
   if (state.actions.length === 0) return [title, h("p", {}, `This state has too many outcomes to list. Its utility is ${number(frame.U[own])}.`)];
@@ -40,7 +40,8 @@ export function backup(lab, frame) {
   const best = rows.filter(({ value }) => value >= most - lab.precision * (frame.final ? 2 : ROUNDING));
   return [
     title,
-    note("Each outcome is its chance × (reward + discount × the next state's utility", frame.source === frame.U ? ")." : " one sweep earlier)."),
+    note("Each outcome is its chance × (reward + discount × the next state's utility", frame.source === frame.U ? ")." : " one sweep earlier).",
+      " Their sum is the action's average. Its next utility averages the utilities alone."),
     h("ul", { id: "backup", class: "backup" }, rows.map((row) => actionRow(lab, row, best.includes(row)))),
     h("p", { class: "maximum" }, h("span", {}, "Maximum, by ", best.map(({ name }) => name).join(" or ")), h("strong", { id: "maximum" }, number(most))),
     lab.byRounds && !frame.final && note(improvement(lab, frame.policy[own], best)),

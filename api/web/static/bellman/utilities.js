@@ -2,7 +2,7 @@
 
 import { actionName, colourOf, directionOf } from "../lib/actions.js";
 import { board, cellAt, mapKey, windowText } from "../lib/board.js";
-import { byId, h } from "../lib/dom.js";
+import { breakable, byId, h } from "../lib/dom.js";
 import { count, number } from "../lib/format.js";
 import { bar, button, note } from "../lib/widgets.js";
 
@@ -28,7 +28,7 @@ export function utilities({ trace, env }, frame, choose) {
     mapKey(trace.map),
     note("Blue is above zero and orange below. Choose a cell to see its working. ",
       !trace.map.whole && `This is ${windowText(trace.map)}: choose a cell near an edge to move on.`,
-      trace.map.whole && isPart && "Each cell holds several states: these differ from the chosen one only in their place."),
+      trace.map.whole && isPart && "Each cell holds several states: these are the most like the chosen one."),
   ];
 }
 
@@ -36,7 +36,7 @@ export function utilities({ trace, env }, frame, choose) {
 function list(entries, stateButton) {
   const values = entries.map(({ value }) => value ?? 0);
   return h("div", { id: "utilities", class: "states" }, entries.map((entry) => stateButton(entry, [
-    h("strong", {}, entry.name),
+    h("strong", {}, breakable(entry.name)),
     bar(entry.value ?? 0, Math.min(...values), Math.max(...values), colourOf(entry.value < 0 ? 1 : 0)),
     h("span", { class: "numeric" }, number(entry.value)),
     h("span", { class: "note" }, entry.terminal ? "terminal" : `${directionOf(entry.actionName)?.arrow ?? ""} ${entry.actionName}`),
@@ -49,8 +49,9 @@ function map(trace, entries, stateButton) {
   const isCliff = (cell, entry) => trace.map.tiles?.[trace.map.labels[cell]]?.role === "hazard" && !entry.terminal && entry.state !== trace.state.state;
   const byCell = new Map(entries.map((entry) => [cellAt(trace.map, entry.place), entry]).filter(([cell, entry]) => !isCliff(cell, entry)));
   const largest = Math.max(...entries.map(({ value }) => Math.abs(value))) || 1;
-  const places = Math.max((trace.map.columns > 6 ? 2 : 3) - Math.max(Math.floor(Math.log10(largest)), 0), 0);
+  const places = entries.every(({ value }) => Number.isInteger(value)) ? 0 : Math.max((trace.map.columns > 6 ? 2 : 3) - Math.max(Math.floor(Math.log10(largest)), 0), 0);
   const amount = (value) => number(value, largest < 0.01 ? undefined : places);
+  const letters = Math.max(...entries.map(({ value }) => amount(value).length));
 
   // The map is one stop for Tab. Arrow keys move within it, over any walls.
   const moveFocus = (event, from) => {
@@ -69,10 +70,10 @@ function map(trace, entries, stateButton) {
     return stateButton(entry, [
       contents,
       h("span", { class: arrow ? "arrow" : "amount verb" }, arrow ?? entry.actionName),
-      h("span", { class: largest < 0.01 ? "amount verb" : "amount" }, amount(entry.value)),
+      h("span", { class: "amount" }, amount(entry.value)),
     ], {
       class: "cell", title: entry.name, tabindex: entry.state === trace.state.state ? 0 : -1, onkeydown: (event) => moveFocus(event, entry.place),
       "--heat": (0.7 * Math.abs(entry.value)) / largest, "--colour": colourOf(entry.value < 0 ? 1 : 0),
     });
-  }, { id: "utilities", role: "group", "aria-label": "States" });
+  }, { id: "utilities", role: "group", "aria-label": "States", "--letters": letters });
 }

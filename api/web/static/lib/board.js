@@ -21,13 +21,22 @@ const CERTAIN = 1 - 1e-9;
 const MOST_LABELS = 4;
 
 /** @type {(prob: number) => string} Short enough for a cell. */
-export const wholePercent = (prob) => (prob > 0.99 && prob < CERTAIN ? ">99%" : percent(Math.round(prob * 100) / 100));
+export function wholePercent(prob) {
+  if (prob < 0.005) return "<1%";
+  return prob > 0.99 && prob < CERTAIN ? ">99%" : percent(Math.round(prob * 100) / 100);
+}
+
+/** @type {(map: MapWindow, cell: number) => MapWindow["pieces"]} */
+const piecesAt = ({ pieces = [] }, cell) => pieces.filter((piece) => piece.cell === cell);
+
+/** @type {(map: MapWindow, cell: number) => MapWindow["pieces"]} */
+export const uncertainPieces = (map, cell) => piecesAt(map, cell).filter(({ prob }) => prob < CERTAIN);
 
 /** @type {(map: MapWindow, drawCell: (cell: number, contents: Child) => HTMLElement, attributes?: import("./dom.js").Attributes) => HTMLElement} */
 export function board(map, drawCell, attributes = {}) {
   const cells = map.labels.map((label, cell) => {
     if (label === "#") return h("div", { class: "cell wall" });
-    const pieces = (map.pieces ?? []).filter((piece) => piece.cell === cell).map(({ symbol, prob }) =>
+    const pieces = piecesAt(map, cell).map(({ symbol, prob }) =>
       h("span", { class: prob < CERTAIN && "uncertain" }, symbol, prob < CERTAIN && wholePercent(prob)));
     const element = drawCell(cell, [label && h("span", { class: "tile" }, label), pieces.length > 0 && h("span", { class: "pieces" }, pieces)]);
     if (map.tiles?.[label]?.role) element.classList.add(map.tiles[label].role);

@@ -12,7 +12,7 @@ function build(element, attributes, children) {
     if (value === false || value == null) continue;
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (name.startsWith("--")) element.style.setProperty(name, value);
-    else element.setAttribute(name, value === true ? "" : value);
+    else element.setAttribute(name, value === true && !name.startsWith("aria-") ? "" : value);
   }
   element.append(...present(children));
   return element;
@@ -24,6 +24,9 @@ export const h = (tag, attributes = {}, ...children) => build(document.createEle
 /** @type {(tag: string, attributes?: Attributes, ...children: Child[]) => SVGElement} */
 export const svg = (tag, attributes = {}, ...children) =>
   build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+/** @type {(name: string) => Child} A name such as row=1,column=2 then wraps between its fields. */
+export const breakable = (name) => name.split(/(?<=,)(?=[^,=]+=)/).map((field, i) => [i > 0 && h("wbr"), field]);
 
 /** @type {(id: string) => HTMLElement | null} */
 export const byId = (id) => (id ? document.getElementById(id) : null);

@@ -6,6 +6,7 @@ import { count, interval, number } from "../lib/format.js";
 import { agents, defaultAgents } from "../lib/openapi.js";
 import { singly } from "../lib/tasks.js";
 import { bar, button, note } from "../lib/widgets.js";
+import { keyCap } from "./controls.js";
 
 /** @typedef {import("../lib/problem.js").Env} Env */
 /** @typedef {Record<string, any>} Decision A reply of POST /v1/decide. */
@@ -21,8 +22,8 @@ export function agentChoices(env, names, decision, follow) {
     const id = usual ? name : "other";
     return h("li", { id: `agent-${id}` },
       h("strong", {}, kind, options.length > 0 && "*"),
-      button([answer ? actionLabel(env, answer.index) : "–", usual && h("kbd", { "aria-hidden": "true" }, name[0].toUpperCase())], singly(() => follow(i)),
-        { id: `follow-${id}`, class: "small", "aria-label": `Do as ${name} would: ${answer?.action ?? "nothing"}`, "aria-disabled": !answer && "true" }),
+      button([answer ? actionLabel(env, answer.index) : "–", keyCap(usual && name[0].toUpperCase())], singly(() => follow(i)),
+        { id: `follow-${id}`, class: "small", "aria-label": `Do as ${name} would: ${answer?.action ?? "nothing"}`, "aria-disabled": !answer }),
       h("small", { class: "help" }, options.join(", ").replace("assume.", "assumes ") || agents().find((agent) => agent.name === kind)?.help),
       answer && verdict(decision.actions[answer.index].best, answer.loss, answer.loss_upper));
   });
@@ -42,7 +43,7 @@ export function actionValues(env, { actions, value: highest, converged, remainin
   const least = Math.min(...shown.map(({ value }) => value ?? Infinity));
   return [
     h("table", { id: "values", class: "values" }, h("tbody", {}, shown.map((action) => h("tr", { class: action.best && "best" },
-      h("th", { scope: "row" }, actionName(env, action.index)),
+      h("th", { scope: "row" }, h("span", {}, actionName(env, action.index))),
       h("td", { class: "grow" }, action.value != null && bar(action.value, least, highest, colourOf(action.index))),
       h("td", { class: "numeric" }, interval(action)))))),
     note(

@@ -29,6 +29,7 @@ export class Adviser {
   /** @type {Episode} */
   #episode;
   #first = true;
+  #quick = false;
   #refresh = latest(this.values, async (isStale) => {
     const episode = this.#episode;
     const decision = episode.ended ? null : await this.#decide(episode);
@@ -48,10 +49,11 @@ export class Adviser {
     return [...defaultAgents(), this.other].filter(Boolean);
   }
 
-  /** @type {(episode: Episode) => void} */
-  ask(episode) {
+  /** @type {(episode: Episode, hurried: boolean) => void} In a hurry, no time goes into intervals that the last decision failed to close. */
+  ask(episode, hurried) {
     if (!this.#advice) fill(this.choices, agentChoices(episode.env, this.agents, null, this.follow));
     this.#episode = episode;
+    this.#quick = hurried && this.#advice?.decision?.converged === false;
     this.answered = this.#refresh();
   }
 
@@ -61,8 +63,9 @@ export class Adviser {
   }
 
   /** @type {(episode: Episode) => Promise<Record<string, any>>} If the other agent cannot answer, the usual ones still do. */
-  async #decide({ env, history }) {
-    const decide = (agents) => post("v1/decide", { ...this.problem, history, agents, timeout: planningTime(env, this.#first) }, this.signal);
+  async #decide({ env, history, script }) {
+    const request = { ...this.problem, history, seed: script.seed, quick: this.#quick, timeout: planningTime(env, this.#first) };
+    const decide = (agents) => post("v1/decide", { ...request, agents }, this.signal);
     let refusal = null;
     const decision = await decide(this.agents).catch((error) => {
       if (!(this.other && error instanceof ApiError)) throw error;

@@ -1,7 +1,7 @@
 // The buttons and keys that step an episode.
 
 import { actionLabel, actionName, directionOf } from "../lib/actions.js";
-import { h } from "../lib/dom.js";
+import { breakable, h } from "../lib/dom.js";
 import { number, plain } from "../lib/format.js";
 import { defaultAgents } from "../lib/openapi.js";
 import { singly } from "../lib/tasks.js";
@@ -16,20 +16,19 @@ const MOST_BUTTONS = 40;
 const buttonNames = (env) => Array.from({ length: Math.min(env.actions, MOST_BUTTONS) }, (_, action) => actionName(env, action));
 
 /** @type {(key: string | false) => HTMLElement | false} */
-const keyCap = (key) => key && h("kbd", { "aria-hidden": "true" }, key);
+export const keyCap = (key) => key && h("kbd", { "aria-hidden": "true" }, key);
 
 /** @type {(episode: Episode, commands: Commands) => import("../lib/dom.js").Child} */
 export function controls(episode, commands) {
   const { env, script, steps } = episode;
   // aria-disabled, unlike disabled, lets a button keep the focus when the episode ends.
-  const unless = (enabled) => !enabled && "true";
   const advisedAgainst = (action) => env.mask === "advisory" && !episode.inMask(action);
   const actions = buttonNames(env).map((name, action) =>
     button([actionLabel(env, action), keyCap(directionOf(name)?.arrow ?? (action < 9 && String(action + 1)))],
       () => commands.act(action),
-      { id: `action-${action}`, class: advisedAgainst(action) ? "large masked" : "large", "aria-disabled": unless(episode.offers(action)) }));
+      { id: `action-${action}`, class: advisedAgainst(action) ? "large masked" : "large", "aria-disabled": !episode.offers(action) }));
   const tool = (id, label, key, enabled = true) => button([label, keyCap(key)], id === "undo" ? commands.undo : singly(commands[id]),
-    { id, class: "small quiet", "aria-disabled": unless(enabled) });
+    { id, class: "small quiet", "aria-disabled": !enabled });
   return [
     h("p", { id: "status", class: "status", role: "status" }, status(episode)),
     h("div", { class: "row", role: "group", "aria-label": "Actions" }, actions),
@@ -49,18 +48,17 @@ export function controls(episode, commands) {
 /** @type {(episode: Episode) => import("../lib/dom.js").Child} */
 function truth({ env, state }) {
   if (!state) return "The true state is hidden.";
-  return [env.kind === "mdp" ? "You are in " : "◆ The true state is ", h("strong", {}, state.name), "."];
+  return [env.kind === "mdp" ? "You are in " : "◆ The true state is ", h("strong", {}, breakable(state.name)), "."];
 }
 
 /** @type {(episode: Episode) => import("../lib/dom.js").Child} */
-function status({ env, steps, last, ended }) {
-  const strong = (text) => h("strong", {}, text);
+function status({ env, steps, last, ended, returns }) {
+  const strong = (text) => h("strong", {}, breakable(text));
   const saw = env.kind === "mdp" ? "reached" : "saw";
   if (steps.length === 0) return [env.kind === "pomdp" && env.first_observation && ["You see ", strong(last.name), ". "], "What will you do?"];
-  const total = steps.reduce((sum, step, t) => sum + env.discount ** t * step.reward, 0);
   return [
     `Step ${steps.length}: you chose `, strong(actionName(env, last.action)), `, ${saw} `, strong(last.name), " and got ", strong(plain(last.reward)), ". ",
-    ended && [last.terminated ? "The episode has ended" : "Time is up", ", with a return of ", strong(number(total)), "."],
+    ended && [last.terminated ? "The episode has ended" : "Time is up", ", with a return of ", strong(number(returns.at(-1))), "."],
   ];
 }
 

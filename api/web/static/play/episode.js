@@ -22,6 +22,15 @@ export class Episode {
     return Boolean(this.last.terminated || this.last.truncated);
   }
 
+  /** @returns {number[]} The discounted return after each step. */
+  get returns() {
+    let total = 0;
+    return this.steps.map(({ reward }, t) => {
+      total += this.env.discount ** t * reward;
+      return total;
+    });
+  }
+
   /** As the API takes it. */
   get history() {
     return { first_observation: this.first.observation, steps: this.steps.map(({ action, observation }) => ({ action, observation })) };

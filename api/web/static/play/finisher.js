@@ -32,8 +32,13 @@ export class Finisher {
     fill(this.#agent, agents.map((agent) => h("option", {}, agent)));
   }
 
+  /** @param {boolean} ended */
+  set ended(ended) {
+    this.#button.ariaDisabled = ended || null;
+  }
+
   async toggle() {
-    if (this.running) return this.stop();
+    if (this.running || this.#button.ariaDisabled) return this.stop();
     const run = {};
     this.#run = run;
     this.#button.textContent = "Stop";

@@ -2,7 +2,7 @@
 
 import { actionLabel } from "../lib/actions.js";
 import { post } from "../lib/api.js";
-import { fill, h } from "../lib/dom.js";
+import { breakable, fill, h } from "../lib/dom.js";
 import { count, interval, percent } from "../lib/format.js";
 import { allowedTime } from "../lib/openapi.js";
 import { latest } from "../lib/tasks.js";
@@ -45,8 +45,9 @@ function outline(env, tree) {
     h("p", { id: "policy-value" }, limit ? "The best with this memory is " : "The optimum is ", h("strong", {}, interval(solution)), ". ",
       !solution.converged && "Planning was cut short: this policy earns at least the lower figure."),
     h("div", { id: "tree", class: "tree" }, branchList(env, tree, tree.start, null)),
-    note("Each line is what may be seen, its chance, and what the policy then does. Choose a line to unfold it. ",
-      `The tree stops at … after ${tree.depth} steps, or at histories less likely than ${percent(tree.min_prob)}.`),
+    note("From the start, each line is what may be seen, its chance, and what the policy then does. ",
+      !tree.sees_state && "In grey is what it then finds likeliest. ", "Choose a line to unfold it. ",
+      `Three dots mark where the tree is cut: after ${tree.depth} steps, or at a history less likely than ${percent(tree.min_prob)}.`),
   ];
 }
 
@@ -55,8 +56,9 @@ function branchList(env, tree, branches, parent) {
   const items = branches.slice(0, MOST_BRANCHES).map((branch) => {
     const node = tree.nodes[branch.node];
     const line = [
-      seen(branch), " → ", actionLabel(env, env.action_names?.indexOf(branch.action) ?? 0, branch.action),
-      branch.action_prob < 1 && ` (drawn ${percent(branch.action_prob)})`, (!node || node.cut) && " …",
+      breakable(seen(branch)), " → ", actionLabel(env, env.action_names?.indexOf(branch.action) ?? 0, branch.action),
+      branch.action_prob < 1 && ` (drawn ${percent(branch.action_prob)}${!node && branch.observations.length > 1 ? " on average" : ""})`,
+      (!node || node.cut) && " …",
       node && [" ", h("small", {}, remarks(tree, branch, node, parent))],
     ];
     if (!node || node.cut || node.branches.length === 0) return h("div", { class: "leaf" }, line);

@@ -1,7 +1,7 @@
 // One update of the belief: on a map, by variable, and stage by stage.
 
 import { actionName } from "../lib/actions.js";
-import { h } from "../lib/dom.js";
+import { breakable, h } from "../lib/dom.js";
 import { chance, count, percent } from "../lib/format.js";
 import { bar, note } from "../lib/widgets.js";
 import { worldMaps } from "./world.js";
@@ -12,6 +12,7 @@ import { worldMaps } from "./world.js";
 /** @typedef {import("../lib/dom.js").Child} Child */
 
 const LARGEST_PICTURE = 1200;
+const ROUNDING_ERROR = 1e-9;
 
 /** @type {(summary: Summary, stage: string) => number} */
 const total = ({ states, others }, stage) => states.reduce((sum, state) => sum + state[stage], others[stage]);
@@ -55,8 +56,11 @@ export function beliefUpdate(summary, episode) {
 
 /** @type {(variables: {name: string, values: {index: number, name: string, prob: number}[]}[]) => Child} */
 function variables(all) {
-  const entry = ({ name, values }) => h("div", {}, h("dt", {}, name), values.map((value) =>
-    h("dd", {}, h("span", {}, value.name), values.length > 1 && [bar(value.prob, 0, 1), h("span", { class: "numeric" }, percent(value.prob))])));
+  const line = ({ name, prob }) => h("dd", {}, h("span", {}, name), prob < 1 - ROUNDING_ERROR && [bar(prob, 0, 1), h("span", { class: "numeric" }, percent(prob))]);
+  const entry = ({ name, values }) => {
+    const rest = values.reduce((left, { prob }) => left - prob, 1);
+    return h("div", {}, h("dt", {}, name), values.map(line), rest > ROUNDING_ERROR && line({ name: "others", prob: rest }));
+  };
   return all.length > 0 && h("dl", { id: "variables", class: "variables" }, all.filter(({ values }) => values.length > 0).map(entry));
 }
 
@@ -68,8 +72,8 @@ function bars({ states, others }, stages, truth) {
     h("th", { scope: "row" }, name),
     stages.map((stage) => h("td", {}, h("span", {}, chance(stage.of(probs))), drawn && bar(stage.of(probs), 0, most))));
   return h("table", { id: "belief", class: "stages" },
-    h("thead", {}, h("tr", {}, h("th", { scope: "col" }, "State"), stages.map(({ title, hint }) => h("th", { scope: "col" }, h("strong", {}, title), h("small", {}, hint))))),
+    h("thead", {}, h("tr", {}, h("th", { scope: "col" }, "State"), stages.map(({ title, hint }) => h("th", { scope: "col" }, h("strong", {}, title), h("small", {}, breakable(hint)))))),
     h("tbody", {},
-      states.map((state) => line([state.name, state.state === truth?.state && h("span", { title: "The true state" }, " ◆")], state, true)),
+      states.map((state) => line([breakable(state.name), state.state === truth?.state && h("span", { title: "The true state" }, " ◆")], state, true)),
       stages.some((stage) => stage.of(others) > 0) && line("all others", others, false)));
 }

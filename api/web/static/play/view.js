@@ -38,7 +38,10 @@ export async function showPlay(page) {
   const { problem, env } = opened;
   const instance = new Instance(problem, env, page.signal);
   const adviser = new Adviser(problem, page.signal, (agent) => commands.follow(agent));
-  const finisher = new Finisher(playOn, save);
+  const finisher = new Finisher(playOn, () => {
+    save();
+    adviser.ask(episode, false);
+  });
   const [failure, moves, update, steps] = [h("div"), stack(), stack(), stack()];
   const enqueue = inTurn(failure);
   /** @type {import("./episode.js").Episode} The one that is shown. Every command starts from it. */
@@ -55,7 +58,8 @@ export async function showPlay(page) {
     fill(moves, controls(episode, commands));
     fill(update, beliefUpdate(summary, episode));
     fill(steps, log(episode));
-    adviser.ask(episode);
+    finisher.ended = episode.ended;
+    adviser.ask(episode, finisher.running);
   }
 
   function save() {

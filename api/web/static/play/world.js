@@ -1,8 +1,8 @@
 // The belief on the world's map: one map while the agent's place is known, and else one for each stage.
 
 import { actionName } from "../lib/actions.js";
-import { board, cellAt, mapKey, wholePercent, windowText } from "../lib/board.js";
-import { h } from "../lib/dom.js";
+import { board, cellAt, mapKey, uncertainPieces, wholePercent, windowText } from "../lib/board.js";
+import { breakable, h } from "../lib/dom.js";
 import { chance } from "../lib/format.js";
 import { note } from "../lib/widgets.js";
 
@@ -15,11 +15,11 @@ const [HERE, BEFORE, END, TRUTH] = ["●", "○", "◉", "◆"];
 /** @type {(map: HeatMap, stage: string) => number[]} */
 const possibleCells = (map, stage) => [...map.cells.keys()].filter((cell) => map.cells[cell][stage] > 0);
 
-/** @type {(map: HeatMap, stages: Stage[], episode: Episode) => import("../lib/dom.js").Child} */
+/** @type {(map: HeatMap, stages: Stage[], episode: Episode) => import("../lib/dom.js").Child} Pieces belong to the last stage alone, so the heat maps have none. */
 export function worldMaps(map, stages, episode) {
   const [before, now] = [possibleCells(map, "before"), possibleCells(map, "belief")];
   return [
-    before.length <= 1 && now.length <= 1 ? knownPlace(map, before[0], now[0], episode) : heatMaps(map, stages, episode),
+    before.length <= 1 && now.length <= 1 ? knownPlace(map, before[0], now[0], episode) : heatMaps({ ...map, pieces: [] }, stages, episode),
     !map.whole && note(`The map shows ${windowText(map)}, around the likeliest state.`),
   ];
 }
@@ -31,8 +31,9 @@ function knownPlace(map, before, now, { env, last, ended }) {
   const tile = map.tiles?.[map.labels[now]];
   const reason = now === undefined ? `, by taking ${actionName(env, last.action)} there` : tile && `: ${tile.meaning.replace(/, which ends.*/, "")}`;
   const ending = last.terminated ? `where the episode ended${reason ?? ""}` : "where time ran out";
+  const heat = (cell) => Math.sqrt(Math.max(...uncertainPieces(map, cell).map(({ prob }) => prob), 0));
   return h("div", { class: "world" },
-    board(map, (cell, contents) => h("div", { class: "cell" }, contents, marker(cell) && h("span", { class: cell === here ? "token" : "token faint" }, marker(cell))),
+    board(map, (cell, contents) => h("div", { class: "cell", "--heat": heat(cell) }, contents, marker(cell) && h("span", { class: cell === here ? "token" : "token faint" }, marker(cell))),
       { role: "img", "aria-label": "The map" }),
     mapKey(map, [here !== undefined && (ended ? [END, ending] : [HERE, "you"]), before !== undefined && before !== here && [BEFORE, "one step ago"]].filter(Boolean)));
 }
@@ -48,7 +49,7 @@ function heatMaps(map, stages, { state, ended }) {
   }, { role: "img", "aria-label": `${stage.title}: a heat map of the table that follows` });
   return [
     h("div", { class: `heat-maps ${map.columns > 7 && map.rows < 7 ? "wide" : ""}` },
-      stages.map((stage) => h("figure", {}, h("figcaption", {}, h("strong", {}, stage.title), h("small", {}, stage.hint)), heatMap(stage)))),
+      stages.map((stage) => h("figure", {}, h("figcaption", {}, h("strong", {}, stage.title), h("small", {}, breakable(stage.hint))), heatMap(stage)))),
     mapKey(map, trueCell < 0 ? [] : [[TRUTH, ended ? "where the episode ended" : "the true state"]]),
   ];
 }
