@@ -7,11 +7,13 @@ import (
 	"time"
 
 	"github.com/beliefgym/beliefgym/api/store/storetest"
+	"github.com/beliefgym/beliefgym/envs/envtest"
 	"github.com/beliefgym/beliefgym/envs/strictjson"
 )
 
 const (
 	queueExperiment = `{"envs": [{"env": "tiger", "horizon": 50}, "frozen-lake"], "agents": ["belief", "qmdp", "mls", "random"], "seed": 1}`
+	queueSweep      = `{"envs": [{"env": "tiger", "horizon": 3, "sweep": {"accuracy": {"from": 0.5, "to": 0.9995, "step": 0.0005}}}], "agents": ["belief", "qmdp"]}`
 	queueLength     = 10 * time.Second // of the local run
 )
 
@@ -38,9 +40,25 @@ func benchQueue(b *bench) {
 	if b.wants("postgres") {
 		t.onPostgres(local.wall)
 	}
+	if b.wants("sweep") {
+		benchQueuedSweep(b)
+	}
 }
 
-func resultsOf(run finished) string { return string(strictjson.Parse(run.stdout).Get("results").Raw) }
+func benchQueuedSweep(b *bench) {
+	t := &queueTrial{bench: b, file: filepath.Join(b.scratch, "sweep.json"), episodes: 100}
+	check(os.WriteFile(t.file, []byte(queueSweep), 0o600))
+	local := t.experiment()
+	t.results = resultsOf(local)
+	queued := t.onSQLite()
+	header("A sweep of 1,000 tiny problems", "Time", "Against", "Ratio")
+	row("Locally", duration(local.wall), "", "")
+	row("Through a server on SQLite", duration(queued), "locally", times(queued.Seconds()/local.wall.Seconds())+" the time")
+}
+
+func resultsOf(run finished) string {
+	return envtest.WithoutTimes(string(strictjson.Parse(run.stdout).Get("results").Raw))
+}
 
 // calibrate finds the number of episodes that takes this machine queueLength.
 func (t *queueTrial) calibrate() {
