@@ -44,6 +44,27 @@ func (f File) Model(ctx context.Context, p Problem, limits envs.Limits) (*envs.M
 	return source.Build(ctx, values, limits)
 }
 
+// modelUnlessCancelled lets Ctrl-C end a command while it reads a large file. Only a program
+// can be stopped, so any other reader is left to end with the process.
+func (f File) modelUnlessCancelled(ctx context.Context, p Problem, limits envs.Limits) (*envs.Model, error) {
+	if f.IsProgram() {
+		return f.Model(ctx, p, limits)
+	}
+	var m *envs.Model
+	read := make(chan error, 1)
+	go func() {
+		var err error
+		m, err = f.Model(ctx, p, limits)
+		read <- err
+	}()
+	select {
+	case err := <-read:
+		return m, cmp.Or(ctx.Err(), err)
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
 // FileLoader takes any name that is not built in as the path of a model file. It
 // is for the command line: a server must never open a path from a request.
 func FileLoader(limits envs.Limits) Loader { return NewFileLoader(limits, os.ReadFile) }
@@ -58,7 +79,7 @@ func NewFileLoader(limits envs.Limits, read func(path string) ([]byte, error)) L
 		} else if err != nil {
 			return nil, err
 		}
-		m, err := File(data).Model(ctx, p, limits)
+		m, err := File(data).modelUnlessCancelled(ctx, p, limits)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", p.Env, err)
 		}

@@ -3,6 +3,7 @@ package problem_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -97,6 +98,17 @@ func TestBuiltInsComeFirstAndOtherModelsAreShared(t *testing.T) {
 
 func track(t *testing.T, request string) (*problem.BeliefResponse, error) {
 	return problem.Track(t.Context(), builtIns, decode[problem.BeliefRequest](t, request))
+}
+
+func TestLoadingAFileEndsWithItsContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	load := problem.NewFileLoader(envs.Limits{}, func(string) ([]byte, error) {
+		cancel()
+		return []byte("discount: 0.9\nstates: 1000\nactions: 1\nT: * uniform\n"), nil
+	})
+	if _, err := load(ctx, problem.Problem{Env: "large.mdp"}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestPartsMultiplyOut(t *testing.T) {
