@@ -48,6 +48,10 @@ var hints = [][2]string{
 	{"got is", "use == or !="},
 	{"does not associate", "write a < b and b < c"},
 	{"got for, want", "a comprehension needs its square brackets"},
+	{"got string literal, want", "add any missing comma, and write an f-string with % or format"},
+	{"got '-', want ':'", "there are no type annotations"},
+	{"got ':', want ')'", "there are no type annotations"},
+	{"unexpected input character", "copied text can hold no-break spaces, curly quotes and Markdown fences, so retype or remove it"},
 	{"undefined: round", "use math.round"},
 	{"undefined: random", "return chance(...) or uniform(...) instead of drawing"},
 }

@@ -24,7 +24,7 @@ type Header struct {
 }
 
 // firstStatement matches the start of a program, which no other model format shares.
-var firstStatement = regexp.MustCompile(`\A(\s|#[^\r\n]*[\r\n])*(\w+(\s*,\s*\w+)*\s*=|["']|(def|for|if|import|from)\s|(load|print)\()`)
+var firstStatement = regexp.MustCompile(`\A(\s|#[^\r\n]*[\r\n])*(\w+(\s*,[\s\pZ]*\w+)*[\s\pZ]*=|["']|(def|for|if|import|from)\s|(load|print)\()`)
 
 // Detect reports whether a model file is a program.
 func Detect(text []byte) bool {

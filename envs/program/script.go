@@ -70,6 +70,9 @@ func (s *script) load(r *reply) error {
 	if err != nil {
 		return err
 	}
+	if err := checkIndentation(file, s.Source); err != nil {
+		return err
+	}
 	if s.globals, err = compiled.Init(s.thread, predeclared); err != nil {
 		return err
 	}
