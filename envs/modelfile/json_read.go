@@ -36,7 +36,7 @@ type jsonModel struct {
 }
 
 func readJSON(data []byte, limits envs.Limits, n notation) (*envs.Model, error) {
-	data, err := validJSON(data)
+	data, err := PlainJSON(data)
 	if err != nil {
 		return nil, err
 	}

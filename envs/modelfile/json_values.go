@@ -14,16 +14,16 @@ import (
 
 type value = strictjson.Value
 
-// validJSON blanks out comments and trailing commas, which files written by hand
-// have, and checks what is left.
-func validJSON(data []byte) ([]byte, error) {
+// PlainJSON blanks out comments and trailing commas, which files written by hand
+// have. It returns the text in UTF-8, with an error if that is still not JSON.
+func PlainJSON(data []byte) ([]byte, error) {
 	if strictjson.Check(data) == nil {
 		return AsUTF8(data), nil
 	}
 	data = AsUTF8(strictjson.BlankComments(data))
 	err := strictjson.Check(data)
 	if mistake, ok := errors.AsType[*strictjson.Error](err); ok {
-		return nil, atLine(lineAt(data, mistake.Offset), err)
+		return data, atLine(lineAt(data, mistake.Offset), err)
 	}
 	return data, err
 }

@@ -60,6 +60,8 @@ func explainWholeFile(content []byte, err error) error {
 		return invalidModel("the file is not text: unpack it if it is compressed, or save it as UTF-8")
 	case bytes.HasPrefix(content, []byte("version https://git-lfs")):
 		return invalidModel("the file is a Git LFS pointer: fetch the model itself with git lfs pull")
+	case bytes.HasPrefix(content, []byte("```")):
+		return invalidModel("the file begins with a Markdown fence: remove the lines of backticks around the model")
 	case bytes.Contains(content, []byte("Content-Disposition: form-data")):
 		return invalidModel("the file came wrapped in a form: send it as the whole body, as curl --data-binary does")
 	case content[0] != '<' && bytes.Count(content, []byte(":")) > 1 && !bytes.ContainsAny(content, "\r\n"):

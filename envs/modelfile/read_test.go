@@ -64,6 +64,7 @@ func TestWhatHappenedToAWholeFileIsNamed(t *testing.T) {
 		unmarked:                   "UTF-8",
 		edited(t, clean, "\n", ""): "[data_binary]",
 		"version https://git-lfs.github.com/spec/v1\nsize 12\n": "Git LFS",
+		"```pomdp\n" + clean + "```\n":                          "Markdown fence",
 		"--x\r\nContent-Disposition: form-data\r\n\r\n" + clean: "form",
 	} {
 		wantRefusal(t, text, envs.InvalidModel, says)

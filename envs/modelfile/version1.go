@@ -57,7 +57,7 @@ func (n *version1Notation) withNames(data []byte, format Format) []byte {
 	escape, ending := func(name string) string { return name }, ""
 	switch format { // offsets are into the text that the format's reader parses
 	case JSON:
-		data, _ = validJSON(data) // it has been read
+		data, _ = PlainJSON(data) // it has been read
 		escape = func(name string) string { name = quoteJSON(name); return name[1 : len(name)-1] }
 	case POMDPX:
 		data, escape = plainXML(data), html.EscapeString

@@ -21,7 +21,7 @@ type problemOutline struct {
 // was solved for, if it acts on beliefs. Otherwise it has only that model's spaces and horizon.
 func ReadAlone(data []byte, limits envs.Limits) (policy.Policy, *envs.Model, error) {
 	var doc parsed
-	data = modelfile.Text(data)
+	data, _ = modelfile.PlainJSON(modelfile.Text(data)) // decoding names any mistake
 	if firstByte(data) == '{' {
 		if err := doc.decode(data, &doc); err != nil {
 			return nil, nil, err

@@ -111,7 +111,7 @@ func Read(data []byte, m *envs.Model) (policy.Policy, error) {
 	case bytes.Contains(head, []byte("policyType =>")):
 		return nil, envs.Invalidf("this is the old text policy format of ZMDP and early APPL, which is not supported: " +
 			"solve again with a current pomdpsol, which writes XML")
-	case first == '{' || first == '[':
+	case first == '{' || first == '[' || first == '/':
 		return readJSON(data, m)
 	case first == '#' || '0' <= first && first <= '9':
 		return readPOMDPSolve(data, m)

@@ -131,12 +131,20 @@ func TestPoliciesWrittenByHand(t *testing.T) {
 		`{"start": "wait", "nodes": [{"name": "wait", "action": 0, "next": [1, 0]}, {"name": "move", "action": 1, "next": 0}]}`: controller,
 	} {
 		quoted, _ := json.Marshal(text)
+		commented := "// caf\xe9\n" + text[:len(text)-1] + ", /* the end */" + text[len(text)-1:]
 		utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text + "\r\n")
-		for _, saved := range []string{text, "\ufeff\n\t" + text, string(quoted), utf16} {
+		for _, saved := range []string{text, "\ufeff\n\t" + text, string(quoted), utf16, commented} {
 			if got := mustRead(t, saved, m); !samePolicy(got, want) {
 				t.Errorf("%q gave %+v, want %+v", saved, got, want)
 			}
 		}
+	}
+}
+
+func TestNamesMayBeInWindows1252(t *testing.T) {
+	got := mustRead(t, "{\"nodes\": {\"caf\xe9\": {\"action\": 0, \"next\": 0}}}", envtest.BuiltIn(t, "tiger", nil))
+	if name := got.(*policy.Controller).Nodes[0].Name; name != "café" {
+		t.Errorf("the node is named %q", name)
 	}
 }
 
@@ -154,7 +162,7 @@ func TestMistakesAreNamed(t *testing.T) {
 			`["right", "right"]`:                                   "has 2 entries, but needs one for each of the 4 states",
 			`{"stages": [{"*": "right"}, {"*": {"right": 1}}]}`:    "stage 1: a table with stages takes single actions",
 			"{\n\"state\": {}}":                                    `line 2: unknown field "state" (did you mean "states"?)`,
-			"{\n\"states\": [0,\n]}":                               "line 3: malformed JSON",
+			"{\n\"states\": [0,\n}}":                               "line 3: malformed JSON",
 			`{"version": 3, "future": 1}`:                          "version 3",
 			`{"kind": "vectors", "states": {}}`:                    `has the kind "table"`,
 			`{"states": {"s1": 0, "s1": 1}}`:                       `line 1: states: "s1" is given twice`,

@@ -3,11 +3,13 @@ package policyfile
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/beliefgym/beliefgym/envs"
+	"github.com/beliefgym/beliefgym/envs/modelfile"
 	"github.com/beliefgym/beliefgym/envs/strictjson"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
@@ -95,6 +97,7 @@ func marshal(p policy.Policy, m *envs.Model, version int) (data []byte, err erro
 func readJSON(data []byte, m *envs.Model) (policy.Policy, error) {
 	var doc parsed
 	var into any = &doc
+	data, _ = modelfile.PlainJSON(data)  // decoding names any mistake
 	if strictjson.Parse(data).IsList() { // a bare list is a table of what the agent sees
 		if into = &doc.Observations; m.IsMDP() {
 			into = &doc.States
@@ -159,7 +162,7 @@ func (d *parsed) checkKind() error {
 		}
 		found++
 		if d.Kind != "" && !slices.Contains(body.kinds, d.Kind) {
-			return envs.Invalidf("a policy with %q has the kind %q, found %q", body.field, body.kinds[0], d.Kind)
+			return envs.Invalidf(`a policy with %q has the kind "%s", found %q`, body.field, strings.Join(body.kinds, `" or "`), d.Kind)
 		}
 	}
 	switch {

@@ -81,7 +81,7 @@ func keysAreIndices(raw strictjson.Value, space members) (bool, error) {
 
 func checkCollection(raw strictjson.Value) error {
 	if !raw.IsCollection() {
-		return envs.Invalidf("expected a list or an object, found %.40q", raw.Raw)
+		return envs.Invalidf("expected a list or an object, found %.40s", raw.Raw)
 	}
 	return nil
 }

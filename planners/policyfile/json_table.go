@@ -186,7 +186,7 @@ func readProbabilities(raw strictjson.Value, actions members) ([]float64, error)
 
 func readProbability(raw strictjson.Value) (float64, error) {
 	if !raw.IsNumber() || raw.Number() < 0 {
-		return 0, envs.Invalidf("expected a probability, found %.40q", raw.Raw)
+		return 0, envs.Invalidf("expected a probability, found %.40s", raw.Raw)
 	}
 	return raw.Number(), nil
 }
