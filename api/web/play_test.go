@@ -155,7 +155,7 @@ func TestNothingJumpsOnAPhone(t *testing.T) {
 		}
 	}
 
-	b.open("#/bellman?env=cliff-walking&step=1")
+	b.open("#/bellman?env=grid&p.size=12&step=1")
 	b.finds("#utilities")
 	evaluate[int](b, ".traced .scroll", "$.scrollLeft = 50")
 	b.click("#forward")
