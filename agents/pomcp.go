@@ -57,7 +57,7 @@ func newPOMCP(ctx context.Context, spec Spec, solutions *Solutions) (*Agent, err
 		simulations:  cmp.Or(options.Simulations, defaultSimulations),
 		depth:        depth,
 		exploration:  options.Exploration,
-		forgets:      solutions.PlainSearch,
+		plain:        solutions.PlainSearch,
 	}
 	agent := &Agent{Behaviour: drawingFrom(settings.allows)}
 	agent.Actions = slices.Values(settings.actions)
@@ -96,7 +96,7 @@ type pomcpSearch struct {
 	depth       int
 	exploration float64 // 0 stands for the spread of the returns that the search has seen
 	leafValue   leafValue
-	forgets     bool // it keeps no subtree
+	plain       bool // see [Solutions.PlainSearch]
 
 	searchTree
 	spare         searchTree // into which a subtree is copied
@@ -133,7 +133,7 @@ func (s *pomcpSearch) act(ctx context.Context, view *policy.View) (int, error) {
 // moveRoot keeps what the last step's search found below the action taken and the observation
 // that followed. Any other view begins a new tree.
 func (s *pomcpSearch) moveRoot(view *policy.View) {
-	if len(s.histories) > 0 && view.Steps == s.steps+1 && !s.forgets {
+	if len(s.histories) > 0 && view.Steps == s.steps+1 && !s.plain {
 		if root := s.child(s.action, view.Observation); root != 0 {
 			s.spare.setToSubtree(&s.searchTree, root, s.simulations)
 			s.searchTree, s.spare = s.spare, s.searchTree
@@ -221,6 +221,9 @@ func (s *pomcpSearch) bestAtRoot() int {
 		if s.actionNodes[action].visits > 0 {
 			means[action] = s.actionNodes[action].mean
 		}
+	}
+	if s.plain {
+		return FirstBest(means, TieTolerance(s.model))
 	}
 	if !s.model.HasIndefiniteHorizon() {
 		return FirstBest(means, 0)

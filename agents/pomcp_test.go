@@ -41,3 +41,19 @@ func TestTheTableOfARolloutHoldsItsMean(t *testing.T) {
 		}
 	}
 }
+
+// The first version never drew among ties, and its stored experiments are played again.
+func TestAPlainSearchTakesTheFirstOfTiedActionsAtDiscount1(t *testing.T) {
+	m := envtest.BuiltIn(t, "frozen-lake", nil)
+	m = envtest.Must(m.With(envs.Changes{Horizon: new(0)}))
+	spec := Spec{Name: "pomcp", Options: POMCPOptions{Simulations: 8, Depth: 1}} // too shallow to see a reward
+	for _, plain := range []bool{true, false} {
+		act, taken := envtest.Must(New(t.Context(), spec, &Solutions{Model: m, PlainSearch: plain})).NewActor(), 0
+		for seed := range uint64(20) {
+			taken += envtest.Must(act(t.Context(), &policy.View{Belief: m.Start(), Random: new(envs.NewRandom(seed))}))
+		}
+		if plain != (taken == 0) {
+			t.Errorf("with PlainSearch %v, the actions sum to %d", plain, taken)
+		}
+	}
+}

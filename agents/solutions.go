@@ -33,8 +33,8 @@ type Solutions struct {
 	OwnTimeout planners.Duration     // for each of those, and each limit on memory; by default the settings'
 	Effort     planners.Duration     // if set, replaces every time-out by so much counted work
 
-	// PlainSearch has pomcp draw every rollout and keep no subtree. A stored experiment's
-	// episodes are played again when they are asked for, and some were played like that.
+	// PlainSearch has pomcp draw every rollout, keep no subtree and take the first of tied actions. A stored
+	// experiment's episodes are played again when they are asked for, and some were played like that.
 	PlainSearch bool
 }
 
