@@ -114,7 +114,8 @@ func (s *Server) exportEnv(ctx context.Context, in *exportInput) (*huma.StreamRe
 // upload is the input of PUT. It reads the file itself, to do so within the limits.
 type upload struct {
 	EnvName
-	echo echo.Context
+	IfNoneMatch string `header:"If-None-Match" doc:"With *, a name that is in use is refused with 412, and nothing is replaced"`
+	echo        echo.Context
 }
 
 // Resolve is how huma hands over the request.
@@ -147,10 +148,14 @@ func (s *Server) addUploadRoute(tags []string) {
 		if err != nil {
 			return nil, err
 		}
+		put := s.models.Put
+		if in.IfNoneMatch == "*" { // a model has no entity tag, so no other value can match
+			put = s.models.Add
+		}
 		var m *envs.Model
 		var created bool
 		err = admission.Retry(ctx, func() error { // here, since the body can be read only once
-			m, created, err = s.models.Put(ctx, in.Name, file)
+			m, created, err = put(ctx, in.Name, file)
 			return err
 		})
 		if err != nil {

@@ -42,6 +42,16 @@ func TestUploadsAreReplacedAndDeletedUnderRunningInstances(t *testing.T) {
 	wantNumber(t, s.OK("GET "+old+"/baseline", nil), "optimal.upper", 2)
 }
 
+func TestAnUploadWithIfNoneMatchReplacesNothing(t *testing.T) {
+	s := apitest.Start(t)
+	if status := s.OK("PUT /v1/envs/coin", coinFile(1), "If-None-Match", "*").Status; status != 201 {
+		t.Errorf("a new name got %d", status)
+	}
+	s.Call("PUT /v1/envs/coin", coinFile(3), "If-None-Match", "*").Fails(412, "name_taken", "coin")
+	wantNumber(t, s.OK("POST /v1/solve", `{"env": "coin"}`), "lower", 2)
+	s.Call("PUT /v1/envs/cheese-maze", coinFile(3), "If-None-Match", "*").Fails(412, "name_taken", "built-in")
+}
+
 func TestMistakesAboutEnvironmentsAreNamed(t *testing.T) {
 	s := apitest.Start(t)
 	s.Call("PUT /v1/envs/tiger", coinFile(1)).Fails(409, "built_in")

@@ -48,6 +48,8 @@ func statusOf(code envs.Code) int {
 		return http.StatusConflict
 	case instances.Expired:
 		return http.StatusGone
+	case store.NameTaken:
+		return http.StatusPreconditionFailed
 	case bodyTooLarge:
 		return http.StatusRequestEntityTooLarge
 	case envs.AtCapacity:

@@ -48,19 +48,36 @@ func CheckUpload(name string) error {
 
 // Put checks a model file and stores it, and reports whether the name is new.
 func (l *Library) Put(ctx context.Context, name string, data []byte) (m *envs.Model, created bool, err error) {
-	if err := CheckUpload(name); err != nil {
-		return nil, false, err
-	}
-	loaded, err := l.base(ctx, problem.Problem{Env: name}, store.NewContent(data))
-	if err != nil {
-		return nil, false, err
-	}
-	summary, err := json.Marshal(problem.Summarise(name, loaded.Model))
+	loaded, summary, err := l.readUpload(ctx, name, data)
 	if err != nil {
 		return nil, false, err
 	}
 	created, err = l.store.PutModel(ctx, name, loaded.File, summary)
 	return loaded.Model, created, err
+}
+
+// Add is Put for a name that must stand for no model yet, not even a built-in program.
+func (l *Library) Add(ctx context.Context, name string, data []byte) (m *envs.Model, created bool, err error) {
+	loaded, summary, err := l.readUpload(ctx, name, data)
+	if err != nil {
+		return nil, false, err
+	}
+	if catalog.IsProgram(name) {
+		return nil, false, envs.Errorf(store.NameTaken, "%q is the name of a built-in program", name)
+	}
+	err = l.store.AddModel(ctx, name, loaded.File, summary)
+	return loaded.Model, err == nil, err
+}
+
+func (l *Library) readUpload(ctx context.Context, name string, data []byte) (loaded *Loaded, summary []byte, err error) {
+	if err := CheckUpload(name); err != nil {
+		return nil, nil, err
+	}
+	if loaded, err = l.base(ctx, problem.Problem{Env: name}, store.NewContent(data)); err != nil {
+		return nil, nil, err
+	}
+	summary, err = json.Marshal(problem.Summarise(name, loaded.Model))
+	return loaded, summary, err
 }
 
 // Delete frees a name. Whatever plays its model goes on doing so.

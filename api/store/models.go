@@ -29,21 +29,39 @@ func modelHolder(name string) string { return "model/" + name }
 
 const noSuchModel = "no model has been uploaded as %q"
 
+// NameTaken is the failure of adding a model under the name of another.
+const NameTaken envs.Code = "name_taken"
+
 // PutModel stores a file under a name, and reports whether the name is new.
 func (s *Store) PutModel(ctx context.Context, name string, file Content, summary []byte) (created bool, err error) {
 	err = s.Write(ctx, func(tx *Tx) error {
-		replaced, err := tx.deleteModel(name)
-		if err != nil {
-			return err
-		}
-		created = !replaced
-		if err := tx.keep(modelHolder(name), file); err != nil {
-			return err
-		}
-		return tx.exec(`INSERT INTO models (name, hash, summary, uploaded) VALUES ($1, $2, $3, $4)`,
-			name, file.Hash, summary, time.Now().UnixMicro())
+		created, err = tx.putModel(name, file, summary)
+		return err
 	})
 	return created, err
+}
+
+// AddModel is PutModel for a name that must be new. Of several that ask at once, one succeeds.
+func (s *Store) AddModel(ctx context.Context, name string, file Content, summary []byte) error {
+	return s.Write(ctx, func(tx *Tx) error {
+		created, err := tx.putModel(name, file, summary)
+		if err == nil && !created {
+			return envs.Errorf(NameTaken, "a model has already been uploaded as %q", name) // which undoes the write
+		}
+		return err
+	})
+}
+
+func (t *Tx) putModel(name string, file Content, summary []byte) (created bool, err error) {
+	replaced, err := t.deleteModel(name)
+	if err != nil {
+		return false, err
+	}
+	if err := t.keep(modelHolder(name), file); err != nil {
+		return false, err
+	}
+	return !replaced, t.exec(`INSERT INTO models (name, hash, summary, uploaded) VALUES ($1, $2, $3, $4)`,
+		name, file.Hash, summary, time.Now().UnixMicro())
 }
 
 // Model returns what a name stands for now.

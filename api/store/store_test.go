@@ -66,6 +66,7 @@ func TestStore(t *testing.T) {
 	storetest.OnEach(t, func(t *testing.T, newDatabase storetest.NewDatabase) {
 		for name, test := range map[string]func(*testing.T, string){
 			"models are shared and survive":      testModels,
+			"of many, one gets a new name":       testAddedModel,
 			"files go with their last holder":    testCollection,
 			"a large file is kept exactly":       testLargeFile,
 			"servers take only their instances":  testInstances,
@@ -76,6 +77,28 @@ func TestStore(t *testing.T) {
 			t.Run(name, func(t *testing.T) { test(t, newDatabase(t)) })
 		}
 	})
+}
+
+func testAddedModel(t *testing.T, location string) {
+	var group errgroup.Group
+	winners := make(chan byte, 8)
+	for rival := range byte(cap(winners)) {
+		s := storetest.Open(t, location)
+		group.Go(func() error {
+			err := s.AddModel(t.Context(), "m", store.NewContent([]byte{rival}), nil)
+			if err == nil {
+				winners <- rival
+			} else if envs.CodeOf(err) != store.NameTaken {
+				return err
+			}
+			return nil
+		})
+	}
+	envtest.OK(t, group.Wait())
+	kept := envtest.Must(storetest.Open(t, location).ModelFile(t.Context(), "m"))
+	if won := len(winners); won != 1 || kept.Data[0] != <-winners {
+		t.Errorf("%d got the name, and the file of %d was kept", won, kept.Data[0])
+	}
 }
 
 func testModels(t *testing.T, location string) {

@@ -58,7 +58,7 @@ func (b *tab) chooseFile(path, text string) {
 func TestABrokenFileIsMendedAndReplacesNothingUnasked(t *testing.T) {
 	const weather = "discount: 0.9\nvalues: reward\nstates: dry wet\nactions: wait\nT: wait uniform\nR: wait : dry : * 1\n"
 	b := newTab(t)
-	b.refusals = []int{422}
+	b.refusals = []int{412, 422}
 	path := filepath.Join(t.TempDir(), "weather.mdp")
 	b.open("#/envs")
 	b.chooseFile(path, strings.Replace(weather, "T: wait", "T: wiat", 1))

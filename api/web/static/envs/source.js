@@ -1,7 +1,7 @@
 // What uploading and editing share: storing a model's text, and pointing at a line of it.
 
 import { go } from "../lib/address.js";
-import { fetchAs, get } from "../lib/api.js";
+import { fetchAs } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 
 const CONTEXT_LINES = 2;
@@ -12,9 +12,14 @@ export const nameInput = (value) => h("input", { id: "upload-name", value, requi
 
 /** @type {(name: string, body: ArrayBuffer | string) => Promise<boolean>} Stores a model and opens its page, unless the reader would keep another of that name. */
 export async function store(name, body) {
-  const { envs } = await get("v1/envs"); // as it is now: someone may have taken the name since the page loaded
-  if (envs.some((env) => !env.built_in && env.name === name) && !confirm(`Replace the model ${name}?`)) return false;
-  await fetchAs("json", `v1/envs/${encodeURIComponent(name)}`, { method: "PUT", body });
+  const put = (headers) => fetchAs("json", `v1/envs/${encodeURIComponent(name)}`, { method: "PUT", body, headers });
+  try {
+    await put({ "If-None-Match": "*" });
+  } catch (error) {
+    if (error.code !== "name_taken") throw error;
+    if (!confirm(`Replace the model ${name}?`)) return false;
+    await put({});
+  }
   go("envs", { env: name });
   return true;
 }
