@@ -34,6 +34,8 @@ type Prepared struct {
 	values        simulator.ValueFunctions
 	agents        []*preparedAgent
 	policies      []PolicyUsed
+
+	everyEndingIsGoal bool
 }
 
 // Prepare does all that must be done only once for a case: it solves the problem,
@@ -129,6 +131,7 @@ func (e Engine) begin(ctx context.Context, c Case) (*Prepared, error) {
 		c.Agents = agents.Defaults(m.Kind())
 	}
 	p := &Prepared{Case: c, Episodes: cmp.Or(c.Episodes, DefaultEpisodes), model: m}
+	p.everyEndingIsGoal = c.GoalReward != nil && c.paysForGoal(finalRewards(m).Lower)
 	p.solutions = &agents.Solutions{Model: m, Problem: c.Problem, Load: e.Load, Solver: e.Solve, Settings: c.Settings}
 	p.solutions.Settings.Workers = cmp.Or(c.Settings.Workers, e.Workers)
 	if p.savedText, err = e.openPolicy(ctx, c.Policy); err != nil {
