@@ -65,7 +65,9 @@ func (s *Server) addEnvRoutes() {
 	register(s, huma.Operation{
 		OperationID: "env-source", Method: http.MethodGet, Path: "/v1/envs/{name}/source", Tags: tags,
 		Summary: "Fetch the text of a model program", Responses: downloads("The program", echo.MIMETextPlain),
-	}, func(ctx context.Context, in *EnvName) (*huma.StreamResponse, error) {
+	}, func(ctx context.Context, in *struct {
+		Name string `path:"name" example:"cheese-maze"`
+	}) (*huma.StreamResponse, error) {
 		text, err := s.models.Source(ctx, in.Name)
 		return &huma.StreamResponse{Body: func(out huma.Context) {
 			out.SetHeader(echo.HeaderContentType, echo.MIMETextPlainCharsetUTF8)

@@ -25,7 +25,9 @@ func TestTheDocumentsExamplesWork(t *testing.T) {
 			s.OK("GET "+fill.Replace(path), nil)
 		}
 	}
-	if sent != 14 {
+	program := s.OK("GET /openapi.json", nil).Get("paths./v1/envs/{name}/source.get.parameters.0.schema.examples.0").Str
+	s.OK("GET /v1/envs/"+program+"/source", nil)
+	if sent != 16 {
 		t.Errorf("%d examples were found", sent)
 	}
 }

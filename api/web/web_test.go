@@ -41,6 +41,9 @@ func TestTheReferenceCoversTheOpenAPIDocument(t *testing.T) {
 	}
 	evaluate[bool](b, "main", `[...$.querySelectorAll(".operation")].every((details) => details.open = true)`)
 	b.waitFor("every route's description", func() bool { return b.count(".operation > .stack") == operations })
+	if b.count("#op-replace-instance pre") > 0 {
+		t.Error("a call lacks the body that it needs:", b.text("#op-replace-instance pre"))
+	}
 	b.paste("#filter", "clone")
 	b.sees(".operation", "/v1/instances/{id}/clone")
 	b.paste("#filter", "step batch")

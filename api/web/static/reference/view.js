@@ -30,7 +30,8 @@ const tokenHelp = () => `${openapi.security ? "This server needs its token" : "T
 /** @type {(operation: Operation) => string | false} A call that runs as it stands, once any variables in its path are set. */
 function example({ method, path, parameters, requestBody, responses }) {
   const [body, isFile] = [requestBody?.content["application/json"]?.example, method === "PUT"];
-  if (responses[101] || (method === "POST" && !body && !parameters?.some(({ name }) => name === "id"))) return false;
+  const needsBody = requestBody?.required || !parameters?.some(({ name }) => name === "id");
+  if (responses[101] || (method === "POST" && needsBody && !body)) return false;
   const value = (_, name) => (method === "GET" && parameters.find((each) => each.name === name).schema.examples?.[0]) || `$${name.toUpperCase()}`;
   const verb = method !== "GET" && !body && `-X ${method}`;
   return [curlCommand(), verb, `${shellWord(serverURL)}${path.replace(/\{(\w+)\}/g, value)}`, body && curlData(body), isFile && '--data-binary "@$FILE"'].filter(Boolean).join(" ");
@@ -45,7 +46,7 @@ export function showReference(page) {
   const list = stack();
 
   const entry = (operation) => disclosure(
-    [h("span", { class: `method ${operation.method}` }, operation.method), h("code", {}, operation.path), h("span", { class: "note" }, operation.summary)],
+    [h("span", { class: `method ${operation.method}` }, operation.method), h("code", {}, operation.path.split(/(?=\/)/).map((part) => [h("wbr"), part])), h("span", { class: "note" }, operation.summary)],
     () => describe(operation, openapi.components.schemas),
     {
       id: `op-${operation.operationId}`, class: "operation", open: operation.operationId === linked,
@@ -81,7 +82,7 @@ function describe(operation, schemas) {
   return [
     description && h("p", { class: "prose" }, prose(description)),
     call && snippet("Example", call),
-    parameters && [h("h3", {}, "Path and query"), fieldList(parameters, schemas)],
+    parameters && [h("h3", {}, "Parameters"), fieldList(parameters, schemas)],
     requestBody && [h("h3", {}, "Request body"), contents(requestBody.content)],
     Object.entries(responses ?? {}).map(reply),
   ];
