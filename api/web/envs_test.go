@@ -48,6 +48,9 @@ func TestCatalogLeadsToBaselines(t *testing.T) {
 	b.paste(`[name="p.accuracy"]`, "0.85")
 	b.click("#apply")
 	b.sees("#baselines", "sees the state 200.0000", "plans on observations 19.3714", "latest observation alone −20.0000")
+
+	b.open("#/envs?env=tiger&p.listen_reward=-12345&p.tiger_reward=-1234567&p.treasure_reward=123456")
+	b.sees("#baselines", "alone −246900.0 One") // and no interval whose ends look alike
 }
 
 func TestAMapIsPastedAsLines(t *testing.T) {
@@ -64,6 +67,12 @@ func TestAMapIsPastedAsLines(t *testing.T) {
 	b.paste(`textarea[name="p.map"]`, "S  .\n ## \n   +") // a space is floor
 	b.click("#apply")
 	b.sees(".facts", "States 10:")
+
+	b.open("#/envs?env=grid&p.size=2")
+	b.sees("#parameters", "size = 2")
+	if b.count("#parameters pre") > 0 {
+		t.Error("a map is shown that is not in force:", b.text("#parameters pre"))
+	}
 }
 
 func TestEveryOptionReachesTheAddressAndTheSnippets(t *testing.T) {

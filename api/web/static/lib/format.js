@@ -34,6 +34,7 @@ export const between = ([lower, upper]) => (lower == null && upper == null ? "no
 export function interval({ lower, upper }) {
   const [width, middle] = [(upper ?? Infinity) - (lower ?? -Infinity), (lower + upper) / 2];
   if (width < PLANNING_ERROR && lower < ROUNDING_ERROR && upper > -ROUNDING_ERROR) return number(0);
+  if (width < Infinity && number(lower) === number(upper)) return number(middle);
   return width < (Math.abs(middle) < SMALLEST_DECIMAL ? Math.abs(middle) / 200 : 5e-5) ? number(middle) : between([lower, upper]);
 }
 
