@@ -19,7 +19,7 @@ const (
 
 // Case is one problem with the agents that are compared on it.
 type Case struct {
-	Label      string            `json:"label,omitempty" doc:"What tables call the problem"`
+	Label      string            `json:"label,omitempty" doc:"What tells the problem from the request's others"`
 	Group      int               `json:"group" doc:"Which of the request's environments this is a variant of"`
 	Problem    problem.Problem   `json:"problem"`
 	Swept      map[string]any    `json:"swept,omitempty" doc:"The values of the swept parameters"`
@@ -34,7 +34,7 @@ type Case struct {
 	Recordings map[string]PackedRecording `json:"recordings,omitempty" doc:"What stands for the runs of these names. Results leave it out"`
 }
 
-// Name is what tables call the problem.
+// Name is the label, or else the name of the environment.
 func (c Case) Name() string { return cmp.Or(c.Label, c.Problem.Env) }
 
 // Check refuses a case that no model could make sense of.

@@ -1,6 +1,8 @@
 package experiment
 
 import (
+	"cmp"
+
 	"github.com/beliefgym/beliefgym/agents/experiment/explain"
 	"github.com/beliefgym/beliefgym/agents/experiment/stats"
 	"github.com/beliefgym/beliefgym/envs"
@@ -10,6 +12,7 @@ import (
 // Result is the comparison of some agents on one problem.
 type Result struct {
 	Env             string  `json:"env" doc:"The case's label, or else the name of its environment"`
+	Title           string  `json:"title,omitempty" doc:"What tables and plots call the problem: its label, or else its name and all its settings"`
 	Kind            string  `json:"kind" enum:"mdp,pomdp"`
 	Discount        float64 `json:"discount"`
 	Horizon         *int    `json:"horizon" doc:"Null if there is none"`
@@ -34,6 +37,9 @@ type Result struct {
 	// PolicyFile is [Prepared.PolicyFile], and keeps the whole case alive.
 	PolicyFile func(key string) ([]byte, error) `json:"-"`
 }
+
+// Name is the title, or Env for a result that no request has given one.
+func (r Result) Name() string { return cmp.Or(r.Title, r.Env) }
 
 // Baseline is what planning proved about the optimum.
 type Baseline struct {

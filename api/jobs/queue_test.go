@@ -112,6 +112,7 @@ func wantLocalFigures(t *testing.T, q *Queue, text string, got Experiment) {
 		result := envtest.Must(experiment.Engine{Load: q.config.Models.Model}.Run(t.Context(), c, experiment.Watch{}))
 		want, episodes = append(want, result), episodes+result.Episodes
 	}
+	request(text).SetTitles(want)
 	if got, want := envtest.WithoutTimes(envtest.Must(json.Marshal(got.Results))), envtest.WithoutTimes(envtest.Must(json.Marshal(want))); got != want {
 		t.Errorf("queued:\n%s\nlocal:\n%s", got, want)
 	}

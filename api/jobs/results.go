@@ -33,7 +33,11 @@ func (q *Queue) Get(ctx context.Context, id string) (Experiment, error) {
 		}
 		whole.Version = whole.Results[i].Version
 	}
-	return whole, strictjson.Trusted(request, &whole.Request)
+	if err := strictjson.Trusted(request, &whole.Request); err != nil {
+		return whole, err
+	}
+	whole.Request.SetTitles(whole.Results)
+	return whole, nil
 }
 
 // Follow reports an experiment's state now and at each change, until it ends. It polls,

@@ -51,7 +51,7 @@ func (q *Queue) checkRoom(tx *store.Tx, toCome int) error {
 }
 
 func (q *Queue) check(ctx context.Context, request requests.Request) (store.Submission, error) {
-	s := store.Submission{ID: uuid.NewString(), Name: request.Name, Models: map[string]store.Content{}}
+	s := store.Submission{ID: uuid.NewString(), Name: request.ListedName(), Models: map[string]store.Content{}}
 	if err := q.config.Solver.CheckTimeout(request.Timeout); err != nil {
 		return s, err
 	}

@@ -81,7 +81,7 @@ func numberCells(numbers ...*float64) []string {
 func (r *Run) Figure() chart.Figure {
 	episodes := chart.Axis{Label: "episodes", Holds: []float64{0, float64(r.Totals.Episodes)}, Whole: true}
 	returns := chart.Panel{
-		Title: r.Name + " on " + r.Env, X: episodes, Y: chart.Axis{Label: "mean discounted return"},
+		Title: r.Name + " on " + r.Title, X: episodes, Y: chart.Axis{Label: "mean discounted return"},
 		Series: []chart.Series{{Name: r.Name, Points: r.points(func(s Stretch) (low, high *float64) { return s.Discounted, s.Discounted })}},
 	}
 	if r.Totals.Episodes > 0 && r.Totals.Averaged == 0 {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/beliefgym/beliefgym/agents/experiment/report"
+	"github.com/beliefgym/beliefgym/agents/experiment/requests"
 	"github.com/beliefgym/beliefgym/api/store"
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/problem"
@@ -61,6 +62,7 @@ type Summary struct {
 	Group          string             `json:"group" doc:"Empty if it has none"`
 	Shown          []string           `json:"shown" doc:"What its agent was sent beside the rewards: any of observation, belief, state, text and regret"`
 	Env            string             `json:"env"`
+	Title          string             `json:"title" doc:"The environment's name, with all its options"`
 	Kind           string             `json:"kind" enum:"mdp,pomdp"`
 	Problem        problem.Problem    `json:"problem"`
 	ModelHash      string             `json:"model_hash"`
@@ -182,7 +184,7 @@ func (r *storedRun) summary(tx *store.Tx) (Summary, error) {
 	baseline, _ := r.shownBaseline()
 	return Summary{
 		Name: r.Name, Group: r.Group, Shown: r.shown(),
-		Env: r.Problem.Env, Kind: r.Kind, Problem: r.Problem, ModelHash: r.ModelHash, Created: r.Created, Updated: r.Updated,
+		Env: r.Problem.Env, Title: requests.Title(r.Problem), Kind: r.Kind, Problem: r.Problem, ModelHash: r.ModelHash, Created: r.Created, Updated: r.Updated,
 		Baseline: baseline, NoRegret: r.whyNoRegret(totals), SawState: r.SawState, ExperimentSeed: r.publicSeed(), Paired: r.Paired,
 		Totals: r.stretch(0, r.Steps, totals),
 	}, err

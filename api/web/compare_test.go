@@ -48,6 +48,31 @@ func TestCompareRunsAnExperiment(t *testing.T) {
 	b.sees(".means", "mls −39.5000")
 }
 
+func TestAScriptsExperimentShowsItsSettingsGoalAndTimes(t *testing.T) {
+	b := newTab(t)
+	b.server.OK("POST /v1/experiments", `{"envs": [{"env": "frozen-lake", "params": {"is_slippery": false}, "goal_reward": 1}], "episodes": 20}`)
+	b.open("#/compare")
+	b.sees("#experiments", "frozen-lake is_slippery=false", "done")
+	b.click("#experiments a")
+	b.sees(".card:has(.means) h2", "frozen-lake is_slippery=false")
+	b.sees(".means", "Reached goal Median steps Decision time", "belief 1.0000 exact 0.0000 100% 6.0 100% 6", "never")
+	b.sees(".decisions", "In state")
+	means := b.plotSource()
+	if size := evaluate[float64](b, ".plot img", "$.getBoundingClientRect().width / $.naturalWidth"); size > 1.3 {
+		t.Errorf("the plot is drawn at %.1f times its size", size)
+	}
+	b.click("[name=plot][value=time]")
+	b.waitFor("the plot of times", func() bool { return b.plotSource() != means })
+}
+
+func TestCompareNamesTheEnvironmentOfAMistake(t *testing.T) {
+	b := newTab(t)
+	b.refusals = []int{422}
+	b.open("#/compare?envs=grid,tiger&tiger:p.accuracy=0.7&tiger:sweep.accuracy=0.6")
+	b.click("#start")
+	b.sees(".error", "In tiger, accuracy is both set and swept:")
+}
+
 func TestCompareShowsProgressAndCancels(t *testing.T) {
 	b := newTab(t)
 	id := b.server.OK("POST /v1/experiments", `{"envs": [{"env": "tiger", "horizon": 5}], "agents": ["pomcp:simulations=10"], "episodes": 100000000}`).Get("id").String()

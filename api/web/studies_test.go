@@ -2,12 +2,14 @@ package web_test
 
 import (
 	"fmt"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/beliefgym/beliefgym/api"
-	"github.com/beliefgym/beliefgym/api/apitest"
 	"github.com/beliefgym/beliefgym/api/store/storetest"
+	"github.com/beliefgym/beliefgym/envs/envtest"
 )
 
 // enter sets a field as typing or choosing does.
@@ -50,13 +52,25 @@ func TestCompareSweepsWhatAnAgentAssumes(t *testing.T) {
 	}
 }
 
+// startWorker builds the program, and runs its worker in a process of its own until the test ends.
+func startWorker(t *testing.T, location string) {
+	program := filepath.Join(t.TempDir(), "beliefgym.exe") // Windows needs the extension
+	if output, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s -w", "-o", program, "../../cmd/beliefgym").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	worker := exec.CommandContext(t.Context(), program, "worker", "--db", location, "--cores", "1")
+	worker.Stderr = t.Output()
+	envtest.OK(t, worker.Start())
+	t.Cleanup(func() { _ = worker.Wait() }) // the end of the test has killed it
+}
+
 func TestAnExperimentWaitsForASeparateWorkerOnPostgres(t *testing.T) {
 	location := storetest.StartPostgres(t).NewDatabase(t)
 	b := newTab(t, func(config *api.Config) { config.Store, config.Jobs.Cores = storetest.Open(t, location), 0 })
 	b.open("#/compare?envs=look-before-you-leap&episodes=50")
 	b.click("#start")
 	b.sees("main", "Waiting for a free worker.")
-	apitest.Start(t, func(config *api.Config) { config.Store = storetest.Open(t, location) })
+	startWorker(t, location)
 	b.sees(".means", "mls −39.5000")
 	b.plotSource()
 
@@ -78,8 +92,14 @@ func TestGroupsOfRunsAreCompared(t *testing.T) {
 	b.open("#/compare")
 	b.sees("#runs", "tiger horizon=1")
 	b.click("#compare-groups")
+	b.sees(".card:has(.groups) h2", "tiger horizon=1")
 	b.sees(".groups", "waits, wisely observation 2 0.0000", "opens observation 2 132.0000") // each door loses 44
 	b.plotSource()
+	for _, format := range []string{"csv", "md", "svg"} {
+		if file := b.server.OK("POST /v1/compare-runs?format="+format, `{"groups": ["opens"]}`).Body; !strings.Contains(string(file), "tiger horizon=1") {
+			t.Errorf("the %s does not name the problem: %.500s", format, file)
+		}
+	}
 	b.open("#/compare")
 	b.click("#runs td a")
 	b.sees(".baselines", "latest observation alone −1.0000")

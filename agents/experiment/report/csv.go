@@ -74,7 +74,7 @@ func writeSummaryCSV(w io.Writer, results []experiment.Result) error {
 	rows := [][]string{slices.Concat([]string{"env"}, swept, []string{
 		"agent", "method", "episodes", "optimum_lower", "optimum_upper", "mean", "ci95_lower", "ci95_upper",
 		"plain_mean", "plain_ci95_lower", "plain_ci95_upper", "terminated", "mean_steps", "regret_lower", "regret_upper", "notes",
-		"decision_seconds", "reached_goal", "median_steps",
+		"decision_seconds", "reached_goal", "median_steps", "title",
 	})}
 	for _, r := range results {
 		for _, a := range r.Agents {
@@ -88,7 +88,7 @@ func writeSummaryCSV(w io.Writer, results []experiment.Result) error {
 			if a.Regret != nil {
 				regret = []string{NumberCell(a.Regret.Lower), NumberCell(a.Regret.Upper)}
 			}
-			rows = append(rows, slices.Concat(row, regret, []string{textCell(strings.Join(a.Notes, ". "))}, measureCells(a)))
+			rows = append(rows, slices.Concat(row, regret, []string{textCell(strings.Join(a.Notes, ". "))}, measureCells(a), []string{textCell(r.Name())}))
 		}
 	}
 	return csv.NewWriter(w).WriteAll(rows)

@@ -39,7 +39,7 @@ func Figure(r requests.Report, plot Plot) (chart.Figure, error) {
 		return chart.Figure{}, envs.Invalidf("unknown plot %q: use auto, means, regret or time", plot)
 	}
 	var figure chart.Figure
-	agents, labels := agentNames(r.Results), r.Request.EnvLabels()
+	agents, titles := agentNames(r.Results), r.Request.EnvTitles()
 	for _, family := range families(r.Results) {
 		if len(family) == 1 && plot != Time {
 			figure.Panels = append(figure.Panels, agentsPanel(family[0], agents, plot == Regret))
@@ -51,7 +51,7 @@ func Figure(r requests.Report, plot Plot) (chart.Figure, error) {
 			if plot != Time {
 				panel = sweepPanel(line, axis, agents, plot != Means)
 			}
-			panel.Title = familyLabel(labels, family) + otherSettings(line[0], axis)
+			panel.Title = familyTitle(titles, family) + otherSettings(line[0], axis)
 			figure.Panels = append(figure.Panels, panel)
 		}
 		shareScale(figure.Panels[first:], plot != Means)
@@ -88,7 +88,7 @@ func agentsPanel(r experiment.Result, agents []string, regret bool) chart.Panel 
 	if regret {
 		optimum.Points[0] = chart.Point{}
 	}
-	panel := chart.Panel{Title: r.Env, X: valueAxis(regret), Series: []chart.Series{optimum}}
+	panel := chart.Panel{Title: r.Name(), X: valueAxis(regret), Series: []chart.Series{optimum}}
 	for row, agent := range r.Agents {
 		panel.Y.Names = append(panel.Y.Names, agent.Agent)
 		panel.Series = append(panel.Series, chart.Series{

@@ -54,9 +54,8 @@ func writeLaTeX(w io.Writer, results []experiment.Result) error {
 // latexBlocks gives several problems a row each, if that fits and says all. Otherwise each gets
 // a block with a row for each agent, if the page is long enough.
 func latexBlocks(results []experiment.Result) []table {
-	name := func(r experiment.Result) string { return r.Env }
-	means := overview([]string{"environment"}, results, func(r experiment.Result) []string { return []string{name(r)} })
-	byProblem := append([]table{means}, measureTables(goalMeasures, results, name)...)
+	means := overview([]string{"environment"}, results, func(r experiment.Result) []string { return []string{r.Name()} })
+	byProblem := append([]table{means}, measureTables(goalMeasures, results, experiment.Result.Name)...)
 	if len(results) > 1 && len(byProblem) == 1 && totalWidth(columnWidths(byProblem)) <= pageWidth {
 		return byProblem
 	}
@@ -72,7 +71,7 @@ func latexBlocks(results []experiment.Result) []table {
 
 func agentBlock(r experiment.Result, measures []measure) table {
 	p := resolutionFor(r)
-	t := newTable("lr", r.Env, "mean")
+	t := newTable("lr", r.Name(), "mean")
 	t.add("optimum", p.bounds(r.Baseline.Bounds, 0))
 	for _, a := range r.Agents {
 		t.add(a.Agent, p.estimate(a.Mean, a.CI95))

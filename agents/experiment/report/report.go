@@ -122,10 +122,10 @@ func findAgent(result experiment.Result, name string) (experiment.AgentResult, b
 	return result.Agents[i], true
 }
 
-// familyLabel is what a family of results is called without its swept values.
-func familyLabel(labels []string, family []experiment.Result) string {
-	if group := family[0].Case.Group; group < len(labels) {
-		return labels[group]
+// familyTitle is what a family of results is called without its swept values.
+func familyTitle(titles []string, family []experiment.Result) string {
+	if group := family[0].Case.Group; group < len(titles) {
+		return titles[group]
 	}
 	return family[0].Case.Problem.Env
 }

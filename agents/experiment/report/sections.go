@@ -23,11 +23,11 @@ type section struct {
 }
 
 func sections(r requests.Report) (all []section) {
-	labels := r.Request.EnvLabels()
+	titles := r.Request.EnvTitles()
 	for _, family := range families(r.Results) {
 		s := detail(family[0])
 		if len(family) > 1 {
-			s = sweepSummary(familyLabel(labels, family), family)
+			s = sweepSummary(familyTitle(titles, family), family)
 		}
 		s.tables, s.notes = withRows(s.tables...), notes(family)
 		all = append(all, s)
@@ -38,7 +38,7 @@ func sections(r requests.Report) (all []section) {
 func detail(r experiment.Result) section {
 	p := resolutionFor(r)
 	return section{
-		title:  r.Env,
+		title:  r.Name(),
 		facts:  []string{describeCase(r), describeOptimum(r, p)},
 		tables: []table{agentTable(r, p), pairTable(r, p), decisionTable(r, p)},
 	}

@@ -59,7 +59,7 @@ func runsSection(c *study.RunComparison, r study.RunsResult) section {
 	if c.Last < 1 {
 		facts += " Returns and scores cover the last " + Percent(c.Last) + " of the episodes."
 	}
-	return section{title: r.Env, facts: []string{facts}, tables: withRows(groups, pairs), notes: r.Notes}
+	return section{title: r.Title, facts: []string{facts}, tables: withRows(groups, pairs), notes: r.Notes}
 }
 
 func overallSection(c *study.RunComparison) section {
@@ -104,7 +104,7 @@ func position(by string, p study.GroupPoint) float64 {
 }
 
 func writeRunRecords(w io.Writer, records []study.RunRecord) error {
-	rows := [][]string{{"env", "group", "run", "episodes", "steps", "cumulative_regret", "cumulative_return", "return", "discounted_return", "score"}}
+	rows := [][]string{{"env", "group", "run", "episodes", "steps", "cumulative_regret", "cumulative_return", "return", "discounted_return", "score", "title"}}
 	for _, r := range records {
 		row := []string{textCell(r.Env), textCell(r.Group), textCell(r.Run)}
 		for _, x := range []float64{r.Episodes, r.Steps, r.CumulativeRegret, r.CumulativeReturn, r.Return, r.Discounted, r.Score} {
@@ -112,7 +112,7 @@ func writeRunRecords(w io.Writer, records []study.RunRecord) error {
 				row[len(row)-1] = NumberCell(x)
 			}
 		}
-		rows = append(rows, row)
+		rows = append(rows, append(row, textCell(r.Title)))
 	}
 	return csv.NewWriter(w).WriteAll(rows)
 }

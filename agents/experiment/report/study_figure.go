@@ -13,8 +13,8 @@ import (
 func studyFigure(c *study.RunComparison) (figure chart.Figure) {
 	for _, r := range c.Problems {
 		x := chart.Axis{Label: c.By, Holds: []float64{0, position(c.By, r.Groups[0].GroupPoint)}, Whole: true}
-		regret := chart.Panel{Title: r.Env, X: x, Y: chart.Axis{Label: "cumulative regret"}}
-		returns := chart.Panel{Title: r.Env, X: x, Y: chart.Axis{Label: "mean discounted return"}}
+		regret := chart.Panel{Title: r.Title, X: x, Y: chart.Axis{Label: "cumulative regret"}}
+		returns := chart.Panel{Title: r.Title, X: x, Y: chart.Axis{Label: "mean discounted return"}}
 		for _, g := range r.Groups {
 			line := chart.Series{Name: g.Group, Hue: hueOf(c, g.Group)}
 			regrets, means := line, line

@@ -2,7 +2,8 @@
 // engine runs. Flags, files and HTTP bodies all become one [Request].
 //
 //   - request.go: the request, its checks, and its expansion into cases
-//   - sweep.go: parameter sweeps, and the labels that tell their problems apart
+//   - sweep.go: parameter sweeps
+//   - labels.go: the labels and titles that tell problems apart
 //   - sweep_agents.go: sweeps of the agents' options
 //   - json.go: a request as JSON
 //   - file.go: experiment files, whose errors name a line

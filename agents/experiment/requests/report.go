@@ -15,8 +15,9 @@ type Report struct {
 	Interrupted bool `json:"interrupted,omitempty" doc:"The command was stopped, so some problems or episodes are missing"`
 }
 
-// NewReport puts results beside their request.
+// NewReport puts results beside their request, and gives them their titles.
 func NewReport(r Request, results []experiment.Result) Report {
 	r.Policies, r.Recordings, r.Agents = nil, nil, agents.WithoutFiles(r.Agents)
+	r.SetTitles(results)
 	return Report{Version: envs.Version(), Request: r, Results: results}
 }

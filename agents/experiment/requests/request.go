@@ -21,7 +21,7 @@ const MaxCases = 2000
 
 // Request is an experiment: environments × their sweeps × agents × episodes.
 type Request struct {
-	Name     string        `json:"name,omitempty" maxLength:"200" doc:"What lists call the experiment"`
+	Name     string        `json:"name,omitempty" maxLength:"200" doc:"What lists call the experiment; by default its problems"`
 	Envs     []Env         `json:"envs" minItems:"1" doc:"The problems, each a name or an object"`
 	Agents   []agents.Spec `json:"agents,omitempty" doc:"Each a name or an object; by default a set that suits each problem"`
 	Episodes int           `json:"episodes,omitempty" minimum:"1" doc:"Episodes that each agent plays on each problem"`
@@ -37,7 +37,7 @@ type Request struct {
 // or the bare name of an environment.
 type Env struct {
 	problem.Problem
-	Label      string           `json:"label,omitempty" maxLength:"200" doc:"What tables and plots call the environment"`
+	Label      string           `json:"label,omitempty" maxLength:"200" doc:"What tables and plots call the environment; by default its name and its options"`
 	GoalReward *float64         `json:"goal_reward,omitempty" doc:"Report the share of episodes that reached the goal, and the median steps. An episode reaches it if it terminates on a step that pays at least this"`
 	Sweep      map[string]Sweep `json:"sweep,omitempty" doc:"Values to try for parameters, discount, horizon or the agents' options; every combination is run"`
 }

@@ -202,50 +202,6 @@ func withEntry(entries map[string]any, name string, value any) map[string]any {
 	return extended
 }
 
-// EnvLabels is what tables call each of Envs: its label, or else its name and the
-// options that set it apart from other entries of that name.
-func (r Request) EnvLabels() []string {
-	type setting struct{ env, name, value string }
-	entries, sharing := map[string]int{}, map[setting]int{}
-	for _, e := range r.Envs {
-		if e.Label == "" {
-			entries[e.Env]++
-			for name, value := range optionsOf(e.Problem) {
-				sharing[setting{e.Env, name, SettingText(value)}]++
-			}
-		}
-	}
-	labels := make([]string, len(r.Envs))
-	for i, e := range r.Envs {
-		options := optionsOf(e.Problem)
-		maps.DeleteFunc(options, func(name string, value any) bool {
-			return sharing[setting{e.Env, name, SettingText(value)}] == entries[e.Env]
-		})
-		labels[i] = cmp.Or(e.Label, e.Env+describeSettings(options))
-	}
-	return labels
-}
-
-// optionsOf lists what a problem sets, with its parameters among its options.
-func optionsOf(p problem.Problem) map[string]any {
-	options := map[string]any{}
-	if encoded, err := json.Marshal(p); err == nil { // a NaN fails here, and is refused when the model loads
-		_ = strictjson.Trusted(encoded, &options)
-	}
-	delete(options, "env")
-	delete(options, "params")
-	maps.Copy(options, p.Params)
-	return options
-}
-
-func describeSettings(settings map[string]any) string {
-	var text strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(settings)) {
-		fmt.Fprintf(&text, " %s=%.40s", name, SettingText(settings[name]))
-	}
-	return text.String()
-}
-
 // SettingText writes a swept value as a user would type it.
 func SettingText(value any) string {
 	if text, ok := value.(string); ok {

@@ -17,40 +17,42 @@ func Compare(ctx context.Context, request CompareRunsRequest, problems []Problem
 	ctx, leave := compute.Join(ctx, 1)
 	defer leave()
 	c := &RunComparison{By: request.By, Last: request.Last}
-	for i, label := range labelsOf(problems) {
-		result, err := problems[i].compare(ctx, label, request.Groups)
+	labels, titles := namesOf(problems, requests.Request.EnvLabels), namesOf(problems, requests.Request.EnvTitles)
+	for i := range problems {
+		result, err := problems[i].compare(ctx, request.Groups)
 		if err != nil {
 			return nil, err
 		}
+		result.Env, result.Title = labels[i], titles[i]
 		c.Problems = append(c.Problems, result)
 		if request.Table {
-			c.Table = append(c.Table, problems[i].records(label)...)
+			c.Table = append(c.Table, problems[i].records(result)...)
 		}
 	}
 	return c, c.addOverall(ctx, request.Groups, problems)
 }
 
-// labelsOf gives a hash to a model that has replaced another of its name.
-func labelsOf(problems []Problem) []string {
+// namesOf gives a hash to a model that has replaced another of its name.
+func namesOf(problems []Problem, name func(requests.Request) []string) []string {
 	var named requests.Request
 	for _, p := range problems {
 		named.Envs = append(named.Envs, requests.Env{Problem: p.Problem})
 	}
-	labels := named.EnvLabels()
-	for i := range labels {
-		if slices.Contains(labels[:i], labels[i]) {
-			labels[i] += " " + problems[i].ModelHash[:8]
+	names := name(named)
+	for i := range names {
+		if slices.Contains(names[:i], names[i]) {
+			names[i] += " " + problems[i].ModelHash[:8]
 		}
 	}
-	return labels
+	return names
 }
 
 func (p *Problem) runsOf(group string) []Run {
 	return slices.DeleteFunc(slices.Clone(p.Runs), func(r Run) bool { return r.Group != group })
 }
 
-func (p *Problem) compare(ctx context.Context, label string, groups []string) (RunsResult, error) {
-	result := RunsResult{Env: label, Problem: p.Problem, Baseline: p.Baseline, Pairs: []GroupPair{}, Notes: p.notes(groups)}
+func (p *Problem) compare(ctx context.Context, groups []string) (RunsResult, error) {
+	result := RunsResult{Problem: p.Problem, Baseline: p.Baseline, Pairs: []GroupPair{}, Notes: p.notes(groups)}
 	groups = slices.DeleteFunc(slices.Clone(groups), func(group string) bool { return len(p.runsOf(group)) == 0 })
 	for i, group := range groups {
 		runs := p.runsOf(group)
@@ -109,10 +111,10 @@ func (p *Problem) point(soFar, latest Sums) RunPoint {
 	return point
 }
 
-func (p *Problem) records(label string) (records []RunRecord) {
+func (p *Problem) records(of RunsResult) (records []RunRecord) {
 	for _, r := range p.Runs {
 		for i, soFar := range r.Curve {
-			records = append(records, RunRecord{label, r.Group, r.Name, p.point(soFar, r.Latest[i])})
+			records = append(records, RunRecord{of.Env, r.Group, r.Name, p.point(soFar, r.Latest[i]), of.Title})
 		}
 	}
 	return records

@@ -34,6 +34,7 @@ type OverallPair struct {
 // RunsResult compares the groups that played one problem.
 type RunsResult struct {
 	Env      string             `json:"env" doc:"With the options that tell it from the other problems"`
+	Title    string             `json:"title" doc:"With all its options"`
 	Problem  problem.Problem    `json:"problem"`
 	Baseline *planners.Baseline `json:"baseline,omitempty"`
 	Groups   []GroupResult      `json:"groups"`
@@ -87,4 +88,5 @@ type RunRecord struct {
 	Group string `json:"group"`
 	Run   string `json:"run"`
 	RunPoint
+	Title string `json:"title"`
 }

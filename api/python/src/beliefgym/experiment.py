@@ -83,6 +83,7 @@ def agent_records(experiment: Mapping[str, Any]) -> list[Json]:
             "episodes": result["episodes"],
             "decision_seconds": agent.get("decision_seconds"),
             **{f"goal_{name}": figure for name, figure in agent.get("goal", {}).items()},
+            "title": result.get("title", result["env"]),
         }
         for result in experiment["results"]
         for agent in result["agents"]

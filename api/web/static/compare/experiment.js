@@ -1,6 +1,6 @@
 // One experiment: its progress, and then its plots, tables and downloads.
 
-import { address, go, problemLabel, remember } from "../lib/address.js";
+import { address, go, remember } from "../lib/address.js";
 import { ApiError, events, post, remove, Unreachable } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { count, moment } from "../lib/format.js";
@@ -72,13 +72,13 @@ function report(page, path, { id, results }) {
     remember(page, { experiment: id, plot: chosen });
     show(chosen);
   };
-  const kinds = [["means", "Returns"], ["regret", "Regret"]].map(([value, label]) =>
+  const kinds = [["means", "Returns"], ["regret", "Regret"], ["time", "Regret by decision time"]].map(([value, label]) =>
     choice(label, { type: "radio", name: "plot", value, checked: value === kind, onchange: () => pick(value) }));
-  const title = (result) => problemLabel(result.case.problem, result.env);
   return [
     card("", row(kinds), plot.element, files),
     results.length <= MOST_OPEN
-      ? results.map((result) => card(title(result), resultTables(result, signal)))
-      : card("Each problem", results.map((result, i) => disclosure(title(result), () => resultTables(result, signal), { open: i === 0 }))),
+      ? results.map((result) => card(result.title, resultTables(result, signal)))
+      : card("Each problem", h("div", {}, results.map((result, i) =>
+        disclosure(h("strong", {}, result.title), () => resultTables(result, signal), { class: "problem", open: i === 0 })))),
   ];
 }

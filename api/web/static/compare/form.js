@@ -2,7 +2,7 @@
 // with an environment's own settings under its name, as in tiger:p.accuracy=0.6.
 
 import { go, problemSettings, readProblem, remember } from "../lib/address.js";
-import { post } from "../lib/api.js";
+import { ApiError, post } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { agents, allowedTime, defaultAgents } from "../lib/openapi.js";
 import { attempt } from "../lib/tasks.js";
@@ -44,12 +44,21 @@ function requestOf(entered) {
   const wrong = [entered.assumed !== THE_WORLD && `assume=${entered.assumed}`, ...items(entered.differences).map((setting) => `assume.${setting.replace(/\s*=\s*/, "=")}`)].filter(Boolean);
   const chosen = [...items(entered.agents), ...items(entered.more), ...(wrong.length > 0 ? [[entered.assumer, ...wrong].join(":")] : [])];
   if (envs.length === 0 || chosen.length === 0) throw new Error("pick at least one environment and one agent");
-  const titles = envs.map(({ label, sweep }) => [label, ...Object.keys(sweep)].join(" by "));
-  const byDefault = titles.length > 3 ? `${titles[0]} and ${titles.length - 1} others` : titles.join(", ");
   return {
-    name: entered.name.trim() || byDefault.slice(0, LONGEST_NAME), envs, agents: chosen,
+    name: entered.name.trim(), envs, agents: chosen,
     episodes: Number(entered.episodes), seed: Number(entered.seed), timeout: entered.timeout,
   };
+}
+
+/** @type {(entered: Entered) => Promise<void>} The reader has written no request, so an error names an environment and not its place in one. */
+async function submit(entered) {
+  const request = requestOf(entered);
+  try {
+    go("compare", { experiment: (await post("v1/experiments", request)).id });
+  } catch (error) {
+    if (error instanceof ApiError) error.message = error.message.replace(/^envs\[(\d+)\]\S*:/, (_, i) => `in ${request.envs[i].env},`).replace(/^agents\S*: /, "");
+    throw error;
+  }
 }
 
 /** @type {() => string} The agents that take options or an argument, as they are written. */
@@ -77,7 +86,7 @@ export function experimentForm(page, envs) {
     enter({ [target.name]: new FormData(currentTarget).getAll(target.name).join(",") || none });
     if (target.name === "envs") showSetups();
   };
-  const start = () => attempt(failure, async () => go("compare", { experiment: (await post("v1/experiments", requestOf(entered))).id }));
+  const start = () => attempt(failure, () => submit(entered));
 
   const names = envs.map(({ name }) => name);
   entered.envs = items(entered.envs).filter((env) => names.includes(env)).join(",");

@@ -1,6 +1,6 @@
 // Groups of runs side by side, with intervals over their seeds.
 
-import { address, go, problemLabel } from "../lib/address.js";
+import { address, go } from "../lib/address.js";
 import { post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { between, count, number, plain, sentence } from "../lib/format.js";
@@ -41,7 +41,7 @@ export async function showGroups(page) {
   plot.redraw();
   page.root.append(
     card("", plot.element, notes(comparison), downloads(files.map(([label, format]) => [label, path(format), `groups.${format}`, request]))),
-    ...comparison.problems.map((problem) => card(problemLabel(problem.problem, problem.env), problemTables(problem, comparison.by))),
+    ...comparison.problems.map((problem) => card(problem.title, problemTables(problem, comparison.by))),
     ...(comparison.problems.length > 1 ? [card("Over all the problems", overallTables(comparison))] : []));
 }
 

@@ -1,6 +1,6 @@
 // The options and the sweep of each environment in a new experiment.
 
-import { envPath, problemLabel, readProblem } from "../lib/address.js";
+import { envPath, readProblem } from "../lib/address.js";
 import { get } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { agents, problemOptions } from "../lib/openapi.js";
@@ -11,7 +11,6 @@ import { disclosure, field, note, stack, waiting } from "../lib/widgets.js";
 /** @typedef {Record<string, string>} Setup One environment's options as an address holds them, and `sweep.NAME` with its values. */
 
 const SWEEP = "sweep.";
-const LONGEST_LABEL = 200;
 
 /** @type {(setup: Setup) => [name: string, values: string][]} */
 const sweptIn = (setup) => Object.entries(setup).filter(([key]) => key.startsWith(SWEEP)).map(([key, values]) => [key.slice(SWEEP.length), values]);
@@ -26,18 +25,19 @@ function readValues(text) {
   return text.split(",").map((value) => value.trim()).filter(Boolean).map((value) => (Number.isFinite(Number(value)) ? Number(value) : value));
 }
 
-/** @type {(env: string, setup: Setup) => Record<string, any>} An entry of a request's `envs`. Its label carries its options into every table, plot and file. */
-export function entryOf(env, setup) {
-  const problem = problemOf(env, setup);
-  const sweep = Object.fromEntries(sweptIn(setup).map(([name, text]) => [name, readValues(text)]));
-  return { ...problem, label: problemLabel(problem).slice(0, LONGEST_LABEL), sweep };
-}
+/** @type {(env: string, setup: Setup) => Record<string, any>} An entry of a request's `envs`. */
+export const entryOf = (env, setup) =>
+  ({ ...problemOf(env, setup), sweep: Object.fromEntries(sweptIn(setup).map(([name, text]) => [name, readValues(text)])) });
+
+/** @type {(setup: Setup) => string} What has been entered, in a line. */
+const setupText = (setup) => Object.entries(setup)
+  .map(([key, text]) => (key.startsWith(SWEEP) ? `${key.slice(SWEEP.length)} over ${text}` : `${key.replace(/^p\./, "")}=${text.includes("\n") ? "…" : text}`))
+  .join("; ");
 
 /** @type {(name: string, setup: Setup, change: (setup: Setup) => void, signal: AbortSignal) => HTMLElement} */
 export function setupPanel(name, setup, change, signal) {
   const summary = h("span");
-  const summarise = (shown) => fill(summary, h("strong", {}, problemLabel(problemOf(name, shown))), " ",
-    h("small", {}, sweptIn(shown).map(([setting, values]) => `sweeping ${setting} over ${values}`).join("; ") || "options and sweep"));
+  const summarise = (shown) => fill(summary, h("strong", {}, name), " ", h("small", {}, setupText(shown) || "options and sweep"));
   summarise(setup);
   return disclosure(summary, () => {
     const place = stack(waiting("Loading…"));

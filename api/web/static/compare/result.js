@@ -11,12 +11,29 @@ const DECISIONS_PER_AGENT = 3;
 const STATES_PER_BELIEF = 3;
 const LEAST_LOSS = 5e-5;
 
+/** @type {[title: string, cell: (agent: Record<string, any>) => string | undefined][]} A column that no agent has is left out. */
+const COLUMNS = [
+  ["Mean return", ({ mean }) => number(mean)],
+  ["95% interval", ({ method, ci95 }) => (method === "exact" ? "exact" : between(ci95))],
+  ["Regret", ({ regret }) => regret && interval(regret)],
+  ["Terminated", ({ terminated }) => percent(terminated)],
+  ["Steps", ({ mean_steps: steps }) => number(steps, 1)],
+  ["Reached goal", ({ goal }) => goal && percent(goal.reached)],
+  ["Median steps", ({ goal }) => goal && String(goal.median_steps ?? (goal.failed > 0.5 ? "never" : `>${goal.max_steps}`))],
+  ["Decision time", ({ decision_seconds: seconds }) => seconds && duration(seconds)],
+];
+
+/** @type {(seconds: number) => string} Two digits, since the next run would change any more. */
+function duration(seconds) {
+  const rounded = Number(seconds.toPrecision(2));
+  const [size, unit] = [[1, "s"], [1e-3, "ms"], [1e-6, "µs"]].find(([least]) => rounded >= least) ?? [1e-9, "ns"];
+  return `${plain(rounded / size)} ${unit}`;
+}
+
 /** @type {(result: Result, signal: AbortSignal) => import("../lib/dom.js").Child} */
 export function resultTables(result, signal) {
-  const agents = result.agents.map((agent) => [
-    h("strong", {}, agent.agent), number(agent.mean), agent.method === "exact" ? "exact" : between(agent.ci95),
-    agent.regret ? interval(agent.regret) : "–", percent(agent.terminated), number(agent.mean_steps, 1),
-  ]);
+  const columns = COLUMNS.filter(([, cell]) => result.agents.some(cell));
+  const agents = result.agents.map((agent) => [h("strong", {}, agent.agent), ...columns.map(([, cell]) => cell(agent) || "–")]);
   const pairs = () => table("lrr", ["Pair", "Difference", "95% interval"],
     result.pairs.map(({ a, b, difference, ci95 }) => [`${a} − ${b}`, number(difference), between(ci95)]));
   return [
@@ -26,7 +43,7 @@ export function resultTables(result, signal) {
       result.kind === "pomdp" && ["Seeing the state", interval(result.fully_observed)],
       result.kind === "pomdp" && ["Value of information", interval(result.value_of_information)],
     ]),
-    table("lrrrrr", ["Agent", "Mean return", "95% interval", "Regret", "Terminated", "Steps"], agents, { class: "means" }),
+    table(`l${"r".repeat(columns.length)}`, ["Agent", ...columns.map(([title]) => title)], agents, { class: "means" }),
     result.agents.flatMap(notesOn),
     costliest(result),
     result.pairs?.length > 0 && disclosure("Differences on the same episodes", pairs),
@@ -49,7 +66,7 @@ function notesOn(result) {
 }
 
 /** @type {(result: Result) => import("../lib/dom.js").Child} */
-function costliest({ agents }) {
+function costliest({ agents, kind }) {
   const rows = agents.flatMap((result) =>
     decisionsOf(result).map((decision) => [
       h("strong", {}, result.agent), beliefText(decision.belief), decision.action, decision.best_action || decision.better_action,
@@ -57,7 +74,7 @@ function costliest({ agents }) {
     ]));
   return rows.length > 0 && [
     h("h3", {}, "Costliest decisions"),
-    table("llllrrr", ["Agent", "Believing", "It chose", "Better", "By at least", "Per episode", "Of its regret"], rows, { class: "decisions" }),
+    table("llllrrr", ["Agent", kind === "mdp" ? "In state" : "Believing", "It chose", "Better", "By at least", "Times an episode", "Of its regret"], rows, { class: "decisions" }),
   ];
 }
 

@@ -1,6 +1,6 @@
 // One outside agent's run, which follows its training live.
 
-import { address, go, problemLabel } from "../lib/address.js";
+import { address, go } from "../lib/address.js";
 import { get, remove } from "../lib/api.js";
 import { baselineTable } from "../lib/baselines.js";
 import { fill, h } from "../lib/dom.js";
@@ -30,7 +30,7 @@ export async function showRun(page, name) {
     const run = await load();
     if (drawn === JSON.stringify(run)) return;
     drawn = JSON.stringify(run);
-    fill(title.lastChild, `A run on ${problemLabel(run.problem)}`,
+    fill(title.lastChild, `A run on ${run.title}`,
       run.group && [", in the group ", h("a", { id: "group", href: address("compare", { group: run.group }) }, run.group)],
       `, last heard from ${moment(run.updated)}. This page follows it as it trains.`);
     fill(baselines, run.baseline && card("Baselines", baselineTable(run.kind, run.baseline)));
@@ -48,7 +48,7 @@ function totals({ totals: all, curve, baseline, kind, no_regret: noRegret, saw_s
       ["Steps", count(all.steps)],
       baseline && [baseline.optimal.converged ? "Optimum" : "The optimum lies in", interval(baseline.optimal), "optimum"],
       ["Mean regret", number(all.regret), "regret"],
-      latest && [`Regret of the latest ${count(latest.averaged)} averaged`, number(latest.regret)],
+      latest && [latest.averaged === 1 ? "Regret of the latest episode" : `Mean regret of the latest ${count(latest.averaged)}`, number(latest.regret)],
     ]),
     all.episodes === 0 && note("No episode has ended yet."),
     all.averaged < all.episodes && note(`The means cover ${count(all.averaged)} of ${count(all.episodes, "episode")}. Those that started near an unfinished one are left out, since the short ones end first.`),

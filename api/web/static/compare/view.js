@@ -1,6 +1,6 @@
 // Compare: a new experiment, the past ones, and outside agents' runs.
 
-import { address, problemLabel } from "../lib/address.js";
+import { address } from "../lib/address.js";
 import { get } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { count, moment, number } from "../lib/format.js";
@@ -61,8 +61,8 @@ function runLists({ runs, groups }, ticked) {
   if (runs.length === 0) return note("None yet. Name a run, as in ", h("code", {}, 'beliefgym.make("taxi", run="first")'), ", and its regret appears here as it trains.");
   return [
     groups && groupPicker(groups, ticked),
-    table("llrr", ["Run", "Problem", "Episodes", "Mean regret"], runs.map(({ name, problem, totals }) => [
-      h("a", { id: `run-${name}`, href: address("compare", { run: name }) }, name), problemLabel(problem), count(totals.episodes), number(totals.regret),
+    table("llrr", ["Run", "Problem", "Episodes", "Mean regret"], runs.map(({ name, title, totals }) => [
+      h("a", { id: `run-${name}`, href: address("compare", { run: name }) }, name), title, count(totals.episodes), number(totals.regret),
     ])),
   ];
 }

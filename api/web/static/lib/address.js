@@ -60,13 +60,6 @@ export function problemSettings({ env, params = {}, ...options }) {
   return { env, ...Object.fromEntries(entries.map(([key, value]) => [key, String(value)])) };
 }
 
-/** @type {(problem: Problem, label?: string) => string} A name, followed by the settings that it does not yet mention, as in "tiger accuracy=0.6". */
-export function problemLabel({ env, params, ...options }, label = env) {
-  const text = (value) => (value?.constructor === Object ? JSON.stringify(value) : String(value)).trim().replaceAll("\n", "/").replace(/^(.{39}).{2,}$/su, "$1…");
-  const unnamed = Object.entries({ ...params, ...options }).filter(([name]) => !label.includes(` ${name}=`));
-  return [label, ...unnamed.map(([name, value]) => `${name}=${text(value)}`)].join(" ");
-}
-
 /** @type {(problem: Problem, under?: string, extra?: Settings) => string} The path of a GET route about a problem. */
 export function envPath({ env, params, ...options }, under = "", extra = {}) {
   const query = new URLSearchParams({ ...options, ...extra, ...(params && { params: JSON.stringify(params) }) });
