@@ -82,7 +82,7 @@ func (t theme) plot(panel Panel, width vg.Length) panelPlot {
 	t.setAxis(&p.Y, panel.Y, y, 0.4*width)
 	p.Add(grid, seriesPlotter{theme: t, series: panel.Series, sideways: sideways})
 	label := t.text(labelSize)
-	return panelPlot{p, fit(t.text(titleSize), panel.Title, width-2*gutter), fit(label, panel.X.Label, width-2*gutter), panel.Y.Label}
+	return panelPlot{p, fit(t.text(titleSize), panel.Title, (width-2*gutter)/widerFont), fit(label, panel.X.Label, width-2*gutter), panel.Y.Label}
 }
 
 // wrapLegend lists each name once, in lines that fit the page.
@@ -135,6 +135,10 @@ func (l layout) draw(canvas vg.CanvasSizer) {
 	}
 }
 
+// widerFont leaves a title room for DejaVu Sans, in which a viewer that lacks our fonts shows an SVG.
+// The text then starts where it would have, and ends further right.
+const widerFont = 1.15
+
 // panelPlot is a plot whose title and axis labels are blanks that keep room for the
 // real ones. Gonum centres those on other things than the data, and pads for that.
 type panelPlot struct {
@@ -147,7 +151,7 @@ func (t theme) drawPanel(p panelPlot, cell draw.Canvas) {
 	data, title, label := p.DataCanvas(cell), t.text(titleSize), t.text(labelSize)
 	title.XAlign, label.XAlign = draw.XCenter, draw.XCenter
 	centre := data.Center()
-	cell.FillText(title, vg.Point{X: min(centre.X, cell.Max.X-title.Width(p.title)/2), Y: data.Max.Y + p.Title.Padding}, p.title)
+	cell.FillText(title, vg.Point{X: min(centre.X, cell.Max.X-(widerFont-0.5)*title.Width(p.title)), Y: data.Max.Y + p.Title.Padding}, p.title)
 	cell.FillText(label, vg.Point{X: min(centre.X, cell.Max.X-label.Width(p.x)/2), Y: cell.Min.Y + 1}, p.x)
 	label.Rotation, label.YAlign = math.Pi/2, draw.YTop
 	cell.FillText(label, vg.Point{X: cell.Min.X, Y: centre.Y}, p.y)
