@@ -14,17 +14,18 @@ type Layout struct {
 
 // Tile is a kind of cell.
 type Tile struct {
-	Role    Role   `json:"role,omitempty" enum:"goal,hazard"`
+	Role    Role   `json:"role,omitempty" enum:"goal,hazard,exit"`
 	Meaning string `json:"meaning"`
 }
 
-// Role says whether a tile is one to seek or to avoid. Most are neither.
+// Role says whether a tile is one to seek or to avoid, or only that episodes end there. Most have none.
 type Role string
 
 // The roles of tiles.
 const (
 	Goal   Role = "goal"
 	Hazard Role = "hazard"
+	Exit   Role = "exit"
 )
 
 // Piece is a thing whose cell depends on the state, such as a passenger.

@@ -12,6 +12,7 @@ import (
 const (
 	agentMark    = "@"
 	headingMarks = "^>v<"
+	wallMark     = "#"
 	offMap       = -1
 	// A map much larger than its model would hold more memory than the model does.
 	maxCellsPerState = 50
@@ -21,12 +22,26 @@ var word = regexp.MustCompile(`[a-z]{3}`)
 
 // inferLayout finds the map that a program's pictures draw, or else the one that the
 // fields row and column of its states span. Most programs have neither.
-func inferLayout(states envs.Space, pictures []string) *envs.Layout {
-	if layout := layoutOfPictures(pictures); layout != nil {
-		return layout
+func inferLayout(states envs.Space, pictures []string, onlyEnds func(state int) bool) *envs.Layout {
+	layout := layoutOfPictures(pictures)
+	if layout == nil {
+		return layoutOfFields(states)
 	}
-	return layoutOfFields(states)
+	goesOn := map[string]bool{} // by label that the agent can stand on
+	for state := range pictures {
+		if cell := layout.Cell(state); cell != offMap && layout.Labels[cell] != "" {
+			goesOn[layout.Labels[cell]] = goesOn[layout.Labels[cell]] || !onlyEnds(state)
+		}
+	}
+	for label := range goesOn {
+		if !goesOn[label] {
+			layout.Tiles[label] = envs.Tile{Role: envs.Exit, Meaning: nameOfMark(label) + ", which ends the episode"}
+		}
+	}
+	return layout
 }
+
+func nameOfMark(symbol string) string { return "the model's “" + symbol + "”" }
 
 // layoutOfFields has a wall wherever no state is.
 func layoutOfFields(states envs.Space) *envs.Layout {
@@ -46,7 +61,8 @@ func layoutOfFields(states envs.Space) *envs.Layout {
 		}
 		return row.Of(state)*layout.Columns + column.Of(state)
 	}
-	layout.Labels = slices.Repeat([]string{"#"}, area)
+	layout.Labels = slices.Repeat([]string{wallMark}, area)
+	layout.Tiles = map[string]envs.Tile{wallMark: {Meaning: "no state is here"}}
 	for state := range states.Len() {
 		if cell := layout.Cell(state); cell != offMap {
 			layout.Labels[cell] = ""
@@ -56,9 +72,9 @@ func layoutOfFields(states envs.Space) *envs.Layout {
 }
 
 // layoutOfPictures reads each character as a cell. What all pictures agree on is a label, and
-// the rest are pieces. It is nil unless the agent moves about.
+// the rest are pieces. Where the floor is dotted, blank space that nothing enters is a wall.
 func layoutOfPictures(pictures []string) *envs.Layout {
-	layout := &envs.Layout{}
+	layout := &envs.Layout{Tiles: map[string]envs.Tile{}}
 	agents := make([]int, len(pictures)) // where each picture's text has the agent
 	for state, picture := range pictures {
 		if agents[state] = findAgent(picture); agents[state] != offMap {
@@ -72,7 +88,8 @@ func layoutOfPictures(pictures []string) *envs.Layout {
 		return nil
 	}
 
-	cells, drawn, varies := slices.Repeat([]int{offMap}, len(pictures)), make([]bool, area), make([]bool, area)
+	cells := slices.Repeat([]int{offMap}, len(pictures))
+	entered, drawn, varies := make([]bool, area), make([]bool, area), make([]bool, area)
 	layout.Labels, layout.Cell = make([]string, area), func(state int) int { return cells[state] }
 	for state, picture := range pictures {
 		if agents[state] == offMap {
@@ -81,31 +98,57 @@ func layoutOfPictures(pictures []string) *envs.Layout {
 		for m := range marksOf(picture) {
 			switch cell := m.row*layout.Columns + m.column; {
 			case m.offset == agents[state]:
-				cells[state] = cell
+				cells[state], entered[cell] = cell, true
 			case !drawn[cell]:
 				drawn[cell], layout.Labels[cell] = true, m.symbol
 			case layout.Labels[cell] != m.symbol:
-				varies[cell], layout.Labels[cell] = true, ""
+				varies[cell] = true
 			}
 		}
 	}
-	if first := slices.Max(cells); !slices.ContainsFunc(cells, func(cell int) bool { return cell != first && cell != offMap }) {
+	if !movesCellByCell(entered, layout.Columns) {
 		return nil
+	}
+	dotted := slices.Contains(layout.Labels, ".")
+	for cell, label := range layout.Labels {
+		if dotted && strings.TrimSpace(label) == "" && !entered[cell] && !varies[cell] {
+			layout.Labels[cell] = wallMark
+		} else if varies[cell] || isFloor(label) {
+			layout.Labels[cell] = ""
+		}
 	}
 	layout.Pieces = func(state int) (pieces []envs.Piece) {
 		for m := range marksOf(pictures[state]) {
 			switch cell := m.row*layout.Columns + m.column; {
-			case cells[state] == offMap || m.symbol == "" || m.symbol == agentMark:
+			case cells[state] == offMap || isFloor(m.symbol) || m.symbol == agentMark:
 			case cell == cells[state]:
 				pieces = append(pieces, envs.Piece{Cell: cell, Symbol: m.symbol, Name: "your heading"})
 			case varies[cell]:
-				pieces = append(pieces, envs.Piece{Cell: cell, Symbol: m.symbol, Name: "the model's “" + m.symbol + "”"})
+				pieces = append(pieces, envs.Piece{Cell: cell, Symbol: m.symbol, Name: nameOfMark(m.symbol)})
 			}
 		}
 		return pieces
 	}
 	return layout
 }
+
+// movesCellByCell is false if the agent never moves, or if spaces or lines set its columns apart.
+func movesCellByCell(entered []bool, columns int) bool {
+	used := make([]bool, columns)
+	for cell := range entered {
+		used[cell%columns] = used[cell%columns] || entered[cell]
+	}
+	for column := 1; column < columns; column++ {
+		if used[column] && used[column-1] {
+			return true
+		}
+	}
+	return !hasSeveral(used) && hasSeveral(entered)
+}
+
+func hasSeveral(flags []bool) bool { return slices.Contains(flags[slices.Index(flags, true)+1:], true) }
+
+func isFloor(symbol string) bool { return symbol == " " || symbol == "." }
 
 // findAgent is the offset of a picture's only @, or else of its only arrow. A picture with words is no map.
 func findAgent(picture string) int {
@@ -119,7 +162,7 @@ func findAgent(picture string) int {
 	return offMap
 }
 
-// mark is one character of a picture. The symbol of plain floor is empty.
+// mark is one character of a picture.
 type mark struct {
 	offset, row, column int
 	symbol              string
@@ -133,7 +176,7 @@ func marksOf(picture string) iter.Seq[mark] {
 				row, column = row+1, 0
 				continue
 			}
-			if !yield(mark{offset, row, column, strings.Trim(string(character), ". ")}) {
+			if !yield(mark{offset, row, column, string(character)}) {
 				return
 			}
 			column++

@@ -1,4 +1,4 @@
-description = """A mouse sees only which ways are open, and many cells look alike. Reaching the cheese pays 1,
+description = """A mouse sees only which ways are open, and many cells look alike. Reaching the cheese (C) pays 1,
 and the next step puts the mouse on a random cell (McCallum, 1993)."""
 
 params = {"restart": param(True, "whether play goes on after the cheese; if not, the episode ends there")}

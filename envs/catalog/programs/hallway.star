@@ -1,5 +1,5 @@
 description = """A robot with noisy moves and sensors looks for the fourth room off a corridor. It senses the walls
-around it, and a landmark when it faces a room from the corridor. Reaching the goal pays 1, and the next step puts the robot
+around it, and a landmark when it faces a room from the corridor. Reaching the goal (G) pays 1, and the next step puts the robot
 in a random place (Littman, Cassandra and Kaelbling, 1995)."""
 
 params = {"restart": param(True, "whether play goes on after the goal; if not, the episode ends there")}

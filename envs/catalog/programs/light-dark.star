@@ -1,6 +1,6 @@
-description = """Walk to the light to learn where you are. The agent must stop at position 0 of a line, which
+description = """Walk to the light to learn where you are. The agent must stop at position 0 (G) of a line, which
 pays 100, while stopping elsewhere costs 100 and a step costs 1. It reads its position with noise that grows with its
-distance from the light (after Platt, Tedrake, Kaelbling and Lozano-Perez, 2010)."""
+distance from the light, drawn as * (after Platt, Tedrake, Kaelbling and Lozano-Perez, 2010)."""
 
 params = {
     "size": param(10, "the line runs from -size to size", min = 1, max = 60),

@@ -1,4 +1,4 @@
-description = """A robot must tag an opponent that runs away, and that it sees only on its own cell. A move costs 1.
+description = """A robot must tag an opponent (o) that runs away, and that it sees only on its own cell. A move costs 1.
 Tagging pays 10 on the opponent's cell, and costs 10 elsewhere. After that nothing changes, and tagging again is free
 (Pineau, Gordon and Thrun, 2003)."""
 

@@ -37,7 +37,7 @@ export function board(map, drawCell, attributes = {}) {
   const cells = map.labels.map((label, cell) => {
     if (label === "#") return h("div", { class: "cell wall" });
     const pieces = piecesAt(map, cell).map(({ symbol, prob }) =>
-      h("span", { class: prob < CERTAIN && "uncertain" }, symbol, prob < CERTAIN && wholePercent(prob)));
+      h("span", { class: prob < CERTAIN && "uncertain" }, symbol, prob < CERTAIN && ` ${wholePercent(prob)}`));
     const element = drawCell(cell, [label && h("span", { class: "tile" }, label), pieces.length > 0 && h("span", { class: "pieces" }, pieces)]);
     if (map.tiles?.[label]?.role) element.classList.add(map.tiles[label].role);
     element.classList.toggle("east-wall", Boolean(map.east_walls?.includes(cell)));
@@ -49,7 +49,7 @@ export function board(map, drawCell, attributes = {}) {
 /** @type {(map: MapWindow, markers?: [symbol: string, meaning: string][]) => HTMLElement} It lists only what the window shows. */
 export function mapKey(map, markers = []) {
   const entry = (symbol, meaning, style = "") => h("li", {}, h("span", { class: `swatch ${style}` }, symbol), meaning);
-  const shown = Object.entries(map.tiles ?? {}).filter(([label]) => map.labels.includes(label));
+  const shown = Object.entries(map.tiles ?? {}).filter(([label]) => label !== "#" && map.labels.includes(label));
   const tiles = [...Map.groupBy(shown, ([, tile]) => tile.meaning)].map(([meaning, alike]) => {
     const labels = alike.map(([label]) => label);
     return entry(labels.length > MOST_LABELS ? `${labels[0]}–${labels.at(-1)}` : labels.join(" "), meaning, alike[0][1].role);
@@ -58,7 +58,7 @@ export function mapKey(map, markers = []) {
     entry(alike[0].symbol, alike.some(({ prob }) => prob < CERTAIN) ? `${name}, with its chance` : name));
   return h("ul", { class: "key", "aria-label": "Key" },
     markers.map(([symbol, meaning]) => entry(symbol, meaning, "marked")), pieces, tiles,
-    map.labels.includes("#") && entry("", "a wall", "wall"), map.east_walls && entry("", "a wall", "east-wall"));
+    map.labels.includes("#") && entry("", map.tiles?.["#"]?.meaning ?? "a wall", "wall"), map.east_walls && entry("", "a wall", "east-wall"));
 }
 
 /** @type {(map: MapWindow, place?: {row: number, column: number}) => number} It is -1 outside the window. */
@@ -69,4 +69,5 @@ export function cellAt(map, place) {
 }
 
 /** @type {(map: MapWindow) => string} */
-export const windowText = ({ top, left, rows, columns }) => `rows ${top} to ${top + rows - 1} and columns ${left} to ${left + columns - 1}`;
+export const windowText = ({ top, left, rows, columns }) =>
+  rows === 1 ? `${columns} cells of the row` : `rows ${top} to ${top + rows - 1} and columns ${left} to ${left + columns - 1}`;
