@@ -44,7 +44,7 @@ type LikelyState struct {
 // LikelyVariable is the distribution of one state variable.
 type LikelyVariable struct {
 	Name   string        `json:"name"`
-	Values []LikelyValue `json:"values" doc:"The four likeliest at most, in the variable's order"`
+	Values []LikelyValue `json:"values" doc:"The four likeliest, or all of five, in the variable's order"`
 }
 
 // LikelyValue is a variable's value, with its chance.
@@ -126,7 +126,9 @@ func likelyVariable(variable envs.Variable, belief envs.Belief) LikelyVariable {
 		}
 	}
 	slices.SortStableFunc(values, func(a, b LikelyValue) int { return cmp.Compare(b.Prob, a.Prob) })
-	values = values[:min(len(values), likeliestValues)]
+	if len(values) > likeliestValues+1 { // a single other value takes no more room than their sum
+		values = values[:likeliestValues]
+	}
 	slices.SortFunc(values, func(a, b LikelyValue) int { return a.Index - b.Index })
 	for i := range values {
 		values[i].Name = variable.Values.Name(values[i].Index)

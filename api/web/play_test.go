@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -78,7 +79,7 @@ func TestAnAgentFinishesAndBackRestoresTheEpisode(t *testing.T) {
 	b.click("#finish")
 	b.sees("#log", "listen")
 	b.press("f")
-	b.sees("#finish", "Finish")
+	b.sees("#finish", "Play on")
 }
 
 func TestPicturesLookLikeTheirWorlds(t *testing.T) {
@@ -163,4 +164,37 @@ func TestNothingJumpsOnAPhone(t *testing.T) {
 	if left := evaluate[int](b, ".traced .scroll", "$.scrollLeft"); left != 50 {
 		t.Errorf("the map is scrolled by %d, and was by 50", left)
 	}
+}
+
+func TestAProgramsMapSetsOffItsExitsAndItsOutside(t *testing.T) {
+	b := newTab(t)
+	b.open("#/play?env=cheese-maze&p.restart=false&start_at=6&actions=1")
+	b.sees(".key", "where the episode ended: the model's “C”")
+	b.finds(".cell.exit .token")
+
+	b.open("#/bellman?env=tag&step=1")
+	b.sees("#frame", "Sweep 1")
+	if walls := b.count(".cell.wall"); walls != 50-29 {
+		t.Errorf("%d of tag's 50 cells are walls, and 29 are floor", walls)
+	}
+}
+
+func TestLongNamesAndSmallNumbersKeepToTheirPlacesOnAPhone(t *testing.T) {
+	b := newTab(t)
+	b.do(chromedp.EmulateViewport(360, 700))
+	fit := func(selector, parent string) {
+		b.Helper()
+		b.finds(selector)
+		if outside := evaluate[string](b, "main", fmt.Sprintf(`[...$.querySelectorAll(%q)].find((each) => {
+			const [inner, outer] = [each, each.closest(%q)].map((element) => element.getBoundingClientRect());
+			return inner.left < outer.left || inner.right > outer.right || inner.bottom > outer.bottom;
+		})?.textContent ?? ""`, selector, parent)); outside != "" {
+			t.Errorf("%q spills out of its %s", outside, parent)
+		}
+	}
+	b.open("#/bellman?env=hallway")
+	fit(".verb", ".cell")
+	b.open("#/belief?env=tiger&horizon=3&p.listen_reward=-1e-8&p.tiger_reward=-1e-6&p.treasure_reward=1e-7")
+	b.sees("main", "The best of these 9 is worth 2.31e−8")
+	fit(".chart text", ".card")
 }

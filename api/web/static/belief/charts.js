@@ -2,7 +2,7 @@
 
 import { actionName, colourOf } from "../lib/actions.js";
 import { svg } from "../lib/dom.js";
-import { nameOf, number, plain } from "../lib/format.js";
+import { nameOf, number, plain, scientific } from "../lib/format.js";
 import { valueAt } from "./plans.js";
 
 /** @typedef {{width: number, env: import("../lib/problem.js").Env, belief: number}} Frame */
@@ -13,6 +13,7 @@ const RIGHT = 12;
 const MOST_STEPS = 40;
 const MOST_LINES = 40;
 const NAME_WIDTH = 16;
+const TICK_LETTERS = 6;
 
 /** @type {(place: number) => string} Vectors are numbered from the left. */
 export const vectorName = (place) => `α${place + 1}`;
@@ -67,6 +68,12 @@ function roundTicks(low, high) {
   return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, i) => (first + i) * step);
 }
 
+/** @type {(tick: number) => string} The shorter of its two spellings, if the plain one would not fit. */
+function tickLabel(tick) {
+  const [long, short] = [plain(tick), scientific(tick)];
+  return long.length > Math.max(TICK_LETTERS, short.length) ? short : long;
+}
+
 /** @type {(frame: Frame, plans: Plans) => SVGElement} */
 export function valueChart(frame, { vectors, surface }) {
   const [top, bottom] = [24, 234];
@@ -80,7 +87,7 @@ export function valueChart(frame, { vectors, surface }) {
   const now = Math.max(...vectors.map((vector) => valueAt(vector, frame.belief)));
   const stride = Math.ceil(surface.length / MOST_LINES);
   return chart(frame, bottom + 40, `${vectors.length} alpha vectors, whose upper surface is ${number(now)} at the present belief`,
-    roundTicks(low, high).map((tick) => [line(LEFT, yOf(tick), xOf(frame, 1), yOf(tick), "grid"), text(LEFT - 8, yOf(tick) + 4, plain(tick), "end")]),
+    roundTicks(low, high).map((tick) => [line(LEFT, yOf(tick), xOf(frame, 1), yOf(tick), "grid"), text(LEFT - 8, yOf(tick) + 4, tickLabel(tick), "end")]),
     text(0, 12, "expected return", "start"),
     beliefAxis(frame, top, bottom),
     svg("svg", { height: bottom }, surface.filter((_, i) => i % stride === 0).map((vector) => segment(vector, 0, 1, "vector"))),

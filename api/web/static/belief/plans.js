@@ -9,6 +9,7 @@ import { finePrecision } from "../lib/precision.js";
 /** @typedef {{vectors: Vector[], surface: (Region & Vector)[], regions: Record<string, Region[]>, actionsAt: (belief: number) => Record<string, number>, converged: boolean}} Plans */
 
 const NARROWEST = 1e-9;
+const ROUNDING = 1e-3; // of the precision
 
 /** @type {(vector: Vector, belief: number) => number} */
 export const valueAt = ({ values }, belief) => values[0] * (1 - belief) + values[1] * belief;
@@ -25,9 +26,9 @@ export async function loadPlans(problem, env, signal) {
   // A policy has a set of vectors for each state when the state is always shown, and then QMDP is exact.
   const sets = solved ? solved.policy_file.vectors.at(-1) : [];
   const vectors = sets.length === 1 ? unpack(sets[0]) : averaged;
-  const surface = upperSurface(vectors);
+  const surface = upperSurface(vectors, precision);
   const likeliest = [{ from: 0, to: 0.5, action: seen.policy[0] }, { from: 0.5, to: 1, action: seen.policy[1] }];
-  const regions = { belief: merged(surface), qmdp: merged(upperSurface(averaged)), mls: merged(likeliest) };
+  const regions = { belief: merged(surface), qmdp: merged(upperSurface(averaged, precision)), mls: merged(likeliest) };
   const actionsAt = (belief) => ({
     belief: bestAction(vectors, belief, precision), qmdp: bestAction(averaged, belief, precision), mls: seen.policy[belief > 0.5 + NARROWEST ? 1 : 0],
   });
@@ -46,13 +47,13 @@ function unpack({ actions, values, packed = "" }) {
   return actions.map((action, i) => ({ action, values: values?.[i] ?? [0, 8].map((offset) => bytes.getFloat64(16 * i + offset, true)) }));
 }
 
-/** @type {(vectors: Vector[]) => (Region & Vector)[]} The best vector on each stretch of the interval; ties go to the lowest action. */
-function upperSurface(vectors) {
+/** @type {(vectors: Vector[], precision: number) => (Region & Vector)[]} The best vector on each stretch of the interval; ties go to the lowest action. */
+function upperSurface(vectors, precision) {
   const slope = ({ values }) => values[1] - values[0];
   const hull = [];
   for (const vector of vectors.toSorted((a, b) => slope(a) - slope(b) || a.action - b.action)) {
     const gains = (top, belief) => valueAt(vector, belief) - valueAt(top, belief);
-    if (hull.length > 0 && gains(hull.at(-1), 1) <= NARROWEST) continue;
+    if (hull.length > 0 && gains(hull.at(-1), 1) <= precision * ROUNDING) continue;
     while (hull.length > 0 && gains(hull.at(-1), hull.at(-1).from) >= 0) hull.pop();
     const top = hull.at(-1);
     hull.push({ ...vector, from: top ? gains(top, 0) / (gains(top, 0) - gains(top, 1)) : 0 });

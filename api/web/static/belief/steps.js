@@ -26,7 +26,7 @@ export function moveButtons(env, moves, belief, take) {
   const goesOn = new Set(moves.map(({ action }) => action));
   return [
     h("div", { class: "moves" }, buttons),
-    note("A percentage is the chance of that observation, if the action is taken now. ",
+    note(`A percentage is the chance ${env.terminates ? "that the episode goes on with" : "of"} that observation, if the action is taken now. `,
       goesOn.size < env.actions && "Actions that always end the episode are left out. ",
       moves.length > MOST_BUTTONS && `Only the ${MOST_BUTTONS} likeliest are shown.`),
   ];

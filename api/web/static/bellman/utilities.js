@@ -9,6 +9,7 @@ import { bar, button, note } from "../lib/widgets.js";
 /** @typedef {{trace: import("./frames.js").Trace, env: import("../lib/problem.js").Env, discount: number, precision: number, byRounds: boolean}} Lab */
 /** @typedef {{state: number, name: string, place?: {row: number, column: number}, value: number | null, action?: number, actionName: string}} Entry */
 
+const SHORT_VERB = 5;
 const keySteps = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 /** @type {(lab: Lab, frame: import("./frames.js").Frame, choose: (name: string) => void) => import("../lib/dom.js").Child} */
@@ -52,6 +53,7 @@ function map(trace, entries, stateButton) {
   const places = entries.every(({ value }) => Number.isInteger(value)) ? 0 : Math.max((trace.map.columns > 6 ? 2 : 3) - Math.max(Math.floor(Math.log10(largest)), 0), 0);
   const amount = (value) => number(value, largest < 0.01 ? undefined : places);
   const letters = Math.max(...entries.map(({ value }) => amount(value).length));
+  const hasLongVerbs = entries.some((entry) => entry.actionName.length > SHORT_VERB);
 
   // The map is one stop for Tab. Arrow keys move within it, over any walls.
   const moveFocus = (event, from) => {
@@ -69,11 +71,11 @@ function map(trace, entries, stateButton) {
     const arrow = directionOf(entry.actionName)?.arrow;
     return stateButton(entry, [
       contents,
-      h("span", { class: arrow ? "arrow" : "amount verb" }, arrow ?? entry.actionName),
+      h("span", { class: arrow ? "arrow" : "verb" }, arrow ?? entry.actionName),
       h("span", { class: "amount" }, amount(entry.value)),
     ], {
-      class: "cell", title: entry.name, tabindex: entry.state === trace.state.state ? 0 : -1, onkeydown: (event) => moveFocus(event, entry.place),
+      class: "cell", title: `${entry.name} ${entry.actionName}`.trim(), tabindex: entry.state === trace.state.state ? 0 : -1, onkeydown: (event) => moveFocus(event, entry.place),
       "--heat": (0.7 * Math.abs(entry.value)) / largest, "--colour": colourOf(entry.value < 0 ? 1 : 0),
     });
-  }, { id: "utilities", role: "group", "aria-label": "States", "--letters": letters });
+  }, { id: "utilities", role: "group", "aria-label": "States", "--letters": letters, "--least-letters": hasLongVerbs ? SHORT_VERB : 3 });
 }

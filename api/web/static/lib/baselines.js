@@ -3,7 +3,7 @@
 import { envPath } from "./address.js";
 import { get, post } from "./api.js";
 import { fill, h } from "./dom.js";
-import { between, interval } from "./format.js";
+import { interval, showsRange } from "./format.js";
 import { allowedTime } from "./openapi.js";
 import { load } from "./tasks.js";
 import { note, stack, table, waiting } from "./widgets.js";
@@ -23,7 +23,7 @@ export function baselineTable(kind, baseline) {
   rows.push(["One that acts at random", random ? interval(random) : "no finite value"]);
   return [
     table("lr", ["Agent", "Expected return"], rows.filter(Boolean), { class: "baselines" }),
-    [optimal, seeingRewards, memoryless].some((best) => best?.converged === false && interval(best) === between([best.lower, best.upper])) &&
+    [optimal, seeingRewards, memoryless].some((best) => best?.converged === false && showsRange(best)) &&
       note("Planning stopped at its limit, so a best value is known only to lie in its interval."),
   ];
 }

@@ -21,6 +21,9 @@ export function number(value, places) {
 /** @type {(value: number) => string} Without trailing zeros, for a model's own figures. */
 export const plain = (value) => typeset(Number(Math.abs(value) < 1 ? value.toPrecision(4) : value.toFixed(4)));
 
+/** @type {(value: number) => string} Likewise, as in 5e−6. */
+export const scientific = (value) => typeset(Number(value.toPrecision(10)).toExponential().replace("+", ""));
+
 /** @type {(value: number) => string} A small chance never shows as none. */
 export const chance = (value) => (value > 0 && value < 5e-5 ? typeset(value.toExponential(0)) : number(value, 4));
 
@@ -37,6 +40,9 @@ export function interval({ lower, upper }) {
   if (width < Infinity && number(lower) === number(upper)) return number(middle);
   return width < (Math.abs(middle) < SMALLEST_DECIMAL ? Math.abs(middle) / 200 : 5e-5) ? number(middle) : between([lower, upper]);
 }
+
+/** @type {(bounds: {lower: number | null, upper: number | null}) => boolean} Whether its interval shows two ends. */
+export const showsRange = (bounds) => interval(bounds) === between([bounds.lower, bounds.upper]);
 
 /** @type {(amount: number, noun?: string) => string} */
 export const count = (amount, noun = "") => `${amount.toLocaleString("en")} ${noun}${noun && amount !== 1 ? "s" : ""}`.trim();

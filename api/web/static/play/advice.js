@@ -2,7 +2,7 @@
 
 import { actionLabel, actionName, colourOf } from "../lib/actions.js";
 import { h } from "../lib/dom.js";
-import { count, interval, number } from "../lib/format.js";
+import { count, interval, number, showsRange } from "../lib/format.js";
 import { agents, defaultAgents } from "../lib/openapi.js";
 import { singly } from "../lib/tasks.js";
 import { bar, button, note } from "../lib/widgets.js";
@@ -32,7 +32,7 @@ export function agentChoices(env, names, decision, follow) {
 /** @type {(best: boolean, least: number | null, most: number | null) => HTMLElement} Only a proved loss is marked as one. */
 function verdict(best, least, most) {
   if (best) return h("small", { class: "verdict" }, "gives up nothing");
-  if (least === 0) return h("small", { class: "verdict" }, most > 0 ? `may be best; at most ${number(most)} behind` : "may be best");
+  if (least === 0) return h("small", { class: "verdict" }, most > 0 ? [h("span", { class: "help" }, "may be best; "), `at most ${number(most)} behind`] : "may be best");
   return h("small", { class: "verdict loss" }, `gives up ${least == null ? "without limit" : interval({ lower: least, upper: most })}`);
 }
 
@@ -48,7 +48,7 @@ export function actionValues(env, { actions, value: highest, converged, remainin
       h("td", { class: "numeric" }, interval(action)))))),
     note(
       `The expected return of acting so now and optimally afterwards${remaining ? `, with ${count(remaining, "step")} left` : ""}. `,
-      !converged && "Planning was cut short. Each range holds the true value, and its bar shows the best plan found. ",
+      !converged && shown.some(showsRange) && "Planning was cut short. Each range holds the true value, and its bar shows the best plan found. ",
       shown.length < offered.length && `Of ${count(offered.length, "action")}, these have the best plans found.`),
   ];
 }

@@ -14,12 +14,17 @@ export class Finisher {
   /** @type {object | null} It stands for the run that is under way. */
   #run = null;
   #agent = h("select", { id: "finisher", "aria-label": "The agent that finishes the episode" });
-  #button = button("Finish the episode", singly(() => { this.toggle(); }), { id: "finish" });
+  #button = button("", singly(() => { this.toggle(); }), { id: "finish" });
   element = h("div", { class: "finisher" }, this.#agent, this.#button);
 
-  /** @param {(agent: number) => Promise<boolean>} step Says whether another step can follow. @param {() => void} onStop */
-  constructor(step, onStop) {
-    Object.assign(this, { step, onStop });
+  /**
+   * @param {import("../lib/problem.js").Env} env
+   * @param {(agent: number) => Promise<boolean>} step Says whether another step can follow.
+   * @param {() => void} onStop
+   */
+  constructor({ terminates, horizon }, step, onStop) {
+    Object.assign(this, { step, onStop, label: terminates || horizon ? "Finish the episode" : "Play on" });
+    this.#button.textContent = this.label;
   }
 
   /** @returns {boolean} */
@@ -51,7 +56,7 @@ export class Finisher {
   stop() {
     if (!this.running) return;
     this.#run = null;
-    this.#button.textContent = "Finish the episode";
+    this.#button.textContent = this.label;
     this.onStop();
   }
 }

@@ -3,7 +3,7 @@
 import { actionLabel } from "../lib/actions.js";
 import { post } from "../lib/api.js";
 import { breakable, fill, h } from "../lib/dom.js";
-import { count, interval, percent } from "../lib/format.js";
+import { count, interval, percent, showsRange } from "../lib/format.js";
 import { allowedTime } from "../lib/openapi.js";
 import { latest } from "../lib/tasks.js";
 import { disclosure, field, note, select, stack, waiting } from "../lib/widgets.js";
@@ -43,7 +43,7 @@ function outline(env, tree) {
   const { solution, limit } = tree;
   return [
     h("p", { id: "policy-value" }, limit ? "The best with this memory is " : "The optimum is ", h("strong", {}, interval(solution)), ". ",
-      !solution.converged && "Planning was cut short: this policy earns at least the lower figure."),
+      !solution.converged && showsRange(solution) && "Planning was cut short: this policy earns at least the lower figure."),
     h("div", { id: "tree", class: "tree" }, branchList(env, tree, tree.start, null)),
     note("From the start, each line is what may be seen, its chance, and what the policy then does. ",
       !tree.sees_state && "In grey is what it then finds likeliest. ", "Choose a line to unfold it. ",
@@ -56,7 +56,7 @@ function branchList(env, tree, branches, parent) {
   const items = branches.slice(0, MOST_BRANCHES).map((branch) => {
     const node = tree.nodes[branch.node];
     const line = [
-      breakable(seen(branch)), " → ", actionLabel(env, env.action_names?.indexOf(branch.action) ?? 0, branch.action),
+      breakable(seen(branch)), " → ", env.action_names ? actionLabel(env, env.action_names.indexOf(branch.action)) : branch.action,
       branch.action_prob < 1 && ` (drawn ${percent(branch.action_prob)}${!node && branch.observations.length > 1 ? " on average" : ""})`,
       (!node || node.cut) && " …",
       node && [" ", h("small", {}, remarks(tree, branch, node, parent))],

@@ -12,6 +12,7 @@ import { worldMaps } from "./world.js";
 /** @typedef {import("../lib/dom.js").Child} Child */
 
 const LARGEST_PICTURE = 1200;
+const LONGEST_HINTED_NAME = 20;
 const ROUNDING_ERROR = 1e-9;
 
 /** @type {(summary: Summary, stage: string) => number} */
@@ -27,7 +28,7 @@ function stagesOf(summary, { env, steps, last }) {
   return [
     { title: "Before", hint: "the last belief", of: ({ before }) => before },
     { title: "Predict", hint: `after ${actionName(env, last.action)}`, of: ({ predicted, ending }) => predicted + ending },
-    { title: "Weight", hint: `× chance to see ${last.name}${outcome}`, of: ({ weighted }) => weighted },
+    { title: "Weight", hint: `× chance to see ${last.name.length > LONGEST_HINTED_NAME ? "that" : last.name}${outcome}`, of: ({ weighted }) => weighted },
     { title: "Normalise", hint: `÷ ${chance(summary.evidence)}`, of: ({ belief }) => belief },
   ];
 }
@@ -56,7 +57,7 @@ export function beliefUpdate(summary, episode) {
 
 /** @type {(variables: {name: string, values: {index: number, name: string, prob: number}[]}[]) => Child} */
 function variables(all) {
-  const line = ({ name, prob }) => h("dd", {}, h("span", {}, name), prob < 1 - ROUNDING_ERROR && [bar(prob, 0, 1), h("span", { class: "numeric" }, percent(prob))]);
+  const line = ({ name, prob }) => h("dd", {}, h("span", {}, name), prob < 1 - ROUNDING_ERROR && [bar(prob, 0, 1), h("span", { class: "numeric" }, prob < 0.001 ? "<0.1%" : percent(prob))]);
   const entry = ({ name, values }) => {
     const rest = values.reduce((left, { prob }) => left - prob, 1);
     return h("div", {}, h("dt", {}, name), values.map(line), rest > ROUNDING_ERROR && line({ name: "others", prob: rest }));

@@ -38,7 +38,7 @@ export async function showPlay(page) {
   const { problem, env } = opened;
   const instance = new Instance(problem, env, page.signal);
   const adviser = new Adviser(problem, page.signal, (agent) => commands.follow(agent));
-  const finisher = new Finisher(playOn, () => {
+  const finisher = new Finisher(env, playOn, () => {
     save();
     adviser.ask(episode, false);
   });

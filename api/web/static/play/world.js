@@ -48,7 +48,7 @@ function heatMaps(map, stages, { state, ended }) {
       stage === stages.at(-1) && cell === trueCell && h("span", { class: "marker" }, TRUTH), prob >= 0.005 && h("span", { class: "amount" }, wholePercent(prob)));
   }, { role: "img", "aria-label": `${stage.title}: a heat map of the table that follows` });
   return [
-    h("div", { class: `heat-maps ${map.columns > 7 && map.rows < 7 ? "wide" : ""}` },
+    h("div", { class: `heat-maps ${map.columns > 7 && map.rows < 7 ? "wide" : ""} ${map.columns > 11 && map.rows < 3 ? "long" : ""}` },
       stages.map((stage) => h("figure", {}, h("figcaption", {}, h("strong", {}, stage.title), h("small", {}, breakable(stage.hint))), heatMap(stage)))),
     mapKey(map, trueCell < 0 ? [] : [[TRUTH, ended ? "where the episode ended" : "the true state"]]),
   ];
