@@ -94,7 +94,7 @@ func (s *Server) downloadPlayed(newTable newPlayedCSV) func(context.Context, *Ex
 		}
 		return &huma.StreamResponse{Body: func(c huma.Context) {
 			c.SetHeader("Content-Type", report.MediaType(report.CSV))
-			if err := s.replay(ctx, in.ID, cases, newTable(c.BodyWriter(), cases)); err != nil {
+			if err := s.replay(ctx, in.ID, r.Results, newTable(c.BodyWriter(), cases)); err != nil {
 				s.log.Warn("a download of episodes broke off", zap.String("experiment", in.ID), zap.Error(err))
 				panic(http.ErrAbortHandler) // so that part of the file cannot pass for all of it
 			}
@@ -102,10 +102,10 @@ func (s *Server) downloadPlayed(newTable newPlayedCSV) func(context.Context, *Ex
 	}
 }
 
-func (s *Server) replay(ctx context.Context, id string, cases []experiment.Case, table *report.PlayedCSV) error {
-	for i, c := range cases {
+func (s *Server) replay(ctx context.Context, id string, results []experiment.Result, table *report.PlayedCSV) error {
+	for i, result := range results {
 		var watch experiment.Watch
-		table.Follow(&watch, c)
+		table.Follow(&watch, result.Case, result.Title)
 		err := s.memory.Run(ctx, func(ctx context.Context) error { // it draws before its first row
 			return s.queue.Replay(ctx, store.CaseID{Experiment: id, Position: i}, s.config.Cores, watch)
 		})

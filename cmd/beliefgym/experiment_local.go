@@ -30,7 +30,7 @@ func (f *experimentFlags) runLocally(cmd *cobra.Command, request requests.Reques
 	}
 	var results []experiment.Result
 	err = withTables(f.outputs.playedFiles(), cases, nil, func(tables []*report.PlayedCSV) (err error) {
-		results, err = f.play(cmd, engine, cases, tables)
+		results, err = f.play(cmd, engine, cases, request.CaseTitles(), tables)
 		return err
 	})
 	if err != nil {
@@ -63,7 +63,7 @@ func sharesProblems(cases []experiment.Case) bool {
 
 // play runs the cases in turn, and returns what was finished even if one fails or is interrupted.
 func (f *experimentFlags) play(
-	cmd *cobra.Command, engine experiment.Engine, cases []experiment.Case, tables []*report.PlayedCSV,
+	cmd *cobra.Command, engine experiment.Engine, cases []experiment.Case, titleOf func(experiment.Case) string, tables []*report.PlayedCSV,
 ) (results []experiment.Result, err error) {
 	bar := newExperimentBar(cmd)
 	defer bar.close()
@@ -73,7 +73,7 @@ func (f *experimentFlags) play(
 			bar.fill((float64(i) + float64(done)/float64(total)) / float64(len(cases)))
 		}}
 		for _, table := range tables {
-			table.Follow(&watch, c)
+			table.Follow(&watch, c, titleOf(c))
 		}
 		result, err := engine.Run(ctx, c, watch)
 		if err == nil {

@@ -14,23 +14,23 @@ import (
 type PlayedCSV struct {
 	out    *csv.Writer
 	swept  []string
-	follow func(watch *experiment.Watch, caseCells []string)
+	follow func(watch *experiment.Watch, caseCells []string, title string)
 }
 
 func newPlayedCSV(w io.Writer, cases []experiment.Case, columns ...string) *PlayedCSV {
 	t := &PlayedCSV{out: csv.NewWriter(w), swept: sweptColumns(cases)}
-	_ = t.out.Write(slices.Concat([]string{"env"}, t.swept, []string{"agent", "episode"}, columns)) // the writer keeps an error for Flush
+	_ = t.out.Write(slices.Concat([]string{"env"}, t.swept, []string{"agent", "episode"}, columns, []string{"title"})) // the writer keeps an error for Flush
 	return t
 }
 
 // NewEpisodeCSV starts a table with a row for each episode of each agent.
 func NewEpisodeCSV(w io.Writer, cases []experiment.Case) *PlayedCSV {
 	t := newPlayedCSV(w, cases, "return", "discounted_return", "length", "terminated")
-	t.follow = func(watch *experiment.Watch, row []string) {
+	t.follow = func(watch *experiment.Watch, row []string, title string) {
 		shared, agentCell := len(row), remembering(textCell)
 		watch.Episode = func(episode int, agent string, o experiment.Outcome) error {
 			row = append(row[:shared], agentCell(agent), strconv.Itoa(episode),
-				NumberCell(o.Return), NumberCell(o.Discounted), strconv.Itoa(o.Steps), strconv.FormatBool(o.Terminated))
+				NumberCell(o.Return), NumberCell(o.Discounted), strconv.Itoa(o.Steps), strconv.FormatBool(o.Terminated), title)
 			return t.out.Write(row)
 		}
 	}
@@ -40,7 +40,7 @@ func NewEpisodeCSV(w io.Writer, cases []experiment.Case) *PlayedCSV {
 // NewStepCSV starts a table with a row for each step of each agent.
 func NewStepCSV(w io.Writer, cases []experiment.Case) *PlayedCSV {
 	t := newPlayedCSV(w, cases, "step", "state", "observation", "action", "reward", "next_state", "next_observation", "terminated", "truncated")
-	t.follow = func(watch *experiment.Watch, row []string) {
+	t.follow = func(watch *experiment.Watch, row []string, title string) {
 		var state, shown, action func(int) string
 		shared := len(row)
 		watch.Steps = func(m *envs.Model, episode int, agent string, steps []experiment.Step) (err error) {
@@ -51,7 +51,7 @@ func NewStepCSV(w io.Writer, cases []experiment.Case) *PlayedCSV {
 			for i := 0; i < len(steps) && err == nil; i++ {
 				s := steps[i]
 				row = append(row[:shared+2], strconv.Itoa(i), state(s.State), shown(s.Observation), action(s.Action), NumberCell(s.Next.Reward),
-					state(s.NextState), shown(s.Next.Observation), strconv.FormatBool(s.Next.Terminated), strconv.FormatBool(s.Next.Truncated))
+					state(s.NextState), shown(s.Next.Observation), strconv.FormatBool(s.Next.Terminated), strconv.FormatBool(s.Next.Truncated), title)
 				err = t.out.Write(row)
 			}
 			return err
@@ -61,8 +61,8 @@ func NewStepCSV(w io.Writer, cases []experiment.Case) *PlayedCSV {
 }
 
 // Follow makes the watch of one case write its rows.
-func (t *PlayedCSV) Follow(watch *experiment.Watch, c experiment.Case) {
-	t.follow(watch, caseCells(c, t.swept))
+func (t *PlayedCSV) Follow(watch *experiment.Watch, c experiment.Case, title string) {
+	t.follow(watch, caseCells(c, t.swept), textCell(title))
 }
 
 // Flush writes what is still buffered.

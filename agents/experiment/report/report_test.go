@@ -90,12 +90,12 @@ func TestNamesNeverBecomeFormulas(t *testing.T) {
 		var out bytes.Buffer
 		episodes := report.NewEpisodeCSV(&out, []experiment.Case{c})
 		var watch experiment.Watch
-		episodes.Follow(&watch, c)
+		episodes.Follow(&watch, c, name)
 		if err := errors.Join(watch.Episode(3, name, experiment.Outcome{Return: -2, Discounted: -0.1, Steps: 4}), episodes.Flush()); err != nil {
 			t.Fatal(err)
 		}
 		rows, err := csv.NewReader(&out).ReadAll()
-		if err != nil || !slices.Equal(rows[1], []string{want, want, "-1.5", want, "3", "-2", "-0.1", "4", "false"}) {
+		if err != nil || !slices.Equal(rows[1], []string{want, want, "-1.5", want, "3", "-2", "-0.1", "4", "false", want}) {
 			t.Errorf("%q gave %q, %v", name, rows, err)
 		}
 		rows, err = csv.NewReader(strings.NewReader(write(t, reportOn(name, name), report.CSV))).ReadAll()

@@ -49,10 +49,16 @@ func Title(p problem.Problem) string { return p.Env + describeSettings(optionsOf
 
 // SetTitles gives its title to each of a request's results.
 func (r Request) SetTitles(results []experiment.Result) {
-	titles := r.EnvTitles()
+	titleOf := r.CaseTitles()
 	for i, result := range results {
-		results[i].Title = titles[result.Case.Group] + describeSettings(result.Case.Swept)
+		results[i].Title = titleOf(result.Case)
 	}
+}
+
+// CaseTitles returns a function that gives the title of any of the request's cases.
+func (r Request) CaseTitles() func(experiment.Case) string {
+	titles := r.EnvTitles()
+	return func(c experiment.Case) string { return titles[c.Group] + describeSettings(c.Swept) }
 }
 
 func (r Request) envNames() (labels, titles []string) {
