@@ -130,6 +130,9 @@ func TestBeliefLabAgreesWithPlayAndNamesItsVectors(t *testing.T) {
 	b.click("#apply")
 	b.sees("#vectors", "α2 stay 0.1000 1.9000 0.5000")
 	b.sees("#chance", "0.6000")
+
+	b.open("#/belief?env=tiger&horizon=1&steps=1:0")
+	b.sees("main", "Limit 0.5000", "leaves the belief where it is.")
 }
 
 func TestBellmanLabEndsOnTheSolution(t *testing.T) {

@@ -19,7 +19,9 @@ export function limitAhead(env, moves, steps, beliefs) {
   const at = limitOf(belief, move);
   const told = (name, what) => ({ at, name, story: `Repeating “${moveName(env, move)}” ${what}` });
   if (at == null) return told("Limit", "does not settle at any belief.");
+  const outset = beliefs[steps.findLastIndex((step) => step !== move) + 1][1];
+  if (Math.abs(at - outset) < 1e-9) return told("Limit", "leaves the belief where it is.");
   if (swings(move)) return told("Limit", `swings the belief from one side of ${number(at)} to the other, and ever closer to it.`);
-  const name = at >= beliefs[steps.findLastIndex((step) => step !== move) + 1][1] ? "Ceiling" : "Floor";
+  const name = at > outset ? "Ceiling" : "Floor";
   return told(name, at < 1e-9 || at > 1 - 1e-9 ? "leads to certainty: nothing undoes what has been learnt." : `leads to ${number(at)} and no further. ${BALANCE}`);
 }
