@@ -10,6 +10,7 @@ from enum import Enum
 
 import gymnasium
 import numpy as np
+import pandas as pd
 import pytest
 from gymnasium import spaces, wrappers
 from gymnasium.envs.toy_text import FrozenLakeEnv
@@ -338,3 +339,15 @@ def test_a_table_needs_no_step(hosted):
 
 def test_repeat_first(hosted):
     assert hosted(RepeatFirstEasy(), seeds=range(5)) == ("pomdp", None, 1)
+
+
+def test_pandas_tables_may_be_read_and_changed(hosted):
+    def trade(env, action):
+        env.day += 1
+        env.held["shares"] += int(action)
+        rise = env.prices.loc[env.prices.index[env.day], "price"] - env.prices.price.iloc[env.day - 1]
+        return 0, env.held["shares"] * rise, env.day == 3, False
+
+    prices = pd.DataFrame({"price": [4, 1, 2, 5]}, pd.date_range("2020-01-01", periods=4))
+    env = Sketch(trade, lambda env: vars(env).update(held=pd.Series({"shares": 0})), day=0, prices=prices)
+    assert hosted(env)[2] == -3 + 2 * 1 + 3 * 3  # it buys on every day

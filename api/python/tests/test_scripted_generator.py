@@ -73,6 +73,8 @@ DRAWS = [
     lambda rng: abs(rng.uniform(-1, 3)) < 0.5,
     lambda rng: int(rng.uniform(-2, 3)),
     lambda rng: round(rng.random() * 2),
+    lambda rng: rng.uniform(-3, 7) // 4,
+    lambda rng: (rng.uniform(0, 3, size=2) // 2).astype(int),
     lambda rng: math.ceil(rng.random() * 3),
     lambda rng: np.round(rng.uniform(0, 2)),
     lambda rng: np.floor(rng.uniform(0, 2)),

@@ -110,6 +110,10 @@ class Continuous:
         divisor = self._number(other)
         return self._with(self._scale / divisor, self._shift / divisor, other)
 
+    def __floordiv__(self, other: Any) -> "float | np.float64":
+        quotient = self / other
+        return (np.float64 if quotient._is_numpy else float)(math.floor(quotient))
+
     def __abs__(self) -> "Continuous":
         return -self if self < 0 else self
 
@@ -160,9 +164,9 @@ class Continuous:
         self._variable.paths.refuse(
             "a continuous number is drawn",
             "It has infinitely many values, so it may only be compared with numbers, as in random() < p, and not"
-            f" be kept, observed or paid. {SEEDS_REMEDY}",
+            f" be kept, observed, paid or passed to float(). {SEEDS_REMEDY}",
             [self._variable.origin],
         )
 
     __float__ = __index__ = __bool__ = __eq__ = __hash__ = __format__ = refuse
-    __pow__ = __rpow__ = __mod__ = __rmod__ = __floordiv__ = __rfloordiv__ = __rtruediv__ = refuse
+    __pow__ = __rpow__ = __mod__ = __rmod__ = __rfloordiv__ = __rtruediv__ = refuse

@@ -4,6 +4,7 @@ A pickle would not do. Its bytes depend on the order of sets and on which string
 it parts an array from its views, and a class's own `__getstate__` may leave state out.
 """
 
+import io
 import pickle
 import random
 from collections.abc import Callable, Iterable
@@ -113,6 +114,8 @@ class Freezer:
         if nested:
             parts = (value.__code__, value.__closure__, value.__defaults__, value.__kwdefaults__)
             return ("function", *map(freeze, parts))
+        if _is_pandas(kind):
+            return ("pandas", _pickle_by_value(value))
         if (slots := slots_of(kind)) is not None:
             filled = [(name, getattr(value, name)) for name in slots if hasattr(value, name)]
             return ("object", freeze(kind), *self._pairs([*getattr(value, "__dict__", {}).items(), *filled]))
@@ -213,6 +216,8 @@ class Thawer:
                 value = made[number] = object.__new__(thaw(kind))
                 for name, item in pairs:
                     object.__setattr__(value, name, thaw(item))
+            case ("pandas", data):
+                made[number] = pickle.loads(data)
             case ("reduced", make, arguments, state, items, pairs):
                 value = made[number] = thaw(make)(*thaw(arguments))
                 _fill(value, thaw(state), thaw(items), thaw(pairs))
@@ -231,6 +236,19 @@ def _fill(value: Any, state: Any, items: Iterable[Any], pairs: Iterable[tuple[An
         value[key] = item
 
 
+@cache
+def _is_pandas(kind: type) -> bool:
+    """Its attributes hold compiled caches, which merely reading it fills, and which its pickles leave out."""
+    return any(base.__module__.partition(".")[0] == "pandas" for base in kind.__mro__)
+
+
+def _pickle_by_value(value: Any) -> bytes:
+    pickler = pickle.Pickler(file := io.BytesIO())
+    pickler.fast = True  # keeps no memo, so that equal strings give equal bytes
+    pickler.dump(value)
+    return file.getvalue()
+
+
 def is_numeric_array(value: Any) -> bool:
     return type(value) is np.ndarray and not value.dtype.hasobject
 
@@ -239,7 +257,9 @@ def is_numeric_array(value: Any) -> bool:
 def slots_of(kind: type) -> tuple[str, ...] | None:
     """The slots of a class that is written wholly in Python. Any other class gives None."""
     bases = kind.__mro__[:-1]
-    if any(base.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) != _HEAP_TYPE for base in bases):
+    if _is_pandas(kind) or any(
+        base.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) != _HEAP_TYPE for base in bases
+    ):
         return None
     if any(type(vars(base).get("__new__")) is BuiltinMethodType for base in bases):
         return None
