@@ -1,4 +1,6 @@
 import io
+import tempfile
+from fractions import Fraction
 
 import gymnasium
 import numpy as np
@@ -270,3 +272,19 @@ def test_trajectories_give_the_figures_about_the_goal(lab):
     steps = episodes.size().where(episodes.reward.sum() == 1, np.inf)
     assert record["goal_reached"] == pytest.approx((steps < np.inf).mean())
     assert record["goal_median_steps"] == steps.median()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"start_at": range(2)}, {"start_at": {0, 1}}, {"start": pd.Series([Fraction(1, 2)] * 2 + [0] * 14)}],
+)
+def test_a_query_takes_the_values_that_a_body_does(lab, options):
+    assert lab.arrays("frozen-lake", **options)["start"][:3].tolist() == [0.5, 0.5, 0]
+    assert lab.belief("frozen-lake", **options)["start"][:3] == [0.5, 0.5, 0]
+
+
+def test_a_temporary_file_is_an_open_file(lab, name):
+    with tempfile.NamedTemporaryFile("w+") as file:
+        file.write(lab.export("tiger"))
+        file.seek(0)
+        assert lab.upload(name, file)["states"] == 2

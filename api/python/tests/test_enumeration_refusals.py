@@ -192,8 +192,10 @@ def test_too_many_states(monkeypatch):
 def test_wrong_arguments(lab):
     box = Corridor()
     box.action_space = spaces.Box(0, 1)
+    with pytest.raises(NotEnumerable, match="Discrete or MultiDiscrete"):
+        lab.upload("wrong", box)
     for source, options, words in [
-        (box, {}, "Discrete or MultiDiscrete"),
+        (Corridor, {}, "one gymnasium.Env, found <class"),
         (Corridor(), {"seeds": 5}, r"range\(100\)"),
         (Corridor(), {"seeds": itertools.chain()}, "empty"),
         (Corridor(), {"start": 1}, "seeds="),

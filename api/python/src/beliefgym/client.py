@@ -1,11 +1,10 @@
 """Everything but stepping: models, planning, experiments and runs."""
 
-import io
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import gymnasium
 import numpy as np
@@ -29,7 +28,7 @@ from beliefgym.windows import tabulate
 
 Spec = str | Mapping[str, Any]  # a problem or an agent: its name, or an object with its options
 Agents = Spec | Agent | Sequence[Spec | Agent]
-File = str | bytes | os.PathLike[str] | io.IOBase  # its path, its contents, or open
+File = str | bytes | os.PathLike[str] | IO[Any]  # its path, its contents, or open
 Ref = str | int  # a state, an action or an observation
 Step = tuple[Ref, Ref] | Mapping[str, Ref]  # an action, and the observation that followed
 
@@ -138,6 +137,10 @@ class Client:
             raise TypeError("seeds=, state= and max_states= are only for a Gymnasium environment")
         if isinstance(source, Mapping):
             file = encode(given({**source, **fields}))
+        elif isinstance(source, np.ndarray | list):
+            raise TypeError("a model that is given as arrays goes to upload_arrays")
+        elif not _is_file(source):
+            raise TypeError(f"upload takes a file, a dictionary or one gymnasium.Env, found {source!r:.200}")
         elif fields:
             raise TypeError(
                 f"a file is uploaded as it is: give {next(iter(fields))}= where you use the model"
@@ -361,12 +364,14 @@ class Client:
                 return found
 
 
+def _is_file(value: object) -> bool:
+    return isinstance(value, str | bytes | os.PathLike) or hasattr(value, "read")
+
+
 def _contents(file: File) -> bytes:
-    if isinstance(file, io.IOBase):
+    if not isinstance(file, str | bytes | os.PathLike):
         read: str | bytes = file.read()
         return read.encode() if isinstance(read, str) else read
-    if isinstance(file, np.ndarray | list):
-        raise TypeError("a model that is given as arrays goes to upload_arrays")
     if isinstance(file, str) and ("\n" in file or file.startswith("{")):  # text, not a path
         return file.encode()
     return file if isinstance(file, bytes) else Path(file).expanduser().read_bytes()
@@ -374,15 +379,22 @@ def _contents(file: File) -> bytes:
 
 def _policy(policy: Any) -> Any:
     """A policy file as its text, and any other policy as it is."""
-    if not isinstance(policy, str | bytes | os.PathLike | io.IOBase):
+    if not _is_file(policy):
         return policy
     file = _contents(policy)
     return file.decode(json.detect_encoding(file), errors="replace")
 
 
 def _steps(steps: Iterable[Step]) -> list[Json]:
-    names = ("action", "observation")
-    return [dict(step if isinstance(step, Mapping) else zip(names, step, strict=True)) for step in steps]
+    return list(map(_step, steps))
+
+
+def _step(step: Step) -> Json:
+    if isinstance(step, Mapping):
+        return dict(step)
+    if isinstance(step, str) or len(step) != 2:
+        raise ValueError(f"a step is a pair of an action and an observation, found {step!r}")
+    return {"action": step[0], "observation": step[1]}
 
 
 def _listed(specs: Any) -> list[Any]:

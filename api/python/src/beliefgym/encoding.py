@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from enum import Enum
+from fractions import Fraction
 from typing import Any
 from urllib.parse import urlencode
 
@@ -49,8 +50,12 @@ def _plain(value: Any) -> Any:
         return value.value
     if isinstance(value, Mapping):
         return dict(value)
-    if isinstance(value, range | set | frozenset):
+    if isinstance(value, range):
+        return list(value)
+    if isinstance(value, set | frozenset):
         return sorted(value)
+    if isinstance(value, Fraction):
+        return float(value)
     if isinstance(value, np.generic) or hasattr(value, "__array__"):
         return np.asarray(value).tolist()
     raise TypeError(f"cannot send a {type(value).__name__} to the server")
@@ -62,6 +67,7 @@ def with_query(path: str, query: Mapping[str, Any]) -> str:
 
 
 def _query_text(value: Any) -> str:
-    if isinstance(value, list | tuple | np.ndarray):
-        return ",".join(map(_query_text, value))
-    return value if isinstance(value, str) else encode(value).decode()
+    plain = json.loads(text := encode(value))
+    if isinstance(plain, list):
+        return ",".join(map(_query_text, plain))
+    return plain if isinstance(plain, str) else text.decode()

@@ -37,7 +37,10 @@ def model_of(
 ) -> Json:
     """The JSON model of an environment. `own_start` says that the caller will replace its start."""
     source = Source(env, None if seeds is None else _seeds(seeds), state)
-    describe_spaces(env.observation_space, env.action_space, [])  # refuses those that cannot be hosted
+    try:
+        describe_spaces(env.observation_space, env.action_space, [])
+    except TypeError as error:
+        raise NotEnumerable(str(error)) from None
     table = own_table.read(env) if seeds is None and state is None else None
     if own_start and table is None:
         raise TypeError("start= needs a table P. The start is what reset gives: choose it with seeds=")
