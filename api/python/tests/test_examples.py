@@ -55,8 +55,18 @@ def test_the_manual(run):
     assert "0.744190" in printed
 
 
-@pytest.mark.parametrize("session", blocks_in("console", "tutorial.md"), ids=lambda text: text.split("\n")[0])
-def test_the_tutorials_commands_print_what_it_shows(run, binary, tmp_path, session):
+def test_the_readmes_python_prints_what_it_says(run):
+    (code,) = blocks_in("python", "../README.md")
+    printed = run(sys.executable, "-c", code, PYGAME_HIDE_SUPPORT_PROMPT="1").split()
+    said = re.findall(r"# (?:about )?([\d.]+)$", code, re.M)
+    assert list(map(float, printed)) == pytest.approx(list(map(float, said)), abs=0.01)
+
+
+SESSIONS = blocks_in("console", "../README.md") + blocks_in("console", "tutorial.md")
+
+
+@pytest.mark.parametrize("session", SESSIONS, ids=lambda text: text.split("\n")[0])
+def test_the_first_commands_print_what_is_shown(run, binary, tmp_path, session):
     (tmp_path / "beliefgym").symlink_to(Path(binary).resolve())
     command, shown = session.removeprefix("$ ").split("\n", 1)
     printed = run("sh", "-c", command, PATH=f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
