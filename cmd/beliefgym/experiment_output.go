@@ -102,7 +102,7 @@ func (o *experimentOutputs) write(r requests.Report) (err error) {
 func printReport(w io.Writer, r requests.Report) error {
 	err := report.Write(w, r, report.Options{Format: report.Text})
 	if err == nil && slices.ContainsFunc(r.Results, func(r experiment.Result) bool { return !r.Repeatable }) {
-		_, err = fmt.Fprintln(w, "To reuse policies, use --save-policies and then --policies.")
+		_, err = fmt.Fprintln(w, "The flags for that are --save-policies and --policies.")
 	}
 	return err
 }
