@@ -158,8 +158,13 @@ type Meter struct {
 // Spend counts some work, and reports whether to go on.
 func (m *Meter) Spend(work int) bool {
 	if m.uncharged += work; m.uncharged > workBetweenChecks {
-		m.Charge(m.uncharged)
-		m.uncharged = 0
+		m.Flush()
 	}
 	return !m.Stopped()
+}
+
+// Flush charges the budget with all that has been counted.
+func (m *Meter) Flush() {
+	m.Charge(m.uncharged)
+	m.uncharged = 0
 }

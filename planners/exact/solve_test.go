@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/envs/catalog"
@@ -128,6 +129,16 @@ func TestTheNumberOfWorkersChangesNothing(t *testing.T) {
 		one, four := solve(t, m, policy.Options{Workers: 1}), solve(t, m, policy.Options{Workers: 4})
 		if one.Bounds != four.Bounds || !reflect.DeepEqual(one.Policy.(*policy.Vectors).Stages, four.Policy.(*policy.Vectors).Stages) {
 			t.Errorf("%s: one worker gives %v, four give %v or other vectors", m.Name, one.Bounds, four.Bounds)
+		}
+	}
+}
+
+func TestAnEffortRunsOutInOnePlaceForAnyNumberOfWorkers(t *testing.T) {
+	m := twoState(t, 50)
+	for effort := 20 * time.Microsecond; effort < 2*time.Millisecond; effort += effort / 8 {
+		one, four := solve(t, m, policy.Options{Workers: 1, Effort: effort}), solve(t, m, policy.Options{Workers: 4, Effort: effort})
+		if one.Converged || one.Bounds != four.Bounds {
+			t.Errorf("after %v, one worker gives %v and four give %v", effort, one.Bounds, four.Bounds)
 		}
 	}
 }

@@ -39,7 +39,12 @@ func startWorkers(ctx context.Context, o policy.Options) *worker {
 	return all.workers[0]
 }
 
-// each is [compute.Budget.Each] with scratch space.
+// each is [compute.Budget.Each] with scratch space. It leaves no work uncharged, or else
+// the place where an effort runs out would depend on which worker took which task.
 func (w *worker) each(count int, task func(w *worker, i int)) {
-	w.Each(w.index, count, func(worker, i int) { task(w.workers[worker], i) })
+	w.Flush()
+	w.Each(w.index, count, func(worker, i int) {
+		task(w.workers[worker], i)
+		w.workers[worker].Flush()
+	})
 }
