@@ -80,6 +80,7 @@ func TestASolutionMayHoldAnyKindOfPolicy(t *testing.T) {
 			result := await(t, q, submit(t, q, text), store.Done).Results[0]
 			only := envtest.Must(request(text).Check(t.Context(), load))[0]
 			local := envtest.Must(experiment.Engine{Load: load, Solve: cache.Solve}.Run(t.Context(), only, experiment.Watch{}))
+			local.Title = c.env
 			if got, want := envtest.Must(json.Marshal(result)), envtest.Must(json.Marshal(local)); envtest.WithoutTimes(got) != envtest.WithoutTimes(want) {
 				t.Errorf("queued:\n%s\nlocal:\n%s", got, want)
 			}
