@@ -49,3 +49,16 @@ func TestAnyDataGiveASoundPicture(t *testing.T) {
 		}
 	}
 }
+
+func TestALongTitleIsCutBetweenItsSettings(t *testing.T) {
+	settings := strings.Fields("river-swim discount=1 horizon=20 left_reward=0.005 states=12 right_reward=1")
+	var svg strings.Builder
+	if err := (chart.Figure{Panels: slices.Repeat([]chart.Panel{{Title: strings.Join(settings, " ")}}, 2)}).Write(&svg, chart.SVG); err != nil {
+		t.Fatal(err)
+	}
+	texts := textsOf(svg.String())
+	cut := slices.IndexFunc(texts, func(text string) bool { return strings.Contains(text, "…") })
+	if cut < 0 || slices.ContainsFunc(strings.Fields(texts[cut]), func(word string) bool { return word != "…" && !slices.Contains(settings, word) }) {
+		t.Errorf("the texts are %q", texts)
+	}
+}

@@ -99,6 +99,7 @@ func dashes(hue Hue) []vg.Length {
 }
 
 // fit makes a user's text one printable line no wider than width, keeping both ends.
+// It cuts between words where it can, or one setting's name would get another's value.
 func fit(style text.Style, label string, width vg.Length) string {
 	const longest = 200 // more than any panel has room for
 	runes := []rune(strings.Map(func(r rune) rune {
@@ -109,7 +110,11 @@ func fit(style text.Style, label string, width vg.Length) string {
 	}, label))
 	label = string(runes)
 	for keep := min(len(runes), longest) / 2; keep > 0 && style.Width(label) > width; keep-- {
-		label = string(runes[:keep]) + "…" + string(runes[len(runes)-keep:])
+		head, tail := string(runes[:keep]), string(runes[len(runes)-keep:])
+		if space := strings.LastIndex(head, " "); space > 0 {
+			head = head[:space+1]
+		}
+		label = head + "…" + tail[max(strings.Index(tail, " "), 0):]
 	}
 	return label
 }
