@@ -134,3 +134,12 @@ func TestDecideRefusals(t *testing.T) {
 		}
 	}
 }
+
+// From equal chances, both actions of two-state lead to the same beliefs.
+func TestAnExactTieGoesToTheLowestAction(t *testing.T) {
+	for _, options := range []string{`"timeout": "4s"`, `"discount": 0.8`, `"horizon": 12`, `"horizon": 9, "discount": 1`, `"precision": 0.01`} {
+		if d := envtest.Must(decide(`{"env": "two-state", ` + options + `}`)).Agents[0]; d.Action != "stay" {
+			t.Errorf("with %s, belief would %s", options, d.Action)
+		}
+	}
+}

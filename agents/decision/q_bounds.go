@@ -84,6 +84,16 @@ func (q QBounds) IsGreedy(action int, precision float64) bool {
 	return q[action].isGreedy(q.Optimum(), precision)
 }
 
+// firstTiedWith is the lowest action whose lower bound differs from another's only by rounding.
+func (q QBounds) firstTiedWith(action int) int {
+	const rounding = 1e-12
+	lower := q[action].Lower
+	if tied := slices.IndexFunc(q[:action], func(v ValueBounds) bool { return math.Abs(v.Lower-lower) <= rounding*math.Abs(lower) }); tied >= 0 {
+		return tied
+	}
+	return action
+}
+
 func (v ValueBounds) isGreedy(best ValueBounds, precision float64) bool {
 	return v.Lower >= best.Lower-precision && v.Upper >= best.Lower
 }
