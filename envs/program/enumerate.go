@@ -45,7 +45,10 @@ func (e *enumerator) readSettings() error {
 	for _, setting := range []struct {
 		name string
 		read func(starlark.Value) error
-	}{{"actions", e.readActions}, {"discount", e.readDiscount}, {"horizon", e.readHorizon}, {"instructions", e.readInstructions}} {
+	}{
+		{"actions", e.readActions}, {"discount", e.readDiscount}, {"horizon", e.readHorizon},
+		{"instructions", e.readInstructions}, {"legend", e.readLegend},
+	} {
 		if err := e.setting(setting.name, setting.read); err != nil {
 			return err
 		}

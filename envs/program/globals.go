@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
@@ -24,7 +25,7 @@ type global struct {
 }
 
 var knownGlobals = []global{
-	{name: "description"}, {name: "instructions"}, {name: "params"}, {name: "horizon"},
+	{name: "description"}, {name: "instructions"}, {name: "params"}, {name: "horizon"}, {name: "legend"},
 	{name: "actions", required: true}, {name: "discount", required: true},
 	{"start", "p", true}, {"step", "p, s, action", true}, {"observe", "p, action, s", false},
 	{"first_observation", "p, s", false}, {"offered", "p, s", false}, {"render", "p, s", false},
@@ -136,6 +137,31 @@ func (t *tables) readInstructions(value starlark.Value) (err error) {
 		t.Instructions, err = asText(value)
 	}
 	return err
+}
+
+func (t *tables) readLegend(value starlark.Value) error {
+	if value == nil {
+		return nil
+	}
+	marks, ok := value.(*starlark.Dict)
+	if !ok {
+		return fmt.Errorf(`the legend must be a dict such as {"K": "the key"}, found %s`, brief(value))
+	}
+	t.Legend = map[string]envs.Tile{}
+	for mark, entry := range marks.Entries() {
+		symbol, _ := starlark.AsString(mark)
+		var role string
+		if pair, ok := entry.(starlark.Tuple); ok && len(pair) == 2 && (pair[1] == starlark.String(envs.Goal) || pair[1] == starlark.String(envs.Hazard)) {
+			entry = pair[0]
+			role, _ = starlark.AsString(pair[1])
+		}
+		meaning, err := asText(entry)
+		if err != nil || utf8.RuneCountInString(symbol) != 1 {
+			return fmt.Errorf(`the legend maps one character to a text, or to (text, "goal") or (text, "hazard"); found %s: %s`, brief(mark), brief(entry))
+		}
+		t.Legend[symbol] = envs.Tile{Role: envs.Role(role), Meaning: meaning}
+	}
+	return nil
 }
 
 func asText(value starlark.Value) (string, error) {

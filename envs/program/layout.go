@@ -1,7 +1,9 @@
 package program
 
 import (
+	"cmp"
 	"iter"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,8 +24,8 @@ var word = regexp.MustCompile(`[a-z]{3}`)
 
 // inferLayout finds the map that a program's pictures draw, or else the one that the
 // fields row and column of its states span. Most programs have neither.
-func inferLayout(states envs.Space, pictures []string, onlyEnds func(state int) bool) *envs.Layout {
-	layout := layoutOfPictures(pictures)
+func inferLayout(states envs.Space, pictures []string, marks legend, onlyEnds func(state int) bool) *envs.Layout {
+	layout := layoutOfPictures(pictures, marks)
 	if layout == nil {
 		return layoutOfFields(states)
 	}
@@ -35,13 +37,18 @@ func inferLayout(states envs.Space, pictures []string, onlyEnds func(state int) 
 	}
 	for label := range goesOn {
 		if !goesOn[label] {
-			layout.Tiles[label] = envs.Tile{Role: envs.Exit, Meaning: nameOfMark(label) + ", which ends the episode"}
+			layout.Tiles[label] = envs.Tile{Role: cmp.Or(marks[label].Role, envs.Exit), Meaning: marks.name(label) + ", which ends the episode"}
 		}
 	}
 	return layout
 }
 
-func nameOfMark(symbol string) string { return "the model's “" + symbol + "”" }
+// legend is what a program says that the marks of its pictures stand for.
+type legend map[string]envs.Tile
+
+func (l legend) name(symbol string) string {
+	return cmp.Or(l[symbol].Meaning, "the model's “"+symbol+"”")
+}
 
 // layoutOfFields has a wall wherever no state is.
 func layoutOfFields(states envs.Space) *envs.Layout {
@@ -73,8 +80,9 @@ func layoutOfFields(states envs.Space) *envs.Layout {
 
 // layoutOfPictures reads each character as a cell. What all pictures agree on is a label, and
 // the rest are pieces. Where the floor is dotted, blank space that nothing enters is a wall.
-func layoutOfPictures(pictures []string) *envs.Layout {
+func layoutOfPictures(pictures []string, marks legend) *envs.Layout {
 	layout := &envs.Layout{Tiles: map[string]envs.Tile{}}
+	maps.Copy(layout.Tiles, marks)
 	agents := make([]int, len(pictures)) // where each picture's text has the agent
 	for state, picture := range pictures {
 		if agents[state] = findAgent(picture); agents[state] != offMap {
@@ -124,7 +132,7 @@ func layoutOfPictures(pictures []string) *envs.Layout {
 			case cell == cells[state]:
 				pieces = append(pieces, envs.Piece{Cell: cell, Symbol: m.symbol, Name: "your heading"})
 			case varies[cell]:
-				pieces = append(pieces, envs.Piece{Cell: cell, Symbol: m.symbol, Name: nameOfMark(m.symbol)})
+				pieces = append(pieces, envs.Piece{Cell: cell, Symbol: m.symbol, Name: marks.name(m.symbol)})
 			}
 		}
 		return pieces

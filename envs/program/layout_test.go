@@ -53,3 +53,13 @@ def step(p, s, action): return outcome(s)`
 		t.Errorf("from the fields: got %q, want %q", got, want)
 	}
 }
+
+func TestALegendNamesTheMarks(t *testing.T) {
+	source := oneStep(`return outcome({"x": s["x"] + 1}, terminated = s["x"] == 1)`) + `
+def render(p, s): return ["@oG!", ".@G!", "o.@!"][s["x"]]
+legend = {"G": ("home", "goal"), "!": "a sign", "o": "a ball"}`
+	layout := build(t, source, nil).Layout
+	if got, want := fmt.Sprint(layout.Tiles["G"], layout.Tiles["!"], layout.Pieces(0)), "{goal home, which ends the episode} { a sign} [{1 o a ball}]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -93,7 +93,7 @@ func (a *assembly) spec(header Header) (spec envs.Spec, err error) {
 		spec.Render = func(state int) string { return pictures[state] }
 		spec.TextBytes += bytesOf(pictures)
 	}
-	spec.Layout = inferLayout(spec.States, pictures, func(state int) bool { return len(a.States[a.stateIDs[state]].Transitions) == 0 })
+	spec.Layout = inferLayout(spec.States, pictures, a.Legend, func(state int) bool { return len(a.States[a.stateIDs[state]].Transitions) == 0 })
 	return spec, cmp.Or(errs[:]...)
 }
 

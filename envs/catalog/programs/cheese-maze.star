@@ -39,5 +39,8 @@ def step(p, s, action):
 def observe(p, action, s):
     return "cheese" if has_cheese(s) else "+".join([way for way in MOVES if moved(s, way) != s])
 
+def legend(p):
+    return {"C": ("the cheese" + (", after which the mouse starts afresh" if p.restart else ""), "goal")}
+
 def render(p, s):
     return "\n".join([row[:s["column"]] + "@" + row[s["column"] + 1:] if r == s["row"] else row for r, row in enumerate(MAP)])

@@ -39,5 +39,12 @@ def step(p, s, action):
         terminated = s["row"] + 1 == p.size,
     )
 
+legend = {"$": ("where swimming right finds the treasure", "goal")}
+
 def render(p, s):
-    return "depth %d of %d\n" % (s["row"], p.size) + "~" * s["column"] + "@" + "~" * (p.size - 1 - s["column"])
+    if p.size > 30:  # a picture of the whole sea for each state would take too much memory
+        return "depth %d of %d\n" % (s["row"], p.size) + "~" * s["column"] + "@" + "~" * (p.size - 1 - s["column"])
+    rows = ["." * row for row in range(1, p.size)] + ["." * (p.size - 1) + "$", "." * p.size]
+    row = rows[s["row"]]
+    rows[s["row"]] = row[:s["column"]] + "@" + row[s["column"] + 1:]
+    return "\n".join([row + " " * (p.size - len(row)) for row in rows])

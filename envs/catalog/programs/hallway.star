@@ -1,6 +1,6 @@
 description = """A robot with noisy moves and sensors looks for the fourth room off a corridor. It senses the walls
 around it, and a landmark when it faces a room from the corridor. Reaching the goal (G) pays 1, and the next step puts the robot
-in a random place (Littman, Cassandra and Kaelbling, 1995)."""
+in a random place (Littman, Cassandra and Kaelbling, 1995). A heading counts quarter turns clockwise from north."""
 
 params = {"restart": param(True, "whether play goes on after the goal; if not, the episode ends there")}
 actions = ["stay", "forward", "turn-right", "turn-around", "turn-left"]
@@ -82,6 +82,9 @@ def observe(p, action, s):
         name: chance({"open": 0.95, "wall": 0.05} if beside(s, side) in CELLS else {"open": 0.1, "wall": 0.9})
         for name, side in SIDES.items()
     }
+
+def legend(p):
+    return {"G": ("the goal" + (", after which the robot starts afresh" if p.restart else ""), "goal")}
 
 def render(p, s):
     robot = "^>v<"[s["heading"]]

@@ -37,6 +37,8 @@ def observe(p, action, s):
     total = sum(weights.values())
     return {"reading": chance({x: weight / total for x, weight in weights.items()})}
 
+legend = {"G": ("where stopping pays", "goal"), "*": "the light"}
+
 def render(p, s):
     marks = {p.light: "*"} | {0: "G"}
     return "".join(["@" if x == s["position"] else marks.get(x, ".") for x in range(-p.size, p.size + 1)])

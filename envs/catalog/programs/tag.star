@@ -56,6 +56,7 @@ def step(p, s, action):
 def observe(p, action, s):
     return "together" if s["robot"] == s["opponent"] else {"robot": s["robot"]}
 
+legend = {"o": "the opponent"}
 EMPTY = ["".join(["." if (x, y) in CELLS else " " for x in range(10)]) for y in range(5)]
 
 def render(p, s):
