@@ -14,7 +14,7 @@ func frozenLake() Env {
 			"to either side instead. Numbering, options and seeded episodes are those of Gymnasium's FrozenLake-v1, and the " +
 			"8x8 map has the 200 steps of FrozenLake8x8-v1.",
 		Params: []envs.Param{
-			{Name: "map_name", Type: envs.ChoiceParam, Default: "4x4", Choices: []string{"4x4", "8x8"}, Description: "a standard map: 4x4 or 8x8"},
+			{Name: "map_name", Type: envs.ChoiceParam, Default: "4x4", Choices: []string{"4x4", "8x8"}, Description: "a standard map, 4x4 or 8x8, unless desc gives another"},
 			{Name: "desc", Type: envs.RowsParam, Description: "a map of your own, such as SFF/FHF/FFG"},
 			boolean("is_slippery", true, "whether moves can slip"),
 			probability("success_rate", 1.0/3, "chance that a slippery move goes ahead"),

@@ -11,7 +11,8 @@ func tiger() Env {
 		Name:    "tiger",
 		Summary: "Listen for the tiger, then open the other door",
 		Description: "A tiger waits behind one of two doors, and treasure behind the other. Listening costs a little and is " +
-			"sometimes wrong. Once a door is opened the tiger is placed afresh and play goes on (Kaelbling, Littman and Cassandra, 1998).",
+			"sometimes wrong. Once a door is opened the tiger is placed afresh and play goes on, unless end_on_reset is set " +
+			"(Kaelbling, Littman and Cassandra, 1998).",
 		Params: []envs.Param{
 			probability("accuracy", 0.85, "chance of hearing the tiger on its own side"),
 			amount("listen_reward", -1, "reward for listening"),

@@ -10,7 +10,7 @@ func twoState() Env {
 	return Env{
 		Name:    "two-state",
 		Summary: "The smallest POMDP: unreliable actions and a weak sensor",
-		Description: "A step pays 1 if it leaves state 1, and nothing if it leaves state 0. The agent tries to stay or to switch, " +
+		Description: "A step pays 1 if it begins in state 1, and otherwise nothing. The agent tries to stay or to switch, " +
 			"and a weak sensor then names the new state. Since every action may fail, no run of evidence makes the belief certain.",
 		Params: []envs.Param{
 			probability("reliability", 0.9, "chance that an action does what it says"),

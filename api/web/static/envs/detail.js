@@ -54,7 +54,7 @@ function parameters(problem, env) {
     return h("li", {},
       h("code", {}, h("strong", {}, param.name), text && !isMap && ` = ${text}`),
       text !== byDefault && [" ", tag(isMap || !byDefault ? "changed" : `changed from ${byDefault}`)],
-      isMap && text !== byDefault && h("pre", { class: "picture" }, text), // another parameter may have replaced the default map
+      isMap && (text !== byDefault || env.program || !problem.params) && h("pre", { class: "picture" }, text), // another parameter may have replaced the default map
       param.description && note(sentence(param.description)));
   });
   return card("Parameters", h("ul", { id: "parameters", class: "parameters" }, entries), note("Change them under Options."));
