@@ -125,7 +125,7 @@ func readProblem(tx *store.Tx, all []*history, request study.CompareRunsRequest)
 		latest, scored := h.meansCover(request, points)
 		p.Runs = append(p.Runs, study.Run{Name: h.Name, Group: h.group, Shown: h.shown(), Curve: curve, Latest: latest, Scored: scored})
 		if why := h.whyNoRegret(h.Totals); curve[len(curve)-1].NoRegret > 0 && len(p.Notes) == len(note) {
-			p.Notes = append(p.Notes, fmt.Sprintf("The run %q has no regret, and so neither has its group: %s.", h.Name, why))
+			p.Notes = append(p.Notes, fmt.Sprintf("The regret of the run %q is unknown, and so is that of its group: %s.", h.Name, why))
 		}
 	}
 	if interpolated > 0 {

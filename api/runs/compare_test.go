@@ -152,7 +152,7 @@ func TestARunWithNoRegretLeavesItsGroupNone(t *testing.T) {
 	if g := c.Groups[0]; g.Runs != 2 || math.IsNaN(g.Curve[1].CumulativeRegret) || !math.IsNaN(g.CumulativeRegret) || !math.IsNaN(g.IQM) || math.IsNaN(g.Return) {
 		t.Errorf("got %+v", g)
 	}
-	wantNote(t, c.Problems[0].Notes, `"waits" has no regret`)
+	wantNote(t, c.Problems[0].Notes, `"waits" is unknown`)
 }
 
 // Most random walks along the cliff take thousands of steps. Those that end sooner would score 0.8, where all score 0.

@@ -69,7 +69,7 @@ type Summary struct {
 	Created        time.Time          `json:"created"`
 	Updated        time.Time          `json:"updated"`
 	Baseline       *planners.Baseline `json:"baseline,omitempty"`
-	NoRegret       string             `json:"no_regret,omitempty" doc:"Why the run has no regret, if it has none"`
+	NoRegret       string             `json:"no_regret,omitempty" doc:"Why the run's regret is unknown, if it is"`
 	SawState       bool               `json:"saw_state" doc:"An instance of this POMDP revealed its state, so regret may be negative"`
 	ExperimentSeed *uint64            `json:"experiment_seed,omitempty" doc:"The seed of the experiments in which the run can stand as run:NAME; withheld for a POMDP"`
 	Paired         int                `json:"experiment_episodes" doc:"How many of that experiment's episodes are recorded"`
@@ -192,7 +192,7 @@ func (r *storedRun) summary(tx *store.Tx) (Summary, error) {
 
 func (h *header) whyNoRegret(totals bin) string {
 	if cutOff := totals.Endings[envs.Truncated]; h.NoRegret == "" && !h.hasRegret(cutOff > 0) {
-		return fmt.Sprintf("%s of the episodes were cut off before they ended, so neither they nor the means that cover them have a regret",
+		return fmt.Sprintf("%s of the episodes were cut off before they ended, so their regret is unknown, and so are the means that cover them",
 			report.Percent(float64(cutOff)/float64(totals.Episodes)))
 	}
 	return h.NoRegret

@@ -56,7 +56,7 @@ func TestAScriptsExperimentShowsItsSettingsGoalAndTimes(t *testing.T) {
 	b.click("#experiments a")
 	b.sees(".card:has(.means) h2", "frozen-lake is_slippery=false")
 	b.sees(".means", "Reached goal Median steps Decision time", "belief 1.0000 exact 0.0000 100% 6.0 100% 6", "never")
-	b.sees(".decisions", "In state")
+	b.sees(".decisions", "In state", "steps left")
 	means := b.plotSource()
 	if size := evaluate[float64](b, ".plot img", "$.getBoundingClientRect().width / $.naturalWidth"); size > 1.3 {
 		t.Errorf("the plot is drawn at %.1f times its size", size)

@@ -12,7 +12,7 @@ func TestViewsOfUndiscountedPOMDPs(t *testing.T) {
 	b.open("#/compare?envs=pit&episodes=10")
 	b.click("#start")
 	b.sees(".means", "belief −2.0000 exact 0.0000", "−∞ to")
-	b.sees("main", "were cut off before they ended, so it has no regret.")
+	b.sees("main", "were cut off before they ended, so its regret is unknown.")
 
 	b.open("#/play?env=pit")
 	b.sees("main", "discount 1, no horizon")

@@ -45,7 +45,7 @@ func notes(family []experiment.Result) []string {
 			}
 		}
 		if cutOff > 0 {
-			notes = append(notes, fmt.Sprintf("%s has no regret where its episodes were cut off before they ended (up to %s of them).",
+			notes = append(notes, fmt.Sprintf("The regret of %s is unknown where its episodes were cut off before they ended (up to %s of them).",
 				name, Percent(cutOff)))
 		}
 	}

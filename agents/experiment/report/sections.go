@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/beliefgym/beliefgym/agents/experiment"
 	"github.com/beliefgym/beliefgym/agents/experiment/explain"
 	"github.com/beliefgym/beliefgym/agents/experiment/requests"
@@ -133,6 +135,9 @@ func decisionCells(d explain.CostlyDecision, p resolution) []string {
 	}
 	if len(d.Belief) > mostStates {
 		states = append(states, "…")
+	}
+	if d.Remaining > 0 {
+		states = append(states, english.Plural(d.Remaining, "step", "")+" left")
 	}
 	return []string{strings.Join(states, ", "), d.Action, cmp.Or(d.Best, d.Better), p.number(d.Loss), fmt.Sprintf("%.3g", d.Frequency), Percent(d.Share)}
 }

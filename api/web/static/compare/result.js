@@ -1,6 +1,6 @@
 // The tables of one problem in an experiment.
 
-import { solvedBaselines } from "../lib/baselines.js";
+import { optimumFigure, solvedBaselines } from "../lib/baselines.js";
 import { h } from "../lib/dom.js";
 import { between, count, interval, number, objective, percent, plain } from "../lib/format.js";
 import { disclosure, figures, note, table } from "../lib/widgets.js";
@@ -39,7 +39,7 @@ export function resultTables(result, signal) {
   return [
     note(`${result.kind.toUpperCase()}, ${objective(result)}, ${count(result.episodes, "episode")}. `, !result.repeatable && "The clock cut planning short, so another run may differ."),
     figures([
-      [result.baseline.converged ? "Optimum" : "The optimum lies in", interval(result.baseline)],
+      optimumFigure(result.baseline),
       result.kind === "pomdp" && ["Seeing the state", interval(result.fully_observed)],
       result.kind === "pomdp" && ["Value of information", interval(result.value_of_information)],
     ]),
@@ -59,27 +59,29 @@ const decisionsOf = ({ costly_decisions: decisions, regret }) =>
 function notesOn(result) {
   const { agent, regret, cut_off: cutOff, notes = [] } = result;
   return [
-    !regret && `${percent(cutOff)} of its episodes were cut off before they ended, so it has no regret`,
+    !regret && `${percent(cutOff)} of its episodes were cut off before they ended, so its regret is unknown`,
     regret?.lower >= LEAST_LOSS && decisionsOf(result).length === 0 && "it falls short of the optimum, but no one decision could be proved to be the cause",
     ...notes,
   ].filter(Boolean).map((text) => note(`${agent}: ${text}.`));
 }
 
 /** @type {(result: Result) => import("../lib/dom.js").Child} */
-function costliest({ agents, kind }) {
+function costliest({ agents, kind, horizon }) {
   const rows = agents.flatMap((result) =>
     decisionsOf(result).map((decision) => [
-      h("strong", {}, result.agent), beliefText(decision.belief), decision.action, decision.best_action || decision.better_action,
+      h("strong", {}, result.agent), placeOf(decision), decision.action, decision.best_action || decision.better_action,
       number(decision.loss), plain(decision.frequency), percent(decision.share),
     ]));
   return rows.length > 0 && [
     h("h3", {}, "Costliest decisions"),
-    table("llllrrr", ["Agent", kind === "mdp" ? "In state" : "Believing", "It chose", "Better", "By at least", "Times an episode", "Of its regret"], rows, { class: "decisions" }),
+    table("llllrrr", ["Agent", kind === "mdp" ? "In state" : "True belief", "It chose", "Better", "By at least", "Times an episode", "Of its regret"], rows, { class: "decisions" }),
+    (kind === "pomdp" || horizon) && note(kind === "pomdp" && "The true belief follows the world's model, whatever the agent assumes or forgets. ",
+      horizon && "The loss is that of the decision shown. The last two columns also count the same decision with other steps left."),
   ];
 }
 
-/** @type {(belief: {state: string, prob: number}[]) => string} */
-function beliefText(belief) {
+/** @type {(decision: {belief: {state: string, prob: number}[], remaining?: number}) => string} */
+function placeOf({ belief, remaining }) {
   const states = belief.slice(0, STATES_PER_BELIEF).map(({ state, prob }) => (prob === 1 ? state : `${state} (${percent(prob)})`));
-  return states.join(", ") + (belief.length > STATES_PER_BELIEF ? ", …" : "");
+  return [...states, belief.length > STATES_PER_BELIEF && "…", remaining && `${count(remaining, "step")} left`].filter(Boolean).join(", ");
 }

@@ -2,9 +2,9 @@
 
 import { address, go } from "../lib/address.js";
 import { get, remove } from "../lib/api.js";
-import { baselineTable } from "../lib/baselines.js";
+import { baselineTable, optimumFigure } from "../lib/baselines.js";
 import { fill, h } from "../lib/dom.js";
-import { count, interval, moment, number, sentence } from "../lib/format.js";
+import { count, moment, number, sentence } from "../lib/format.js";
 import { serverPlot } from "../lib/plot.js";
 import { keepFresh } from "../lib/tasks.js";
 import { card, deleteButton, downloads, figures, heading, note, stack } from "../lib/widgets.js";
@@ -46,7 +46,7 @@ function totals({ totals: all, curve, baseline, kind, no_regret: noRegret, saw_s
     figures([
       ["Episodes", count(all.episodes), "episodes"],
       ["Steps", count(all.steps)],
-      baseline && [baseline.optimal.converged ? "Optimum" : "The optimum lies in", interval(baseline.optimal), "optimum"],
+      baseline && [...optimumFigure(baseline.optimal), "optimum"],
       ["Mean regret", number(all.regret), "regret"],
       latest && [latest.averaged === 1 ? "Regret of the latest episode" : `Mean regret of the latest ${count(latest.averaged)}`, number(latest.regret)],
     ]),

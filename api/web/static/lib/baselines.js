@@ -10,6 +10,9 @@ import { note, stack, table, waiting } from "./widgets.js";
 
 /** @typedef {Record<string, any>} Baseline A reply of POST /v1/baseline. */
 
+/** @type {(bounds: {lower: number | null, upper: number | null}) => [label: string, value: string]} */
+export const optimumFigure = (bounds) => [showsRange(bounds) ? "The optimum lies in" : "Optimum", interval(bounds)];
+
 /** @type {(kind: string, baseline: Baseline) => import("./dom.js").Child} */
 export function baselineTable(kind, baseline) {
   const { optimal, optimal_seeing_rewards: seeingRewards, memoryless, random_bounds: random } = baseline;
