@@ -26,6 +26,9 @@ func TestCompareSweepsWhatAnAgentAssumes(t *testing.T) {
 	b.enter("[name=horizon]", "2")
 	b.enter(".swept", "assume.accuracy")
 	b.enter(".swept-values", "0.6 to 1 by 0.4")
+	if b.count(".swept-values:disabled") != 1 || b.count(`.swept [value="assume.accuracy"]:disabled`) != 1 {
+		t.Error("the second sweep takes values with no setting, or the first one's setting")
+	}
 	b.enter("[name=name]", "trust")
 	b.click("#wrong-model summary")
 	b.enter("[name=differences]", "accuracy = 0.99")

@@ -46,7 +46,9 @@ export function setupPanel(name, setup, change, signal) {
       const options = optionFields(problemOf(name, setup), env);
       const given = sweptIn(setup);
       const sweeps = Array.from({ length: Math.max(given.length, 2) }, (_, i) => sweepFields(env, i, given[i]));
+      keepUsable(sweeps);
       place.addEventListener("input", () => {
+        keepUsable(sweeps);
         const swept = sweeps.filter(({ setting }) => setting.value).map(({ setting, values }) => [SWEEP + setting.value, values.value]);
         const changed = { ...readFields(options), ...Object.fromEntries(swept) };
         summarise(changed);
@@ -57,6 +59,15 @@ export function setupPanel(name, setup, change, signal) {
     });
     return place;
   }, { class: "setup", "data-env": name });
+}
+
+/** @type {(sweeps: {setting: HTMLSelectElement, values: HTMLInputElement}[]) => void} Values need a setting, and no setting is swept twice. */
+function keepUsable(sweeps) {
+  const chosen = sweeps.map(({ setting }) => setting.value).filter(Boolean);
+  for (const { setting, values } of sweeps) {
+    values.disabled = !setting.value;
+    for (const option of setting.options) option.disabled = !option.selected && chosen.includes(option.value);
+  }
 }
 
 /** @type {(env: import("../lib/problem.js").Env, index: number, given?: [string, string]) => {setting: HTMLSelectElement, values: HTMLInputElement, fields: HTMLElement[]}} */
