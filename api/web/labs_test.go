@@ -131,6 +131,9 @@ func TestBeliefLabAgreesWithPlayAndNamesItsVectors(t *testing.T) {
 	b.sees("#vectors", "α2 stay 0.1000 1.9000 0.5000")
 	b.sees("#chance", "0.6000")
 
+	b.open("#/play?env=two-state")
+	b.sees("#agents li", "belief", "stay")
+
 	b.open("#/belief?env=tiger&horizon=1&steps=1:0")
 	b.sees("main", "Limit 0.5000", "leaves the belief where it is.")
 }
@@ -154,6 +157,12 @@ func TestBellmanLabEndsOnTheSolution(t *testing.T) {
 	b.click("#apply")
 	b.finds("#policy-iteration:checked")
 	b.sees("main", "Round 1", "The working for r2c11")
+}
+
+func TestBellmanLabSaysWhenItLowersTheDiscount(t *testing.T) {
+	b := newTab(t)
+	b.open("#/bellman?env=river-swim&discount=1")
+	b.sees("#capped", "at most 0.99.")
 }
 
 func TestBellmanLabWorksTheFourStateExample(t *testing.T) {

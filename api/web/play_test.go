@@ -80,6 +80,18 @@ func TestAnAgentFinishesAndBackRestoresTheEpisode(t *testing.T) {
 	b.sees("#log", "listen")
 	b.press("f")
 	b.sees("#finish", "Play on")
+
+	b.open("#/play?env=tiger&seed=1")
+	b.click("#finish")
+	b.waitFor("steps in the address", func() bool { return strings.Count(b.address(), ",") > 2 })
+	step := evaluate[string](b, "#status", `{
+		const step = $.innerText.match(/Step \d+:/)[0];
+		document.querySelector("nav a").click();
+		return step;
+	}`)
+	b.sees("h1", "A gym that knows")
+	evaluate[bool](b, "body", "(history.back(), true)")
+	b.sees("#status", step)
 }
 
 func TestPicturesLookLikeTheirWorlds(t *testing.T) {
@@ -166,10 +178,34 @@ func TestNothingJumpsOnAPhone(t *testing.T) {
 	}
 }
 
+const walk = `actions, discount = ["go"], 1
+def start(p): return 0
+def step(p, s, action): return outcome(s + 1, reward = %d, terminated = s == 1)
+def render(p, s): return ["@.E", ".@E", "..@"][s]`
+
+func TestNoViewMixesAModelWithItsReplacement(t *testing.T) {
+	b := newTab(t)
+	for view, control := range map[string]string{"play": "#agents button", "bellman": "#policy-iteration"} {
+		b.server.OK("PUT /v1/envs/walk", fmt.Sprintf(walk, -1))
+		b.open("#/" + view + "?env=walk")
+		b.finds(control)
+		b.server.OK("PUT /v1/envs/walk", fmt.Sprintf(walk, -2))
+		b.click(control)
+		b.sees(".error", "The model walk has been replaced:")
+	}
+}
+
 func TestAProgramsMapSetsOffItsExitsAndItsOutside(t *testing.T) {
 	b := newTab(t)
 	b.open("#/play?env=cheese-maze&p.restart=false&start_at=6&actions=1")
-	b.sees(".key", "where the episode ended: the model's “C”")
+	b.sees(".key", "where the episode ended: the cheese")
+	b.finds(".cell.goal .token")
+	b.open("#/play?env=deep-sea&p.size=4")
+	b.sees(".key", "$ where swimming right finds the treasure")
+
+	b.server.OK("PUT /v1/envs/walk", fmt.Sprintf(walk, -1))
+	b.open("#/play?env=walk&actions=0,0")
+	b.sees(".key", "where the episode ended: the model's “E”")
 	b.finds(".cell.exit .token")
 
 	b.open("#/bellman?env=tag&step=1")
@@ -197,4 +233,17 @@ func TestLongNamesAndSmallNumbersKeepToTheirPlacesOnAPhone(t *testing.T) {
 	b.open("#/belief?env=tiger&horizon=3&p.listen_reward=-1e-8&p.tiger_reward=-1e-6&p.treasure_reward=1e-7")
 	b.sees("main", "The best of these 9 is worth 2.31e−8")
 	fit(".chart text", ".card")
+}
+
+func TestAFailedSolveComesIntoViewOnAPhone(t *testing.T) {
+	b := newTab(t)
+	b.refusals = []int{422}
+	b.do(chromedp.EmulateViewport(360, 700))
+	for _, view := range []string{"play", "envs"} {
+		b.open("#/" + view + "?env=grid&p.step_reward=0.1")
+		b.finds(".error")
+		if !b.inView(".error") {
+			t.Errorf("in %s, the error is off screen", view)
+		}
+	}
 }

@@ -22,7 +22,7 @@ export async function showBeliefLab(page) {
   page.root.append(heading("Belief lab", "With two states, a belief is a point on a line. Choose what the agent does and sees, and watch the point move."));
   const opened = await openProblem(page, { byDefault: "two-state", fits: (env) => env.states === 2, omit: ["horizon"], keep: ["from", "steps"], drawsVectors: true });
   if (!opened) return;
-  const { problem, env } = opened;
+  const { problem, env, checkModel } = opened;
   if (env.states !== 2) return page.root.append(failureNote({ message: `this lab needs a model with two states, and ${env.name} has ${count(env.states)}` }));
   const moves = await loadMoves(problem, page.signal);
 
@@ -33,6 +33,7 @@ export async function showBeliefLab(page) {
 
   const enqueue = inTurn(failure);
   const show = async ({ from, steps }) => {
+    await checkModel();
     const history = steps.map(({ action, observation }) => ({ action, observation }));
     const reply = await post("v1/belief", { ...problem, start_at: undefined, start: [1 - from, from], steps: history }, page.signal);
     shown = { from, steps, beliefs: [reply.start, ...reply.beliefs] };
@@ -43,6 +44,7 @@ export async function showBeliefLab(page) {
   const solve = latest(values, async (isStale) => {
     plans = null;
     fill(values, waiting("Solving…"));
+    await checkModel();
     const solved = await loadPlans(problem, env, page.signal);
     if (isStale()) return;
     plans = solved;

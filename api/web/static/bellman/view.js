@@ -23,7 +23,7 @@ export async function showBellmanLab(page) {
   page.root.append(heading("Bellman lab", "A state is worth its best action, and an action is worth the average of its outcomes. Watch that one rule spread."));
   const opened = await openProblem(page, { byDefault: "grid", fits: (env) => env.kind === "mdp", omit: ["discount", "horizon"], keep: ["planner", "state", "step"] });
   if (!opened) return;
-  const { problem, env } = opened;
+  const { problem, env, checkModel } = opened;
   const byRounds = () => asked.planner === "policy-iteration";
   const asked = { planner: page.query.get("planner") ?? tracedPlanners()[0], discount: Math.min(env.discount, highestDiscount(env)), state: page.query.get("state") || undefined };
   const [failure, picture, rows] = [h("div"), stack(waiting("Solving…")), stack()];
@@ -31,6 +31,7 @@ export async function showBellmanLab(page) {
 
   const steps = stepper(Number.parseInt(page.query.get("step"), 10), page.signal, draw, save);
   const load = latest(failure, async (isStale) => {
+    if (shown) await checkModel();
     const request = { ...problem, ...asked, horizon: "none", precision: finePrecision(env), timeout: allowedTime(10) };
     const trace = await post("v1/trace", request, page.signal).catch((error) => {
       asked.state = shown?.trace.state.name;
@@ -65,10 +66,12 @@ export async function showBellmanLab(page) {
     button("Go", null, { type: "submit" }));
   page.root.append(
     about(env),
-    card("", h("div", { class: "toolbar" }, row(plannerChoices), discountSlider(asked.discount, highestDiscount(env), (discount) => ask({ discount })), steps.element), failure),
+    card("", h("div", { class: "toolbar" }, row(plannerChoices), discountSlider(asked.discount, highestDiscount(env), (discount) => ask({ discount })), steps.element), failure,
+      env.discount > highestDiscount(env) && h("p", { id: "capped", class: "callout" },
+        `The model's discount is 1. The lab has no horizon, and these rewards never end, so it uses at most ${highestDiscount(env)}.`)),
     h("div", { class: "columns halves traced" }, card("Utilities and policy", picture, finder), card("", rows)),
     note(env.kind === "pomdp" && "This is a POMDP, solved here as if its state were seen. ",
-      "The lab plans with no horizon. Sweep k of value iteration is also the optimum with k steps to go."));
+      "The lab plans with no horizon. Sweep k of value iteration is also the optimum with k steps to go, at the discount above."));
   if (env.state_names && !env.state_names.includes(asked.state) && !(Number(asked.state) < env.states)) asked.state = undefined; // other options may have removed it
   await load();
   if (!shown) fill(picture);

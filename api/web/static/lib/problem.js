@@ -10,6 +10,7 @@ import { button, form, note, row, select, tag } from "./widgets.js";
 
 /** @typedef {import("./address.js").Problem} Problem */
 /** @typedef {Record<string, any>} Env A reply of GET /v1/envs/{name}. */
+/** @typedef {{problem: Problem, env: Env, checkModel: () => Promise<void>}} Opened `checkModel` fails once the model is no longer the one in `env`. */
 
 /**
  * Reads the problem in a page's address, and adds its picker to the page. If the
@@ -17,7 +18,7 @@ import { button, form, note, row, select, tag } from "./widgets.js";
  * @param {import("./address.js").Page} page
  * @param {{byDefault?: string, fits?: (env: Env) => boolean, omit?: string[], keep?: string[], drawsVectors?: boolean}} options
  * `omit` names options that the view sets itself, and `keep` its other settings that outlast a change of options.
- * @returns {Promise<{problem: Problem, env: Env} | null>}
+ * @returns {Promise<Opened | null>}
  */
 export async function openProblem(page, { byDefault, fits = () => true, omit = [], keep = [], drawsVectors = false } = {}) {
   const asked = readProblem(page.query, byDefault);
@@ -42,7 +43,17 @@ export async function openProblem(page, { byDefault, fits = () => true, omit = [
     Object.keys(supplied).length > 0 && h("p", { id: "supplied", class: "note" }, `The model leaves its objective open, so this page supplies ${objective({ ...env, ...supplied })}.`)));
   if (refused) return null;
   const problem = { ...asked, ...supplied };
-  return { problem, env: Object.keys(supplied).length > 0 ? await get(envPath(problem), page.signal) : env };
+  return {
+    problem,
+    env: Object.keys(supplied).length > 0 ? await get(envPath(problem), page.signal) : env,
+    checkModel: () => refuseReplaced(envPath(asked), env, page.signal),
+  };
+}
+
+/** @type {(path: string, env: Env, signal: AbortSignal) => Promise<void>} An upload may take a model's name while a view shows it. */
+async function refuseReplaced(path, env, signal) {
+  if (env.built_in && !env.program) return;
+  if ((await get(path, signal)).hash !== env.hash) throw new Error(`the model ${env.name} has been replaced: reload the page to use the new one`);
 }
 
 /** @type {(page: import("./address.js").Page, names: string[], chosen: string) => HTMLElement} */

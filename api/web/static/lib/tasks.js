@@ -36,11 +36,16 @@ export async function attempt(place, task) {
 
 /** @type {(place: Element, task: Task) => Promise<void>} For a task that only reads. It is repeated while the server or its database is away. */
 export async function load(place, task) {
+  const known = place.querySelector(":scope > .error")?.textContent;
   for (;;) {
     const error = await run(place, task);
     if (error instanceof Unreachable) await serverBack();
     else if (error?.status === 503) await pause(2000);
-    else return;
+    else {
+      const isNews = error && place.textContent !== known;
+      if (isNews && !document.activeElement.matches("input, textarea")) place.firstChild.scrollIntoView({ block: "nearest" }); // never away from typing
+      return;
+    }
   }
 }
 

@@ -23,12 +23,13 @@ const likelihood = (prob) => ` (${percent(prob)})`.replace(" (100%)", "");
 
 const memories = { "Its whole belief": {}, "Only its latest observation": { window: 1 }, "Its last two observations": { window: 2 }, "Two nodes": { nodes: 2 } };
 
-/** @type {(problem: import("../lib/address.js").Problem, env: Env, signal: AbortSignal) => HTMLElement} Nothing is solved until it is opened. */
-export function policyTree(problem, env, signal) {
+/** @type {(opened: import("../lib/problem.js").Opened, signal: AbortSignal) => HTMLElement} Nothing is solved until it is opened. */
+export function policyTree({ problem, env, checkModel }, signal) {
   const place = stack();
   const memory = select(Object.keys(memories), "", { id: "memory", onchange: () => grow() });
   const grow = latest(place, async (isStale) => {
     fill(place, waiting("Solving…"));
+    await checkModel();
     const tree = await post("v1/explain", { ...problem, ...memories[memory.value], depth: DEPTH, timeout: allowedTime(5) }, signal);
     if (!isStale()) fill(place, outline(env, tree));
   });

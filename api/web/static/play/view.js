@@ -20,6 +20,7 @@ import { beliefUpdate } from "./update.js";
 
 const LISTED_STATES = 8;
 const STATES_BESIDE_A_MAP = 4;
+const MILLISECONDS_BETWEEN_SAVES = 400; // browsers limit how often an address may change
 
 /** @type {() => number} */
 const newSeed = () => Math.floor(Math.random() * 1e6);
@@ -35,7 +36,7 @@ export async function showPlay(page) {
   page.root.append(heading("Play", "Choose actions, watch the belief move, and see what each agent would do in your place."));
   const opened = await openProblem(page, { byDefault: "tiger", keep: ["seed", "actions", "reveal", "agent"] });
   if (!opened) return;
-  const { problem, env } = opened;
+  const { problem, env, checkModel } = opened;
   const instance = new Instance(problem, env, page.signal);
   const adviser = new Adviser(problem, page.signal, (agent) => commands.follow(agent));
   const finisher = new Finisher(env, playOn, () => {
@@ -46,15 +47,17 @@ export async function showPlay(page) {
   const enqueue = inTurn(failure);
   /** @type {import("./episode.js").Episode} The one that is shown. Every command starts from it. */
   let episode;
+  let savedAt = 0;
 
   /** @type {(script: Script) => Promise<void>} If any request fails, nothing has changed, and the command can be given again. */
   async function show(script) {
+    if (episode) await checkModel();
     const next = await instance.play(script);
     const most = env.layout ? STATES_BESIDE_A_MAP : LISTED_STATES;
     const summary = await post("v1/belief/likeliest", { ...problem, history: next.history, terminated: next.last.terminated, most }, page.signal);
     if (episode && next.script.seed !== episode.script.seed) history.pushState(null, "", location.href); // Back returns to the old episode
     episode = next;
-    if (!finisher.running) save(); // browsers limit how often an address may change
+    if (!finisher.running || performance.now() - savedAt > MILLISECONDS_BETWEEN_SAVES) save();
     fill(moves, controls(episode, commands));
     fill(update, beliefUpdate(summary, episode));
     fill(steps, log(episode));
@@ -65,6 +68,7 @@ export async function showPlay(page) {
   function save() {
     const { seed, actions, reveal } = episode.script;
     remember(page, { ...problemSettings(problem), seed, actions: actions.join(","), reveal, agent: adviser.other });
+    savedAt = performance.now();
   }
 
   /** @type {(agent: number) => Promise<void>} */
@@ -116,6 +120,7 @@ export async function showPlay(page) {
     h("div", { id: "advice", class: "stack" },
       card("What each agent would do", adviser.choices, finisher.element, otherAgentForm(env, adviser.other, adviser.otherFailure, askAlso)),
       card("What each action is worth", adviser.values)),
-    stack(policyTree(problem, env, page.signal), card("The episode so far", steps))));
+    stack(policyTree(opened, page.signal), card("The episode so far", steps))));
+  addEventListener("click", ({ target }) => target.closest("a") && finisher.stop(), { signal: page.signal }); // so that Back finds every step
   listenForKeys(env, commands, page.signal);
 }
