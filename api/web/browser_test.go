@@ -180,7 +180,7 @@ func (b *tab) middleOf(selector string) (x, y float64) {
 	b.finds(selector)
 	at := evaluate[[2]float64](b, selector, `{
 		$.scrollIntoView({block: "center"});
-		const box = $.getBoundingClientRect();
+		const box = $.getClientRects()[0] ?? $.getBoundingClientRect(); // the middle of a link that wraps may be beside it
 		return [box.x + box.width / 2, box.y + box.height / 2];
 	}`)
 	return at[0], at[1]
