@@ -37,38 +37,44 @@ type Explanation struct {
 }
 
 // Explain finds the costliest of the decisions of some episodes. Decisions that differ only
-// in the steps that remain count as one.
+// in the steps that remain count as one, and the costliest of them stands for it.
 func (l *Log) Explain(ctx context.Context, s Solutions, episodes int) (e Explanation, err error) {
 	type group struct {
-		first *entry
-		count int
-		cost  float64 // the sum of the discounted losses
+		costliest *entry
+		count     int
+		cost      float64 // the sum of the discounted losses
 	}
 	bounded, err := l.boundLosses(ctx, s)
 	var groups []*group
 	byKey := map[string]*group{}
 	for _, d := range bounded {
 		// At discount 1 an action that risks a dead end loses without bound, and its cut-off episodes say so.
-		if d.weight*d.loss.Lower == 0 || math.IsInf(d.loss.Lower, 1) {
+		if d.cost() == 0 || math.IsInf(d.loss.Lower, 1) {
 			continue
 		}
 		key := string(appendKey(nil, d.belief, d.action, d.better))
-		if byKey[key] == nil {
-			byKey[key] = &group{first: d}
-			groups = append(groups, byKey[key])
+		g := byKey[key]
+		if g == nil {
+			g = &group{costliest: d}
+			byKey[key], groups = g, append(groups, g)
 		}
-		byKey[key].count += d.count
-		byKey[key].cost += d.weight * d.loss.Lower
+		if d.cost() > g.costliest.cost() {
+			g.costliest = d
+		}
+		g.count += d.count
+		g.cost += d.cost()
 	}
 	slices.SortStableFunc(groups, func(x, y *group) int { return cmp.Compare(y.cost, x.cost) })
 	for _, g := range groups {
 		e.Total += g.cost / float64(episodes)
 		if len(e.Costliest) < reportedDecisions {
-			e.Costliest = append(e.Costliest, g.first.describe(l.model, float64(g.count)/float64(episodes), g.cost/float64(episodes)))
+			e.Costliest = append(e.Costliest, g.costliest.describe(l.model, float64(g.count)/float64(episodes), g.cost/float64(episodes)))
 		}
 	}
 	return e, err
 }
+
+func (d *entry) cost() float64 { return d.weight * d.loss.Lower }
 
 func (d *entry) describe(m *envs.Model, frequency, cost float64) CostlyDecision {
 	states := make([]StateProb, len(d.belief.States))

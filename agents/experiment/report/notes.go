@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/beliefgym/beliefgym/agents"
 	"github.com/beliefgym/beliefgym/agents/experiment"
+	"github.com/beliefgym/beliefgym/envs"
 	"github.com/beliefgym/beliefgym/planners/policy"
 )
 
@@ -49,6 +51,7 @@ func notes(family []experiment.Result) []string {
 				name, Percent(cutOff)))
 		}
 	}
+	notes = append(notes, decisionNotes(family)...)
 	for _, used := range family[0].Policies {
 		if used.Beliefs == experiment.WorldBeliefs {
 			notes = append(notes, used.Agent+" was given the world's beliefs, since its file does not hold the model that it was solved for.")
@@ -56,6 +59,27 @@ func notes(family []experiment.Result) []string {
 	}
 	if slices.ContainsFunc(family, func(r experiment.Result) bool { return !r.Repeatable }) {
 		notes = append(notes, "The clock cut planning short, so another run may differ. To repeat one, save its policies and reuse them.")
+	}
+	return notes
+}
+
+// decisionNotes heads off two misreadings of the costliest decisions.
+func decisionNotes(family []experiment.Result) (notes []string) {
+	var assumes, timed bool
+	p := resolutionFor(family...)
+	for _, r := range family {
+		for _, agent := range r.Agents {
+			if shown := notable(agent, p, 1); len(shown) > 0 {
+				timed = timed || shown[0].Remaining > 0
+				assumes = assumes || r.Kind == envs.KindPOMDP && slices.ContainsFunc(r.Case.Agents, func(s agents.Spec) bool { return len(s.Assume) > 0 })
+			}
+		}
+	}
+	if assumes {
+		notes = append(notes, "A costliest decision is shown at the true belief, which an agent that assumes another model does not hold.")
+	}
+	if timed {
+		notes = append(notes, `"by" is the loss with the steps left that are shown. The columns after it also count that decision at other times.`)
 	}
 	return notes
 }
