@@ -45,7 +45,7 @@ func Figure(r requests.Report, plot Plot) (chart.Figure, error) {
 			figure.Panels = append(figure.Panels, agentsPanel(family[0], agents, plot == Regret))
 			continue
 		}
-		axis, first := sweptAxis(family), len(figure.Panels)
+		axis, first := sweptAxis(family, plot), len(figure.Panels)
 		for _, line := range groupBy(family, func(result experiment.Result) string { return otherSettings(result, axis) }) {
 			panel := timePanel(line, agents)
 			if plot != Time {

@@ -14,12 +14,12 @@ import (
 	"github.com/beliefgym/beliefgym/envs"
 )
 
-// sweptAxis picks the setting with the most values.
-func sweptAxis(family []experiment.Result) (axis string) {
+// sweptAxis picks the setting with the most values, of those that the plot can run along.
+func sweptAxis(family []experiment.Result, plot Plot) (axis string) {
 	most := 0
 	for _, name := range slices.Sorted(maps.Keys(family[0].Case.Swept)) {
 		values := groupBy(family, func(r experiment.Result) string { return requests.SettingText(r.Case.Swept[name]) })
-		if len(values) > most {
+		if len(values) > most && (plot != Time || !changesProblem(family, name)) {
 			axis, most = name, len(values)
 		}
 	}

@@ -2,13 +2,14 @@ package report
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
 	"github.com/beliefgym/beliefgym/agents/experiment"
 	"github.com/beliefgym/beliefgym/agents/experiment/report/chart"
 )
 
-// timePanel shows regret against the time of a decision. A line joins an agent's points in a sweep.
+// timePanel shows regret against the time of a decision. A line joins an agent's points in a sweep of its settings.
 func timePanel(line []experiment.Result, agents []string) chart.Panel {
 	panel := chart.Panel{X: chart.Axis{Label: "seconds for a decision", Log: true}}
 	for _, name := range agentNames(line) {
@@ -24,4 +25,14 @@ func timePanel(line []experiment.Result, agents []string) chart.Panel {
 		panel.Series = append(panel.Series, series)
 	}
 	return panel
+}
+
+// changesProblem reports whether a swept setting is the world's. No line joins its points, since no axis would name them.
+func changesProblem(family []experiment.Result, setting string) bool {
+	for _, line := range groupBy(family, func(r experiment.Result) string { return otherSettings(r, setting) }) {
+		if slices.ContainsFunc(line, func(r experiment.Result) bool { return !reflect.DeepEqual(r.Case.Problem, line[0].Case.Problem) }) {
+			return true
+		}
+	}
+	return false
 }
