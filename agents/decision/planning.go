@@ -131,7 +131,7 @@ func (p planner) solve(ctx context.Context, m *envs.Model, settings planners.Set
 }
 
 // beliefAction is the belief agent's action: the one with the highest lower bound. The
-// problem's policy settles near ties, and at discount 1 exact ones too, since it knows which make progress.
+// problem's policy settles ties, since at discount 1 it knows which make progress.
 func (p planner) beliefAction(ctx context.Context, q QBounds, at position, precision float64) int {
 	if action, found := p.firstAction(ctx); found && q.Loss(action).Lower == 0 {
 		return action
@@ -140,7 +140,7 @@ func (p planner) beliefAction(ctx context.Context, q QBounds, at position, preci
 		if solved := p.Optimal.Policy.In(p.Model); solved.DeterministicMarkov {
 			planned, err := solved.NewActor()(ctx, &policy.View{Belief: at.belief, Steps: at.steps})
 			if err == nil && q.IsGreedy(planned, precision) { // it need not cover a belief that the start cannot reach
-				if p.Model.Discount == 1 && p.Model.CanTerminate() {
+				if p.Model.IsMDP() || p.Model.HasIndefiniteHorizon() {
 					return planned
 				}
 				return q.firstTiedWith(planned) // a policy's vectors are too coarse to see a tie

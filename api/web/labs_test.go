@@ -134,6 +134,9 @@ func TestBeliefLabAgreesWithPlayAndNamesItsVectors(t *testing.T) {
 	b.open("#/play?env=two-state")
 	b.sees("#agents li", "belief", "stay")
 
+	b.open("#/belief?env=tiger&discount=1&end_on_reset=true&p.listen_reward=0&horizon=4")
+	b.sees("#switches", "mls never listen")
+
 	b.open("#/belief?env=tiger&horizon=1&steps=1:0")
 	b.sees("main", "Limit 0.5000", "leaves the belief where it is.")
 }
