@@ -193,6 +193,13 @@ func TestNoViewMixesAModelWithItsReplacement(t *testing.T) {
 		b.click(control)
 		b.sees(".error", "The model walk has been replaced:")
 	}
+
+	const loop = `{"discount": 0.5, "states": 1, "actions": 1, "start": 0, "transitions": [[{"next": 0, "reward": %d}]]}`
+	b.server.OK("PUT /v1/envs/loop", fmt.Sprintf(loop, 1))
+	b.open("#/play?env=loop")
+	b.click("#finish")
+	b.server.OK("PUT /v1/envs/loop", fmt.Sprintf(loop, 2))
+	b.sees("#advice", "Play on", "The model loop has been replaced:")
 }
 
 func TestAProgramsMapSetsOffItsExitsAndItsOutside(t *testing.T) {
@@ -245,5 +252,11 @@ func TestAFailedSolveComesIntoViewOnAPhone(t *testing.T) {
 		if !b.inView(".error") {
 			t.Errorf("in %s, the error is off screen", view)
 		}
+	}
+	b.open("#/bellman?env=taxi")
+	b.click("#find")
+	b.press("nowhere\r")
+	if b.finds(".error"); !b.inView(".error") {
+		t.Error("the error about a state is off screen")
 	}
 }

@@ -8,7 +8,7 @@ import { count } from "../lib/format.js";
 import { allowedTime, planners } from "../lib/openapi.js";
 import { openProblem } from "../lib/problem.js";
 import { finePrecision } from "../lib/precision.js";
-import { latest } from "../lib/tasks.js";
+import { latest, showFailure } from "../lib/tasks.js";
 import { button, card, choice, field, form, heading, note, row, stack, waiting } from "../lib/widgets.js";
 import { backup } from "./backup.js";
 import { framesOf } from "./frames.js";
@@ -44,7 +44,7 @@ export async function showBellmanLab(page) {
   });
   const ask = (changes) => {
     Object.assign(asked, changes);
-    load();
+    load().then(() => showFailure(failure));
   };
 
   function save() {
@@ -68,7 +68,7 @@ export async function showBellmanLab(page) {
     about(env),
     card("", h("div", { class: "toolbar" }, row(plannerChoices), discountSlider(asked.discount, highestDiscount(env), (discount) => ask({ discount })), steps.element), failure,
       env.discount > highestDiscount(env) && h("p", { id: "capped", class: "callout" },
-        `The model's discount is 1. The lab has no horizon, and these rewards never end, so it uses at most ${highestDiscount(env)}.`)),
+        `The model's discount is 1. The lab has no horizon, and these episodes never end, so it uses at most ${highestDiscount(env)}.`)),
     h("div", { class: "columns halves traced" }, card("Utilities and policy", picture, finder), card("", rows)),
     note(env.kind === "pomdp" && "This is a POMDP, solved here as if its state were seen. ",
       "The lab plans with no horizon. Sweep k of value iteration is also the optimum with k steps to go, at the discount above."));

@@ -10,6 +10,15 @@ import { sentence } from "./format.js";
 /** @type {(error: {message: string}) => HTMLElement} */
 export const failureNote = (error) => h("p", { class: "error", role: "alert" }, sentence(error.message));
 
+/** @type {(place: Element) => void} Scrolls to the failure that `place` holds, if any. */
+export const showFailure = (place) => place.querySelector(":scope > .error")?.scrollIntoView({ block: "nearest" });
+
+// A view that has just opened may scroll to a failure. Once the reader has touched it, it stays put.
+let untouched = true;
+for (const type of ["hashchange", "pointerdown", "keydown", "wheel"]) {
+  addEventListener(type, () => { untouched = type === "hashchange"; }, { passive: true });
+}
+
 /** @type {(place: Element, task: Task) => Promise<Error | undefined>} A failure replaces what `place` holds, and is returned. */
 async function run(place, task) {
   place.querySelector(":scope > :is(.error, .retry)")?.remove();
@@ -28,7 +37,7 @@ export async function attempt(place, task) {
   const error = await run(place, task);
   if (!error) return;
   const shown = place.firstChild;
-  shown.scrollIntoView({ block: "nearest" });
+  showFailure(place);
   if (error instanceof Unreachable) {
     serverBack().then(() => shown.replaceWith(h("p", { class: "note retry", role: "status" }, "The server did not answer that, but is back now.")));
   }
@@ -36,16 +45,11 @@ export async function attempt(place, task) {
 
 /** @type {(place: Element, task: Task) => Promise<void>} For a task that only reads. It is repeated while the server or its database is away. */
 export async function load(place, task) {
-  const known = place.querySelector(":scope > .error")?.textContent;
   for (;;) {
     const error = await run(place, task);
     if (error instanceof Unreachable) await serverBack();
     else if (error?.status === 503) await pause(2000);
-    else {
-      const isNews = error && place.textContent !== known;
-      if (isNews && !document.activeElement.matches("input, textarea")) place.firstChild.scrollIntoView({ block: "nearest" }); // never away from typing
-      return;
-    }
+    else return untouched ? showFailure(place) : undefined;
   }
 }
 

@@ -33,15 +33,16 @@ export class Adviser {
   #refresh = latest(this.values, async (isStale) => {
     const episode = this.#episode;
     const decision = episode.ended ? null : await this.#decide(episode);
+    await this.checkModel();
     if (isStale()) return;
     this.#advice = { episode, decision };
     fill(this.choices, agentChoices(episode.env, this.agents, decision, this.follow));
     fill(this.values, decision ? actionValues(episode.env, decision) : note("Nothing is left to decide. Undo the last step, or start a new episode."));
   });
 
-  /** @param {import("../lib/address.js").Problem} problem @param {AbortSignal} signal @param {(agent: number) => unknown} follow */
-  constructor(problem, signal, follow) {
-    Object.assign(this, { problem, signal, follow });
+  /** @param {import("../lib/problem.js").Opened} opened @param {AbortSignal} signal @param {(agent: number) => unknown} follow */
+  constructor({ problem, checkModel }, signal, follow) {
+    Object.assign(this, { problem, checkModel, signal, follow });
   }
 
   /** @returns {string[]} */

@@ -38,7 +38,7 @@ export async function showPlay(page) {
   if (!opened) return;
   const { problem, env, checkModel } = opened;
   const instance = new Instance(problem, env, page.signal);
-  const adviser = new Adviser(problem, page.signal, (agent) => commands.follow(agent));
+  const adviser = new Adviser(opened, page.signal, (agent) => commands.follow(agent));
   const finisher = new Finisher(env, playOn, () => {
     save();
     adviser.ask(episode, false);
@@ -121,6 +121,8 @@ export async function showPlay(page) {
       card("What each agent would do", adviser.choices, finisher.element, otherAgentForm(env, adviser.other, adviser.otherFailure, askAlso)),
       card("What each action is worth", adviser.values)),
     stack(policyTree(opened, page.signal), card("The episode so far", steps))));
-  addEventListener("click", ({ target }) => target.closest("a") && finisher.stop(), { signal: page.signal }); // so that Back finds every step
+  for (const leaving of ["click", "change"]) {
+    addEventListener(leaving, () => finisher.running && save(), { capture: true, signal: page.signal }); // so that Back finds every step
+  }
   listenForKeys(env, commands, page.signal);
 }

@@ -32,7 +32,8 @@ function example({ method, path, parameters, requestBody, responses }) {
   const [body, isFile] = [requestBody?.content["application/json"]?.example, method === "PUT"];
   const needsBody = requestBody?.required || !parameters?.some(({ name }) => name === "id");
   if (responses[101] || (method === "POST" && needsBody && !body)) return false;
-  const value = (_, name) => (method === "GET" && parameters.find((each) => each.name === name).schema.examples?.[0]) || `$${name.toUpperCase()}`;
+  const suitsBuiltIn = method === "GET" && !path.endsWith("/spaces"); // only uploads have Gymnasium spaces
+  const value = (_, name) => (suitsBuiltIn && parameters.find((each) => each.name === name).schema.examples?.[0]) || `$${name.toUpperCase()}`;
   const verb = method !== "GET" && !body && `-X ${method}`;
   return [curlCommand(), verb, `${shellWord(serverURL)}${path.replace(/\{(\w+)\}/g, value)}`, body && curlData(body), isFile && '--data-binary "@$FILE"'].filter(Boolean).join(" ");
 }
