@@ -10,8 +10,8 @@ import (
 const (
 	// A value is exact if it is known to within this share of itself.
 	exactShare = 2e-6
-	// Values this close, as a share of their size, differ only by rounding.
-	tiedShare = 1e-12
+	// TiedShare is the relative difference below which two values differ only by rounding.
+	TiedShare = 1e-12
 	// Values this close, as a share of the finest reward, are tied: no comparison could tell them apart.
 	tiedShareOfReward = 1e-9
 )
@@ -36,7 +36,7 @@ func leastTied(scores []float64, tolerance float64) float64 {
 			highest = score
 		}
 	}
-	return highest - tolerance - tiedShare*math.Abs(highest)
+	return highest - tolerance - TiedShare*math.Abs(highest)
 }
 
 // TieTolerance is the difference below which two of a model's values are equal.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/beliefgym/beliefgym/agents"
 	"github.com/beliefgym/beliefgym/envs"
 )
 
@@ -86,9 +87,8 @@ func (q QBounds) IsGreedy(action int, precision float64) bool {
 
 // firstTiedWith is the lowest action whose lower bound differs from another's only by rounding.
 func (q QBounds) firstTiedWith(action int) int {
-	const rounding = 1e-12
 	lower := q[action].Lower
-	if tied := slices.IndexFunc(q[:action], func(v ValueBounds) bool { return math.Abs(v.Lower-lower) <= rounding*math.Abs(lower) }); tied >= 0 {
+	if tied := slices.IndexFunc(q[:action], func(v ValueBounds) bool { return math.Abs(v.Lower-lower) <= agents.TiedShare*math.Abs(lower) }); tied >= 0 {
 		return tied
 	}
 	return action

@@ -192,7 +192,7 @@ func (r *storedRun) summary(tx *store.Tx) (Summary, error) {
 
 func (h *header) whyNoRegret(totals bin) string {
 	if cutOff := totals.Endings[envs.Truncated]; h.NoRegret == "" && !h.hasRegret(cutOff > 0) {
-		return fmt.Sprintf("%s of the episodes were cut off before they ended, so their regret is unknown, and so are the means that cover them",
+		return fmt.Sprintf("%s of the episodes were cut off before they ended, so their regret is unknown, as is any mean regret that covers them",
 			report.Percent(float64(cutOff)/float64(totals.Episodes)))
 	}
 	return h.NoRegret

@@ -147,7 +147,7 @@ func (t *tables) readLegend(value starlark.Value) error {
 	if !ok {
 		return fmt.Errorf(`the legend must be a dict such as {"K": "the key"}, found %s`, brief(value))
 	}
-	t.Legend = map[string]envs.Tile{}
+	t.Legend = legend{}
 	for mark, entry := range marks.Entries() {
 		symbol, _ := starlark.AsString(mark)
 		var role string

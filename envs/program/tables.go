@@ -1,13 +1,11 @@
 package program
 
-import "github.com/beliefgym/beliefgym/envs"
-
 // tables is a model as it was found, with states and observations numbered by their domains.
 type tables struct {
 	Discount     float64
 	Horizon      int
 	Instructions string
-	Legend       map[string]envs.Tile // by mark
+	Legend       legend
 	Warnings     []string
 
 	Actions           []key

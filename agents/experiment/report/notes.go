@@ -63,22 +63,20 @@ func notes(family []experiment.Result) []string {
 	return notes
 }
 
-// decisionNotes heads off two misreadings of the costliest decisions.
+// decisionNotes says how to read the costliest decisions under a wrong model or a horizon.
 func decisionNotes(family []experiment.Result) (notes []string) {
-	var assumes, timed bool
+	var assumes, hasHorizon bool
 	p := resolutionFor(family...)
 	for _, r := range family {
-		for _, agent := range r.Agents {
-			if shown := notable(agent, p, 1); len(shown) > 0 {
-				timed = timed || shown[0].Remaining > 0
-				assumes = assumes || r.Kind == envs.KindPOMDP && slices.ContainsFunc(r.Case.Agents, func(s agents.Spec) bool { return len(s.Assume) > 0 })
-			}
+		if slices.ContainsFunc(r.Agents, func(a experiment.AgentResult) bool { return len(notable(a, p, 1)) > 0 }) {
+			hasHorizon = hasHorizon || r.Horizon != nil
+			assumes = assumes || r.Kind == envs.KindPOMDP && slices.ContainsFunc(r.Case.Agents, func(s agents.Spec) bool { return len(s.Assume) > 0 })
 		}
 	}
 	if assumes {
 		notes = append(notes, "A costliest decision is shown at the true belief, which an agent that assumes another model does not hold.")
 	}
-	if timed {
+	if hasHorizon {
 		notes = append(notes, `"by" is the loss with the steps left that are shown. The columns after it also count that decision at other times.`)
 	}
 	return notes

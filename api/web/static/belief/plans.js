@@ -27,11 +27,11 @@ export async function loadPlans(problem, env, signal) {
   const sets = solved ? solved.policy_file.vectors.at(-1) : [];
   const vectors = sets.length === 1 ? unpack(sets[0]) : averaged;
   const surface = upperSurface(vectors, precision);
-  const ifSure = hidden ? [0, 1].map((state) => bestAction(averaged, state, precision)) : seen.policy; // the MDP's policy settles ties otherwise than mls
-  const likeliest = [{ from: 0, to: 0.5, action: ifSure[0] }, { from: 0.5, to: 1, action: ifSure[1] }];
+  const mlsActions = hidden ? [0, 1].map((state) => bestAction(averaged, state, precision)) : seen.policy; // mls breaks ties by index, and the MDP's policy may not
+  const likeliest = [{ from: 0, to: 0.5, action: mlsActions[0] }, { from: 0.5, to: 1, action: mlsActions[1] }];
   const regions = { belief: merged(surface), qmdp: merged(upperSurface(averaged, precision)), mls: merged(likeliest) };
   const actionsAt = (belief) => ({
-    belief: bestAction(vectors, belief, precision), qmdp: bestAction(averaged, belief, precision), mls: ifSure[belief > 0.5 + NARROWEST ? 1 : 0],
+    belief: bestAction(vectors, belief, precision), qmdp: bestAction(averaged, belief, precision), mls: mlsActions[belief > 0.5 + NARROWEST ? 1 : 0],
   });
   return { vectors, surface, regions, actionsAt, converged: (solved || seen).converged };
 }

@@ -15,7 +15,7 @@ const MOST_ROWS = 12;
 const TENTHS = Array.from({ length: 11 }, (_, i) => i / 10);
 
 /** @type {(env: Frame["env"], value: number) => string} What planning cannot tell from zero is zero. */
-const worth = (env, value) => number(Math.abs(value) < finePrecision(env) ? 0 : value);
+const valueText = (env, value) => number(Math.abs(value) < finePrecision(env) ? 0 : value);
 
 /** @type {(frame: Frame, plans: Plans) => import("../lib/dom.js").Child} */
 export function valueFunction(frame, plans) {
@@ -30,7 +30,7 @@ export function valueFunction(frame, plans) {
     row([...new Set(plans.surface.map(({ action }) => action))].sort((a, b) => a - b).map(label)),
     valueChart(frame, plans),
     note("Each line is an alpha vector: the value of one plan, coloured by its first action. ",
-      plans.surface.length > 1 ? `The best of these ${count(plans.surface.length)} is worth ` : "The only one that is ever best is worth ", h("strong", { id: "value" }, worth(env, value)), " at the present belief",
+      plans.surface.length > 1 ? `The best of these ${count(plans.surface.length)} is worth ` : "The only one that is ever best is worth ", h("strong", { id: "value" }, valueText(env, value)), " at the present belief",
       env.horizon ? `, with ${env.horizon > 1 ? "all " : ""}${count(env.horizon, "step")} to go. ` : ". ", !plans.converged && "Planning was cut short, so better plans may exist."),
     h("h3", {}, "Where each agent changes its action"),
     regionChart(frame, plans),
@@ -47,7 +47,7 @@ function vectorTable({ env, belief }, surface) {
   const places = surface.length > MOST_ROWS ? new Set([...TENTHS, belief].sort((a, b) => a - b).map(bestAt)) : surface.keys();
   const rows = Array.from(places, (place) => {
     const { action, values, from } = surface[place];
-    return [h(place === bestAt(belief) ? "strong" : "span", {}, vectorName(place), " ", actionLabel(env, action)), ...values.map((value) => worth(env, value)), chance(from)];
+    return [h(place === bestAt(belief) ? "strong" : "span", {}, vectorName(place), " ", actionLabel(env, action)), ...values.map((value) => valueText(env, value)), chance(from)];
   });
   const worthIn = (state) => `Worth in ${nameOf(env.state_names, state).replace(/^\d+$/, "state $&")}`;
   return [

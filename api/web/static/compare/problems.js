@@ -46,9 +46,9 @@ export function setupPanel(name, setup, change, signal) {
       const options = optionFields(problemOf(name, setup), env);
       const given = sweptIn(setup);
       const sweeps = Array.from({ length: Math.max(given.length, 2) }, (_, i) => sweepFields(env, i, given[i]));
-      keepUsable(sweeps);
+      disableInvalidSweeps(sweeps);
       place.addEventListener("input", () => {
-        keepUsable(sweeps);
+        disableInvalidSweeps(sweeps);
         const swept = sweeps.filter(({ setting }) => setting.value).map(({ setting, values }) => [SWEEP + setting.value, values.value]);
         const changed = { ...readFields(options), ...Object.fromEntries(swept) };
         summarise(changed);
@@ -62,7 +62,7 @@ export function setupPanel(name, setup, change, signal) {
 }
 
 /** @type {(sweeps: {setting: HTMLSelectElement, values: HTMLInputElement}[]) => void} Values need a setting, and no setting is swept twice. */
-function keepUsable(sweeps) {
+function disableInvalidSweeps(sweeps) {
   const chosen = sweeps.map(({ setting }) => setting.value).filter(Boolean);
   for (const { setting, values } of sweeps) {
     values.disabled = !setting.value;

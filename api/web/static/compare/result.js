@@ -69,7 +69,7 @@ function notesOn(result) {
 function costliest({ agents, kind, horizon }) {
   const rows = agents.flatMap((result) =>
     decisionsOf(result).map((decision) => [
-      h("strong", {}, result.agent), placeOf(decision), decision.action, decision.best_action || decision.better_action,
+      h("strong", {}, result.agent), beliefAndStepsLeft(decision), decision.action, decision.best_action || decision.better_action,
       number(decision.loss), plain(decision.frequency), percent(decision.share),
     ]));
   return rows.length > 0 && [
@@ -81,7 +81,7 @@ function costliest({ agents, kind, horizon }) {
 }
 
 /** @type {(decision: {belief: {state: string, prob: number}[], remaining?: number}) => string} */
-function placeOf({ belief, remaining }) {
+function beliefAndStepsLeft({ belief, remaining }) {
   const states = belief.slice(0, STATES_PER_BELIEF).map(({ state, prob }) => (prob === 1 ? state : `${state} (${percent(prob)})`));
   return [...states, belief.length > STATES_PER_BELIEF && "…", remaining && `${count(remaining, "step")} left`].filter(Boolean).join(", ");
 }

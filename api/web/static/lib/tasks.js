@@ -49,8 +49,9 @@ export async function load(place, task) {
     const error = await run(place, task);
     if (error instanceof Unreachable) await serverBack();
     else if (error?.status === 503) await pause(2000);
-    else return untouched ? showFailure(place) : undefined;
+    else break;
   }
+  if (untouched) showFailure(place);
 }
 
 /** @type {(place: Element) => (task: Task) => Promise<void>} Attempts tasks in the order given, so no key press is lost. */

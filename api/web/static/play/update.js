@@ -23,7 +23,7 @@ const mightHaveEnded = (summary) => total(summary, "ending") > 0 && total(summar
 
 /** @type {(summary: Summary, episode: Episode) => Stage[]} */
 function stagesOf(summary, { env, steps, last }) {
-  if (steps.length === 0) return [{ title: "At the start", hint: "the first belief", of: ({ belief }) => belief }];
+  if (steps.length === 0) return [{ title: "At the start", hint: "the initial belief", of: ({ belief }) => belief }];
   const outcome = mightHaveEnded(summary) ? ` and ${last.terminated ? "end" : "go on"}` : "";
   return [
     { title: "Before", hint: "the last belief", of: ({ before }) => before },
